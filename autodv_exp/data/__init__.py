@@ -1,0 +1,1 @@
+"""Subsets, shards and data modules."""

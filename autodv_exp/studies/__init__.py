@@ -1,0 +1,1 @@
+"""Baselines, tables, figures and benchmarks."""

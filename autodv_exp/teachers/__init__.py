@@ -1,0 +1,1 @@
+"""t-SNE, UMAP and PCA, and the search for their best setting."""

@@ -1,0 +1,1 @@
+"""Lightning modules, losses, schedules and logging."""
