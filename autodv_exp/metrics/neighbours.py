@@ -1,0 +1,89 @@
+"""How well a map keeps each row's neighbours.
+
+Each measure is a mean over `sample` rows, whose neighbours are sought exactly, among all rows.
+`metric` is that of the data, as scikit-learn names it. `k` shrinks to what a small data set allows.
+"""
+
+import numpy as np
+from sklearn.metrics import pairwise_distances
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
+
+from autodv_exp.metrics.sampling import SAMPLE, Matrix, count_rows, sample_rows
+
+DOTS_ACROSS = 100
+DISTANCES_AT_ONCE = 2**23
+
+
+def nearest(X: Matrix, k: int, rows: np.ndarray, metric: str = "euclidean") -> np.ndarray:
+    """For each of `rows`, the k other rows that are nearest, in order."""
+    k = min(k, X.shape[0] - 1)
+    found = NearestNeighbors(n_neighbors=k + 1, metric=metric).fit(X).kneighbors(X[rows], return_distance=False)
+    itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")  # among copies, a row need not come first
+    return np.take_along_axis(found, itself_last[:, :k], axis=1)
+
+
+def point_recall(
+    X: Matrix, Z: np.ndarray, k: int = 10, rows: np.ndarray | None = None, metric: str = "euclidean"
+) -> np.ndarray:
+    """For each of `rows` (by default all), the share of its k nearest that stay so on the map."""
+    n_rows = count_rows(X, Z)
+    rows = np.arange(n_rows) if rows is None else rows
+    return _shared(nearest(X, k, rows, metric), nearest(Z, k, rows))
+
+
+def recall(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:
+    """Share of each row's k nearest that stay so on the map: the paper's kNN overlap."""
+    return float(point_recall(X, Z, k, sample_rows(len(Z), sample), metric).mean())
+
+
+def seen_recall(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:
+    """Recall as the eye has it, which a map shrunk to a few dots cannot win."""
+    return recall(X, as_seen(Z), k, sample, metric)
+
+
+def as_seen(Z: np.ndarray) -> np.ndarray:
+    """The map with each point moved at random within a dot, 1% of the map's width."""
+    dot = np.ptp(Z, axis=0).max() / DOTS_ACROSS
+    return Z + dot * (np.random.default_rng(0).random(Z.shape) - 0.5)
+
+
+def jaccard(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:
+    """Mean size of the intersection of a row's two neighbourhoods over that of their union."""
+    kept = point_recall(X, Z, k, sample_rows(len(Z), sample), metric)
+    return float((kept / (2 - kept)).mean())
+
+
+def trustworthiness(
+    X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean"
+) -> float:
+    """1 less a penalty for map neighbours that are far in the data, by their rank there."""
+    return _rank_score(Z, "euclidean", X, metric, k, count_rows(X, Z, at_least=3), sample)
+
+
+def continuity(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:
+    """1 less a penalty for data neighbours that are far on the map, by their rank there."""
+    return _rank_score(X, metric, Z, "euclidean", k, count_rows(X, Z, at_least=3), sample)
+
+
+def _shared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    both = np.sort(np.hstack([a, b]), axis=1)
+    return (both[:, 1:] == both[:, :-1]).sum(axis=1) / a.shape[1]
+
+
+def _rank_score(
+    near_in: Matrix, near_metric: str, ranked_in: Matrix, rank_metric: str, k: int, n_rows: int, sample: int | None
+) -> float:
+    k = min(k, (n_rows - 1) // 2)  # beyond half the rows, the penalty's scale no longer holds
+    rows = sample_rows(n_rows, sample)
+    near = nearest(near_in, k, rows, near_metric)
+    penalty = 0
+    for batch in gen_batches(len(rows), max(1, DISTANCES_AT_ONCE // n_rows)):
+        distances = np.array(pairwise_distances(ranked_in[rows[batch]], ranked_in, metric=rank_metric), np.float64)
+        distances[np.arange(len(distances)), rows[batch]] = np.inf
+        for to_all, neighbours in zip(distances, near[batch], strict=True):
+            ordered, theirs = np.sort(to_all), to_all[neighbours]
+            # Ties take their middle rank, or a map collapsed to one point would be perfectly continuous.
+            ranks = (np.searchsorted(ordered, theirs, "left") + np.searchsorted(ordered, theirs, "right") + 1) / 2
+            penalty += np.maximum(ranks - k, 0).sum()
+    return float(1 - 2 * penalty / (len(rows) * k * (2 * n_rows - 3 * k - 1)))
