@@ -1,0 +1,87 @@
+"""The `autodv` command: finds the module of a subcommand, and turns a user's fault into one line."""
+
+import argparse
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    module: str
+    help: str
+    extra: str | None = None
+
+
+COMMANDS = {
+    "embed": Command("embed", "map a file, and say how far the map can be trusted"),
+    "place": Command("place", "put new rows on a saved map"),
+    "compare": Command("compare", "draw AutoDV beside UMAP, t-SNE and PCA, with scores and times", "compare"),
+    "converge": Command("converge", "measure how the map of a file settles as rows are added", "compare"),
+    "zoo": Command("zoo", "list, fetch and inspect data sets", "experiments"),
+    "benchmark": Command("benchmark", "score and time the shipped model and its peers", "compare"),
+    "prepare": Command("experiment", "compute the subsets and teachers of an experiment", "experiments"),
+    "fit": Command("experiment", "train a network", "experiments"),
+    "validate": Command("experiment", "score a checkpoint on the validation subsets", "experiments"),
+    "test": Command("experiment", "score a checkpoint on the test subsets", "experiments"),
+    "predict": Command("experiment", "write a checkpoint's maps of the test subsets", "experiments"),
+    "study": Command("study", "reproduce a table or figure of the paper", "experiments"),
+    "report": Command("study", "gather the results of the studies", "experiments"),
+    "dashboards": Command("study", "build the Weights & Biases dashboards", "experiments"),
+}
+# The smallest extra that brings each package; any other comes with the extra of the command.
+EXTRAS = {"torch": "torch", "transformers": "images", "umap": "compare", "openTSNE": "compare", "pacmap": "compare"}
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Runs a command and returns its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv or argv[0] not in COMMANDS:
+        return _help(argv)
+    command = COMMANDS[argv[0]]
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+            return import_module(f"autodv_exp.cli.{command.module}").main(argv)
+    except KeyboardInterrupt:
+        return _fail("interrupted", status=130)
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
+        if os.environ.get("AUTODV_TRACEBACK"):
+            raise
+        return _fail(_explain(error, command))
+
+
+def _explain(error: Exception, command: Command) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        package = error.name.partition(".")[0]
+        extra = "experiments" if command.extra == "experiments" else EXTRAS.get(package, command.extra)
+        if extra:
+            return f"this needs {package}, which comes with the {extra} extra: pip install 'autodv-exp[{extra}]'"
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or ("out of memory" if isinstance(error, MemoryError) else type(error).__name__)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"autodv: {' '.join(message.split())}", file=sys.stderr)
+    return status
+
+
+def _help(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="autodv",
+        description="Maps of high-dimensional data with nothing to tune. Start with: autodv embed FILE",
+        epilog="`autodv COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.help)
+    if parser.parse_args(argv).version:
+        from importlib.metadata import version
+
+        print(f"autodv {version('autodv-exp')}")
+    else:
+        parser.print_help()
+    return 0

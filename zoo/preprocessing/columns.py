@@ -1,0 +1,146 @@
+"""What each column of a table is: a measurement, a category, an identifier, or of no use to a map."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>"})
+MOST_CATEGORIES = 100
+_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$")
+_SERIAL = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|code|index|idx)\.?$")
+_DATE = re.compile(
+    r"(?i)\d{4}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d{1,4}([-/.])\d\d?\3\d{1,4}([ T,].*)?|\d\d?:\d\d([:.]\d+)*( ?[ap]m)?"
+    r"|(\w+,? )?(\d\d?\.?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](\d\d?,? )?\d{2,4}( .*)?"
+)
+
+
+class Role(StrEnum):
+    NUMBER = "numbers"
+    CATEGORY = "categories"
+    LABEL = "label"
+    IDENTIFIER = "identifiers"
+    DATE = "dates and times"
+    TEXT = "text with too many values"
+    CONSTANT = "constant or empty"
+    IGNORED = "as asked"
+
+
+def tidy(text: object) -> str:
+    """The same text however its accents and spaces were typed."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, for a message."""
+    shown = [str(name) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def plain(name: object) -> str:
+    """A name without its letter case, accents, spaces and underscores."""
+    return re.sub(r"[\s_\u0300-\u036f]", "", unicodedata.normalize("NFKD", tidy(name)).casefold())
+
+
+def find_column(name: str, columns: Iterable[str]) -> str:
+    """The column that `name` means, whatever its letter case; an error that lists the choices if there is none."""
+    choices = list(columns)
+    if name in choices:
+        return name
+    alike = [column for column in choices if plain(column) == plain(name)]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise ValueError(f"{name!r} could be any of the columns {listing(alike)}: give its exact name")
+    close = get_close_matches(name, [str(column) for column in choices], n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(f"there is no column {name!r}.{hint} The columns are: {listing(choices, 60) or 'none'}")
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """A column as float64, with NaN wherever it holds no finite number."""
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz)
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    elif column.dtype.kind not in "biuf":
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_categories(column: pd.Series) -> pd.Categorical:
+    """A column as sorted, tidy text values, in which 1, 1.0 and "1" are one and "n/a" is missing."""
+    codes, values = pd.factorize(column)
+    names = [_category_name(value) for value in values]
+    return pd.Categorical(pd.array([*names, None], dtype=object)).take(codes)
+
+
+def _category_name(value: object) -> str | None:
+    text = tidy(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if text.lower() in ("true", "false"):
+        return text.capitalize()
+    return None if text.lower() in MISSING else text
+
+
+def assign_roles(
+    frame: pd.DataFrame,
+    *,
+    label: str | None = None,
+    identifiers: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    numbers: Sequence[str] = (),
+    categories: Sequence[str] = (),
+) -> dict[str, Role]:
+    """The role of every column: the one asked for, or else the one that its name and values suggest."""
+    asked: dict[str, Role] = {}
+    for role, names in (
+        (Role.LABEL, [] if label is None else [label]),
+        (Role.IDENTIFIER, identifiers),
+        (Role.IGNORED, ignore),
+        (Role.NUMBER, numbers),
+        (Role.CATEGORY, categories),
+    ):
+        for name in names:
+            if (other := asked.setdefault(find_column(name, frame.columns), role)) != role:
+                raise ValueError(f"column {name!r} is given two roles: {other.name.lower()} and {role.name.lower()}")
+    return {
+        name: asked.get(name) or _suggest_role(str(name), column, first=position == 0)
+        for position, (name, column) in enumerate(frame.items())
+    }
+
+
+def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
+    if _IDENTIFIER.search(name) and not (len(column) > 2 and column.dropna().isin([0, 1]).all()):
+        return Role.IDENTIFIER
+    if column.dtype.kind == "M":
+        return Role.DATE
+    if column.dtype.kind in "iufm":
+        return _role_of_numbers(name, as_numbers(column), first)
+    counts = as_categories(column).value_counts()
+    if len(counts) < 2:
+        return Role.CONSTANT
+    is_number = pd.to_numeric(counts.index.astype(object), errors="coerce").notna()
+    if is_number.mean() >= 0.8 or counts[is_number].sum() >= 0.9 * counts.sum():
+        return _role_of_numbers(name, as_numbers(column), first)
+    if np.mean([bool(_DATE.fullmatch(value)) for value in counts.index[:200]]) >= 0.8:
+        return Role.DATE
+    if len(counts) >= 0.95 * len(column):
+        return Role.IDENTIFIER
+    return Role.TEXT if len(counts) > min(MOST_CATEGORIES, max(10, len(column) / 2)) else Role.CATEGORY
+
+
+def _role_of_numbers(name: str, values: np.ndarray, first: bool) -> Role:
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() == values.max():
+        return Role.CONSTANT
+    if len(values) >= 10 and np.ptp(values) >= len(values) - 1 and (values == np.round(values)).all():
+        consecutive = np.ptp(values) == len(values) - 1
+        numbering = consecutive or _SERIAL.search(name) or (first and (np.diff(values) > 0).all())
+        if numbering and len(np.unique(values)) == len(values):
+            return Role.IDENTIFIER
+    return Role.NUMBER
