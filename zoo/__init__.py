@@ -1,1 +1,19 @@
-"""Data sets by name."""
+"""Data sets by name: `zoo.load("iris")` gives rows and labels, `zoo.names()` lists the names."""
+
+from zoo.registry import at_hand, load, names, register, source
+from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
+from zoo.store import Remote, Store
+
+__all__ = [
+    "Dataset",
+    "DatasetError",
+    "DatasetNotFoundError",
+    "Remote",
+    "Source",
+    "Store",
+    "at_hand",
+    "load",
+    "names",
+    "register",
+    "source",
+]

@@ -1,0 +1,47 @@
+"""Sets that are plain numbers already: NumPy files, and those that scikit-learn bundles."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from zoo.sources import Dataset, Source
+from zoo.store import Remote, Store
+
+
+@dataclass(kw_only=True)
+class Array(Source):
+    """An .npz file with `X`, and optionally `labels` and `class_names`."""
+
+    def load(self, store: Store) -> Dataset:
+        with np.load(store.require(self.file), allow_pickle=False) as stored:
+            return self.dataset(stored["X"], stored.get("labels"), class_names=stored.get("class_names"))
+
+
+@dataclass(kw_only=True)
+class PointCloud(Array):
+    """Published as a JSON list of points."""
+
+    url: str
+
+    def remotes(self) -> list[Remote]:
+        return [Remote(self.url, self.name)]
+
+    def load(self, store: Store) -> Dataset:
+        if store.find(self.file):
+            return super().load(store)
+        return self.dataset(json.loads(store.fetch(*self.remotes()).read_bytes()))
+
+
+@dataclass(kw_only=True)
+class Bundled(Source):
+    """Installed with scikit-learn. Tables are prepared as all tables are; pixels are left as they are."""
+
+    def load(self, store: Store) -> Dataset:
+        from sklearn import datasets
+
+        from zoo.tables import encode
+
+        bunch = getattr(datasets, self.name.replace("sklearn_", "load_"))(as_frame=True)
+        X, how = (bunch.data, "pixels") if self.domain == "image" else encode(bunch.data)
+        return self.dataset(X, bunch.target, class_names=bunch.target_names, how=how)

@@ -1,0 +1,70 @@
+"""Readers of single-cell files as their publishers lay them out. Each gives CSR counts and a table of the cells."""
+
+import tarfile
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+from scipy import io, sparse
+
+from zoo.sources import DatasetError
+
+Cells = tuple[sparse.csr_matrix, pd.DataFrame]
+LINES = 1000
+"""Of a dense text matrix held at once."""
+
+
+def h5ad(path: Path) -> Cells:
+    import anndata
+
+    cells = anndata.read_h5ad(path)
+    return _csr(cells.X), cells.obs
+
+
+def baron(*donors: Path) -> Cells:
+    """A CSV file for each donor, and a row for each cell: its id, barcode and type, then the genes."""
+    blocks, types = [], []
+    for path in donors:
+        with pd.read_csv(path, index_col=0, chunksize=LINES) as chunks:
+            for chunk in chunks:
+                types.append(chunk["assigned_cluster"])
+                blocks.append(_csr(chunk.drop(columns=["barcode", "assigned_cluster"]).to_numpy()))
+    return sparse.vstack(blocks, "csr"), pd.concat(types).to_frame("cell_type")
+
+
+def campbell(counts: Path, metadata: Path) -> Cells:
+    """Genes x cells as text, and a table of the cells whose columns are numbered, as in `7.clust_all`."""
+    with pd.read_csv(counts, sep="\t", index_col=0, chunksize=LINES) as chunks:
+        blocks = [(_csr(chunk.to_numpy()), chunk.columns) for chunk in chunks]
+    cells = pd.read_csv(metadata, sep="\t").rename(columns=lambda name: name.split(".", 1)[-1]).set_index("ID")
+    return _csr(sparse.vstack([block for block, _ in blocks]).T), cells.reindex(blocks[0][1])
+
+
+def pbmc68k(matrices: Path, annotation: Path) -> Cells:
+    """10x Genomics' archive of genes x cells, and a table of the types by barcode."""
+    with tarfile.open(matrices) as archive:
+        members = {Path(member.name).name: member for member in archive}
+        barcodes = pd.read_csv(archive.extractfile(members["barcodes.tsv"]), header=None)[0]
+        X = _csr(io.mmread(archive.extractfile(members["matrix.mtx"])).T)
+    cells = pd.read_csv(annotation, sep="\t", index_col="barcodes").rename(columns={"celltype": "cell_type"})
+    return _matched(X, cells.reindex(barcodes))
+
+
+def retina(path: Path) -> Cells:
+    """An archive of genes x cells, with the types in the cells' order."""
+    with ZipFile(path) as archive:
+        members = {Path(name).name: name for name in archive.namelist()}
+        with archive.open(members["Gene_Cell.mtx"]) as matrix, archive.open(members["Cell_type.tsv"]) as types:
+            return _matched(_csr(io.mmread(matrix).T), pd.read_csv(types, sep="\t", names=["cell_type"]))
+
+
+def _matched(X: sparse.csr_matrix, cells: pd.DataFrame) -> Cells:
+    if X.shape[0] != len(cells):
+        raise DatasetError(f"the matrix has {X.shape[0]:,} cells, but {len(cells):,} are listed.")
+    return X, cells
+
+
+def _csr(matrix: Any) -> sparse.csr_matrix:
+    return sparse.csr_matrix(matrix, dtype=np.float32)

@@ -1,0 +1,69 @@
+"""Single-cell count matrices: cells x genes, with a type for each cell."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
+from zoo.store import Remote, Store
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+
+@dataclass(kw_only=True)
+class Counts(Source):
+    """An .h5ad file, or a publisher's files that `reader` knows."""
+
+    domain: str = "gene"
+    label: str = "cell_type"
+    unlabelled: list[str] = field(default_factory=list)
+    """Values of the label that name no type."""
+    urls: list[str] = field(default_factory=list)
+    reader: str = "h5ad"
+    """A function of `zoo.gene_files` that takes the files of `urls`."""
+    stand_in_for: str = ""
+
+    def __post_init__(self) -> None:
+        self.file = self.file or f"gene/{self.name}.h5ad"
+        super().__post_init__()
+
+    def remotes(self) -> list[Remote]:
+        return [Remote(url, self.name) for url in self.urls]
+
+    def load(self, store: Store, preprocess: str = "raw", min_share: float = 0.03, label: str | None = None) -> Dataset:
+        """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
+        from zoo import gene_files
+        from zoo.preprocessing.columns import as_categories, find_column
+        from zoo.preprocessing.counts import CountsRecipe
+
+        if preprocess not in ("raw", "pca"):
+            raise DatasetError(f"preprocess must be raw or pca, not {preprocess!r}.")
+        if self.urls and not store.find(self.file):
+            X, cells = getattr(gene_files, self.reader)(*self._fetch(store))
+        else:
+            X, cells = gene_files.h5ad(store.require(self.file))
+        types = as_categories(cells[find_column(label or self.label, cells.columns)])
+        shares = types.value_counts() / len(types)
+        kept = types.isin(shares.index[shares >= min_share].difference(self.unlabelled))
+        if not kept.any():
+            raise DatasetError(f"no cell type has a share of {min_share} or more. Lower min_share.")
+        X, how = X[kept], "counts as given"
+        if preprocess == "pca":
+            recipe = CountsRecipe.fit(X)
+            X, how = recipe.apply(X), recipe.describe(X)[0]
+        role = f"a stand-in for the paper's {self.stand_in_for}; " if self.stand_in_for else ""
+        how = f"{role}{kept.sum():,} of {len(kept):,} cells, types under {min_share:.0%} left out; {how}"
+        return self.dataset(X, types.codes[kept], class_names=types.categories, how=how)
+
+    def _fetch(self, store: Store) -> list[Path]:
+        from zoo.registry import names, source
+
+        try:
+            return [store.fetch(remote) for remote in self.remotes()]
+        except DatasetNotFoundError as error:
+            others: list[Any] = [source(name) for name in names(self.domain)]
+            near = [s.name for s in others if getattr(s, "stand_in_for", "") == self.name and s.at_hand(store)]
+            hint = f" Stand-ins at hand, under their own names: {', '.join(near)}." if near else ""
+            raise DatasetNotFoundError(f"{error}{hint}") from error

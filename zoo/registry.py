@@ -1,0 +1,131 @@
+"""The names of the zoo: the built-in catalogue, the user's YAML file and sources registered from Python."""
+
+import difflib
+import inspect
+import os
+import pkgutil
+import zlib
+from functools import cache
+from pathlib import Path
+from tarfile import TarError
+from typing import Any
+from zipfile import BadZipFile
+
+from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
+from zoo.store import Store
+
+KINDS = {
+    "array": "zoo.arrays:Array",
+    "counts": "zoo.genes:Counts",
+    "table": "zoo.tables:Table",
+}
+_registered: dict[str, Source] = {}
+
+
+def load(name: str, *, data: str | Path | None = None, download: bool = False, **settings: Any) -> Dataset:
+    """Loads a data set.
+
+    Args:
+        name: One of `names()`.
+        data: A local data folder; by default $AUTODV_DATA, or else the download cache.
+        download: Whether missing files may be downloaded into the cache.
+        **settings: The set's own settings, which `autodv zoo NAME` lists.
+    """
+    loader = source(name)
+    known = settings_of(loader)
+    if unknown := sorted(settings.keys() - known.keys()):
+        raise DatasetError(f"{name} has no setting {unknown[0]!r}. Its settings: {', '.join(known) or 'none'}.")
+    store = Store(data, download)
+    try:
+        return loader.load(store, **settings)
+    except DatasetError as error:
+        raise type(error)(f"{name}: {error}") from error
+    except (ValueError, KeyError, EOFError, OSError, BadZipFile, TarError, zlib.error) as error:
+        if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
+            raise
+        file = store.find(loader.file) or ", ".join(remote.filename for remote in loader.remotes())
+        advice = f" Check or delete {file}." if file else ""
+        raise DatasetError(f"{name} could not be read: {str(error).splitlines()[0]}.{advice}") from error
+
+
+def names(domain: str | None = None) -> list[str]:
+    """The names of all sets, or of those in one domain: image, gene, tabular, synthetic or points."""
+    return [name for name, loader in _sources().items() if domain in (None, loader.domain)]
+
+
+def source(name: str) -> Source:
+    """A set's loader, which tells its `domain`, `group`, `about` and `paper` without reading anything."""
+    sources = _sources()
+    if name in sources:
+        return sources[name]
+    close = difflib.get_close_matches(name.lower(), sources)
+    hint = f" Did you mean {' or '.join(close)}?" if close else ""
+    raise DatasetNotFoundError(f"There is no data set {name!r}.{hint} `autodv zoo` lists them.")
+
+
+def at_hand(name: str, *, data: str | Path | None = None) -> bool:
+    """Whether the set's files are there without a download."""
+    return source(name).at_hand(Store(data))
+
+
+def register(loader: Source) -> None:
+    """Adds a set to this process's zoo."""
+    if loader.name in _built_in():
+        raise DatasetError(f"{loader.name} is a built-in data set. Choose another name.")
+    _registered[loader.name] = loader
+
+
+def settings_of(loader: Source) -> dict[str, Any]:
+    """A set's settings with their defaults."""
+    return {p.name: p.default for p in list(inspect.signature(loader.load).parameters.values())[1:]}
+
+
+def _sources() -> dict[str, Source]:
+    own = {}
+    if file := os.environ.get("AUTODV_ZOO"):
+        path = Path(file).expanduser().resolve()
+        own = _read_catalogue(path)
+        for loader in own.values():
+            if loader.name in _built_in():
+                raise DatasetError(f"{path}: {loader.name} is a built-in data set. Choose another name.")
+            loader.file = loader.file and str(path.parent / Path(loader.file).expanduser())
+    return _built_in() | own | _registered
+
+
+@cache
+def _built_in() -> dict[str, Source]:
+    files = sorted(Path(__file__).with_name("catalogue").glob("*.yaml"))
+    return {name: loader for file in files for name, loader in _read_catalogue(file).items()}
+
+
+def _read_catalogue(path: Path) -> dict[str, Source]:
+    import yaml
+
+    try:
+        with path.open("rb") as stream:
+            entries = yaml.safe_load(stream) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise DatasetError(f"Cannot read the list of data sets {path}: {' '.join(str(error).split())}") from error
+    if not isinstance(entries, dict) or not all(isinstance(entry, dict) for entry in entries.values()):
+        raise DatasetError(
+            f"{path} must map each set's name to its keys, as in `my_set: {{kind: table, file: a.csv}}`."
+        )
+    return {str(name): _build(str(name), path, **entry) for name, entry in entries.items()}
+
+
+def _build(name: str, path: Path, /, kind: str = "table", **keys: Any) -> Source:
+    try:
+        loader_class = pkgutil.resolve_name(KINDS.get(kind, kind))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise DatasetError(
+            f"{path}: the kind of {name} must be {', '.join(KINDS)} or an importable module:Class ({error})."
+        ) from error
+    if not (isinstance(loader_class, type) and issubclass(loader_class, Source)):
+        raise DatasetError(f"{path}: the kind of {name}, {kind}, is not a subclass of zoo.Source.")
+    known = sorted(inspect.signature(loader_class).parameters.keys() - {"name"})
+    if unknown := [key for key in keys if key not in known]:
+        raise DatasetError(f"{path}: {name} has the unknown key {unknown[0]!r}. Its keys: kind, {', '.join(known)}.")
+    try:
+        return loader_class(name=name, **keys)
+    except TypeError as error:
+        raise DatasetError(f"{path}: {name}: {error}") from error
