@@ -17,6 +17,12 @@ PALETTE = [
     "#ffc378", "#003c87", "#ffb4ff", "#c38787", "#ff3c87", "#b45aff", "#5a3c00", "#5a4b78", "#008778", "#96f000",
     "#a5004b", "#786900", "#4bf0e1", "#005a69", "#7896b4", "#69c387", "#0087ff", "#b45a87", "#f069ff", "#c3e196",
 ]  # fmt: skip
+# Steps along viridis, for quantities.
+SCALE = [
+    "#440154", "#471365", "#482374", "#46327e", "#424186", "#3c4f8a", "#365c8d",
+    "#30698e", "#2b748e", "#27808e", "#228b8d", "#1f978b", "#1fa287", "#27ad81",
+    "#38b977", "#4ec36b", "#67cc5c", "#84d44b", "#a5db36", "#c5e021", "#e5e419",
+]  # fmt: skip
 
 
 def is_continuous(values: Any) -> bool:
@@ -34,7 +40,7 @@ def classes(labels: Any, class_names: Sequence[str] | None = None) -> tuple[np.n
     Classes come in natural order. Those beyond the largest forty share a grey one, as do rows without a label.
     """
     codes, values = pd.factorize(pd.Series(labels))
-    names = [_name(value) if class_names is None else str(class_names[value]) for value in values]
+    names = [class_name(value) if class_names is None else str(class_names[value]) for value in values]
     largest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")[:MOST_CLASSES]
     shown = sorted(largest, key=lambda code: _natural(names[code]))
     rest = [f"({len(names) - len(shown):,} others)"] if len(names) > len(shown) else []
@@ -45,7 +51,8 @@ def classes(labels: Any, class_names: Sequence[str] | None = None) -> tuple[np.n
     return renumbered[codes], [names[code] for code in shown] + rest, PALETTE[: len(shown)] + [GREY] * len(rest)
 
 
-def _name(value: object) -> str:
+def class_name(value: object) -> str:
+    """A value as the name of a class: 3.0 is 3."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

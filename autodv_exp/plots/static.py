@@ -29,8 +29,12 @@ def draw_map(
     title: str | None = None,
     class_names: Sequence[str] | None = None,
     size: float | None = None,
+    beneath: np.ndarray | None = None,
 ) -> None:
-    """Draws a map with equal axes, coloured by classes or by a quantity. A 3-D map needs 3-D axes."""
+    """Draws a map with equal axes, coloured by classes or by a quantity, over the grey points of `beneath`.
+
+    A 3-D map needs 3-D axes.
+    """
     order = np.random.default_rng(0).permutation(len(Z))  # so that no class hides the others
     points = np.asarray(Z)[order, : 3 if ax.name == "3d" else 2]
     colour: dict[str, Any] = {"color": PLAIN}
@@ -41,9 +45,16 @@ def draw_map(
         rgb = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
         colour = {"c": rgb[codes[order]]}
     inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
-    size = size or float(np.clip(100 * inches / len(Z) ** 0.55, 0.2, 4 * inches + 4))
-    dots = ax.scatter(*points.T, **colour, s=size, linewidths=0, rasterized=len(Z) > MOST_VECTOR_POINTS)
+    n_points = len(Z) + (0 if beneath is None else len(beneath))
+    size = size or float(np.clip(100 * inches / n_points**0.55, 0.2, 4 * inches + 4))
+    style: dict[str, Any] = {"s": size, "linewidths": 0, "rasterized": n_points > MOST_VECTOR_POINTS}
+    if ax.name == "3d":
+        style["depthshade"] = False  # shades would not match the legend
+    dots = ax.scatter(*points.T, **colour, **style, zorder=2)
     dots.set_cmap(dots.get_cmap().with_extremes(bad=GREY))
+    if beneath is not None:
+        ax.scatter(*beneath.T, color=GREY, alpha=0.5, **style, zorder=1)
+        points = np.vstack([points, beneath])
 
     centre, reach = (points.min(axis=0) + points.max(axis=0)) / 2, 0.53 * np.ptp(points, axis=0).max() or 1
     for axis, middle in zip("xyz", centre, strict=False):
@@ -95,6 +106,15 @@ def gallery(
     figure, axes = grid(1, len(maps), inches=inches, dims=next(iter(maps.values())).shape[1])
     for ax, (title, Z) in zip(axes.flat, maps.items(), strict=True):
         draw_map(ax, Z, labels, title=title)
+    if labels is not None:
+        draw_legend(figure, labels, legend)
+    return figure
+
+
+def picture(Z: np.ndarray, labels: Any = None, legend: str | None = None, beneath: np.ndarray | None = None) -> Figure:
+    """One map with its legend."""
+    figure, axes = grid(1, 1, inches=5, dims=Z.shape[1])
+    draw_map(axes[0, 0], Z, labels, beneath=beneath)
     if labels is not None:
         draw_legend(figure, labels, legend)
     return figure

@@ -13,6 +13,7 @@ MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>"
 MOST_CATEGORIES = 100
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$")
 _SERIAL = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|code|index|idx)\.?$")
+_DATE_NAME = re.compile(r"(?i)(^|[\W_])(?<!to[ _])(date|datetime|timestamp)$")
 _DATE = re.compile(
     r"(?i)\d{4}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d{1,4}([-/.])\d\d?\3\d{1,4}([ T,].*)?|\d\d?:\d\d([:.]\d+)*( ?[ap]m)?"
     r"|(\w+,? )?(\d\d?\.?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](\d\d?,? )?\d{2,4}( .*)?"
@@ -74,17 +75,19 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 def as_categories(column: pd.Series) -> pd.Categorical:
-    """A column as sorted, tidy text values, in which 1, 1.0 and "1" are one and "n/a" is missing."""
+    """A column as sorted, tidy text values, in which 1.0 is "1", "Male" is "male" and "n/a" is missing."""
     codes, values = pd.factorize(column)
     names = [_category_name(value) for value in values]
     return pd.Categorical(pd.array([*names, None], dtype=object)).take(codes)
 
 
 def _category_name(value: object) -> str | None:
-    text = tidy(int(value) if isinstance(value, float) and value.is_integer() else value)
-    if text.lower() in ("true", "false"):
-        return text.capitalize()
-    return None if text.lower() in MISSING else text
+    text = tidy(unicodedata.normalize("NFKC", str(value)))
+    if text.lower() in MISSING:
+        return None
+    if number := re.fullmatch(r"(-?)0*(\d+)(\.0*)?", text):
+        return number[1] + number[2]
+    return text.lower().rstrip(".") if len(text) > 2 or text.lower() == "no" else text  # Aa and aa are two genotypes
 
 
 def assign_roles(
@@ -117,7 +120,7 @@ def assign_roles(
 def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
     if _IDENTIFIER.search(name) and not (len(column) > 2 and column.dropna().isin([0, 1]).all()):
         return Role.IDENTIFIER
-    if column.dtype.kind == "M":
+    if column.dtype.kind == "M" or _DATE_NAME.search(name):
         return Role.DATE
     if column.dtype.kind in "iufm":
         return _role_of_numbers(name, as_numbers(column), first)

@@ -1,0 +1,119 @@
+"""The options that the commands on a user's file share, and what they lead to. Heavy imports wait for their use."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from autodv_exp import AutoDV
+    from autodv_exp.files.prepare import Prepared
+    from autodv_exp.files.source import Source
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    """FILE, how to read it, and what to do with its columns."""
+    add_reading_options(parser)
+    group = parser.add_argument_group("columns", "Each is guessed where it is not given, and the guesses are printed.")
+    for flag, name, meaning in (
+        ("--id", "identifiers", "identifiers: copied to the output, and no part of the map"),
+        ("--ignore", "ignore", "columns to leave out"),
+        ("--numbers", "numbers", "columns to take as numbers"),
+        ("--categories", "categories", "columns to take as categories"),
+    ):
+        group.add_argument(flag, dest=name, nargs="+", action="extend", default=[], metavar="COLUMN", help=meaning)
+    group.add_argument(
+        "--as",
+        dest="kind",
+        choices=["table", "counts", "array"],
+        help="table: standardise and one-hot; counts: cells x genes to principal components; array: change nothing",
+    )
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """FILE, its label, and how to read it."""
+    formats = "CSV, TSV (also gzipped), Parquet, xlsx, .npy, .npz, .h5ad, or a folder: 10x, images or .npy vectors"
+    parser.add_argument("file", type=Path, metavar="FILE", help=formats)
+    parser.add_argument("--label", metavar="COLUMN", help="the column to colour by; it is no part of the map")
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--part", metavar="NAME", help="a sheet, an array of an .npz, or raw, a layer or obsm of an .h5ad"
+    )
+    group.add_argument("--header", type=int, metavar="ROW", help="the row with the column names, from 1; 0 for none")
+    group.add_argument("--separator", type=_separator, metavar="CHARACTER", help="between cells, such as ';' or tab")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    group.add_argument("--encoding", type=_encoding, metavar="NAME", help="of a text file that is not Unicode: cp1252")
+    group.add_argument("--transpose", action="store_true", help="each column is a point, as in genes x cells")
+    group.add_argument("--annotations", type=Path, metavar="TABLE", help="labels and more for an array or a folder")
+    group.add_argument(
+        "--encoder", metavar="MODEL", help="for images: a Hugging Face model or its folder (default CLIP)"
+    )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Which network draws the map, and in how many dimensions."""
+    parser.add_argument("--dims", type=int, choices=[2, 3], default=2, help="dimensions of the map (default 2)")
+    parser.add_argument("--model", type=Path, metavar="CHECKPOINT", help="from `fit`, in place of the shipped model")
+
+
+def _separator(text: str) -> str:
+    text = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
+    if len(text) != 1 or not text.isascii():
+        raise argparse.ArgumentTypeError("give one ASCII character, or tab or space")
+    return text
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return name
+
+
+def _from_options(settings: Any, args: argparse.Namespace) -> Any:
+    return settings(**{field.name: getattr(args, field.name) for field in fields(settings)})
+
+
+def read_source(args: argparse.Namespace) -> Source:
+    """The rows of FILE, with any annotations."""
+    from autodv_exp.files.annotate import annotate
+    from autodv_exp.files.read import read
+    from autodv_exp.files.source import Reading
+
+    source = read(args.file, _from_options(Reading, args))
+    if args.annotations:
+        source = annotate(source, read(args.annotations, Reading(decimal=args.decimal, encoding=args.encoding)))
+    return source
+
+
+def load(args: argparse.Namespace) -> Prepared:
+    """FILE, ready to be mapped. Prints what was done to it."""
+    from autodv_exp.files.prepare import Choices, prepare
+
+    return announce(args.file, prepare(read_source(args), _from_options(Choices, args)))
+
+
+def announce(path: Path, prepared: Prepared) -> Prepared:
+    """Prints what was done to a file."""
+    say(f"{path}: {prepared.X.shape[0]:,} rows, {prepared.X.shape[1]:,} features")
+    for note in prepared.notes:
+        say(f"  {note}")
+    return prepared
+
+
+def make_mapper(args: argparse.Namespace) -> AutoDV:
+    """The estimator that the model options ask for."""
+    from autodv_exp import AutoDV
+
+    return AutoDV(args.dims, verbose=True, **({"model": args.model} if args.model else {}))
+
+
+def say(line: str) -> None:
+    """Prints a line that may hold any of the user's text, on any terminal."""
+    line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -1,0 +1,96 @@
+"""Where a command's results go, checked before any work is done, and how they get there."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autodv_exp.cli.options import say
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from autodv_exp.files.prepare import Prepared
+
+TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".npy", ".h5ad")
+PICTURES = (".png", ".svg", ".pdf")
+
+
+def add_output_options(parser: argparse.ArgumentParser, word: str) -> None:
+    """The coordinates, the picture and the page."""
+    group = parser.add_argument_group("output", f"Without -o, FILE_{word}.csv and FILE_{word}.html go beside FILE.")
+    group.add_argument("-o", "--output", type=Path, metavar="PATH", help=f"the coordinates: {' '.join(TABLES)}")
+    group.add_argument("--plot", type=Path, metavar="PATH", help=f"a picture: {' '.join(PICTURES)}")
+    group.add_argument("--html", type=Path, metavar="PATH", help="a page to explore, which works offline")
+
+
+def beside(file: Path, tail: str) -> Path:
+    """data/cells.csv.gz becomes data/cells plus `tail`."""
+    file = file.resolve() if file.name in ("", "..") else file
+    bare = file.with_suffix("") if file.suffix.lower() == ".gz" else file
+    return file.with_name((file.name if file.is_dir() else bare.stem) + tail)
+
+
+def settle_outputs(args: argparse.Namespace, word: str) -> None:
+    """Fills in the default names, and checks that the endings are known."""
+    from_h5ad = args.file.suffix.lower() == ".h5ad"
+    if args.output is None:
+        args.output = beside(args.file, f"_{word}.h5ad" if from_h5ad else f"_{word}.csv")
+        args.html = args.html or beside(args.file, f"_{word}.html")
+    check_ending("-o", args.output, TABLES)
+    check_ending("--plot", args.plot, PICTURES)
+    check_ending("--html", args.html, (".html", ".htm"))
+    if args.output.suffix.lower() == ".h5ad" and not from_h5ad:
+        raise ValueError("an .h5ad output is a copy of an .h5ad input: for this input, write a .csv")
+
+
+def check_ending(flag: str, path: Path | None, endings: tuple[str, ...]) -> None:
+    """Refuses a name that does not say which format to write."""
+    if path and not path.name.lower().endswith(endings):
+        raise ValueError(f"{flag} {path}: the name must end in {' or '.join(endings)}")
+
+
+def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuses a missing input, and an output that cannot be written or would replace an input or another output."""
+    sources = [path for path in inputs if path and path.stat()]
+    seen = set()
+    for path in filter(None, outputs):
+        target = path.resolve()
+        for source in sources:
+            if target.exists() and (target.samefile(source) or source.resolve() in target.parents):
+                raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
+        if target in seen or target.is_dir():
+            raise ValueError(f"{path} is {'a folder' if target.is_dir() else 'named for two outputs'}")
+        folder = next(parent for parent in target.parents if parent.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise ValueError(f"cannot write {path}: {folder} is not a writable folder. Name another place with -o")
+        seen.add(target)
+
+
+def write_outputs(
+    args: argparse.Namespace,
+    prepared: Prepared,
+    Z: np.ndarray,
+    *,
+    reliability: np.ndarray | None = None,
+    scores: dict[str, float] | None = None,
+    beneath: np.ndarray | None = None,
+) -> None:
+    """Writes what was asked for, and says where. `beneath` is a fitted map to draw under the points."""
+    from autodv_exp.files.write import write_map
+
+    write_map(args.output, args.file, prepared, Z, reliability)
+    say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
+    if args.html:
+        from autodv_exp.plots.page import write_page
+
+        limits = write_page(args.html, args.file.resolve().name, prepared, Z, reliability, scores or {}, beneath)
+        say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
+    if args.plot:
+        from autodv_exp.plots import static
+
+        static.save(static.picture(Z, prepared.labels, prepared.steps.label, beneath), args.plot, dpi=300)
+        say(f"Picture: {args.plot}")

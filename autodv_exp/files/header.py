@@ -1,0 +1,96 @@
+"""Finds the column names among the first rows of a sheet, below any title."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from autodv_exp.files.numbers import looks_numeric
+from zoo.preprocessing.columns import MISSING, tidy
+
+HEAD_ROWS = 100
+COLUMNS_LOOKED_AT = 200
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    start: int  # the number of rows above the data
+    notes: list[str]
+
+
+def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
+    """The header among a sheet's first rows, or that of row `asked`, counted from 1, where 0 means none."""
+    if asked is not None and not 0 <= asked <= len(head):
+        raise ValueError(f"--header must be from 0 to {len(head)} for this file")
+    row, start = _locate(head, width) if asked is None else (asked - 1, asked)
+    if row < 0:
+        notes = [] if asked == 0 else ["No header found: the columns are named column1, column2, ... (see --header)"]
+        return Header([f"column{i + 1}" for i in range(width)], start, notes)
+    names = [tidy(cell) for cell in head[row]]
+    if len(names) == width - 1 and any(len(cells) == width and cells[-1].strip() for cells in head[start:]):
+        names.insert(0, "")  # R writes no name over the row names
+    notes = [f"The column names are in row {row + 1} (see --header)"] if row and asked is None else []
+    if start > row + 1:
+        notes.append(f"Left out, a row of units: row {start}")
+    return Header(distinct_names((names + [""] * width)[:width]), start, notes)
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """Column names with none empty and none twice. An unnamed first column is the index."""
+    seen: dict[str, None] = {}
+    for position, given in enumerate(names):
+        name = stem = given or (f"column{position + 1}" if position else "index")
+        repeat = 0
+        while name in seen:
+            repeat += 1
+            name = f"{stem}.{repeat}"
+        seen[name] = None
+    return list(seen)
+
+
+def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
+    """The header's row, or -1, and the first row of data."""
+    shown = min(width, COLUMNS_LOOKED_AT)
+    cells = np.array([[cell.strip() for cell in (row[:shown] + [""] * shown)[:shown]] for row in head], dtype=object)
+    filled = cells != ""
+    number = np.column_stack([looks_numeric(pa.array(column, pa.string())) for column in cells.T])
+    text = ~number & ~np.isin(np.char.lower(cells.astype(str)), list(MISSING))
+    fits = np.array([len(row) >= width - 1 and not "".join(row[:1]).startswith("# ") for row in head])
+    wide = np.flatnonzero(fits & (filled.sum(axis=1) > filled.sum(axis=1).max() / 2))
+    if not len(wide):
+        return 0, 1
+    body = wide[len(wide) // 2 :]
+    numeric = number[body].sum(axis=0) > text[body].sum(axis=0)
+    if numeric.any():
+        is_data = number[:, numeric].any(axis=1) & ~text[:, numeric].any(axis=1)
+    else:  # values recur down their columns, and names do not
+        is_data = ((cells[:, None] == cells[None]).sum(axis=1) > 1).mean(axis=1) > 0.5
+
+    first = next((row for row in wide if is_data[row]), len(head))
+    if above := [row for row in wide if row < first]:
+        row = max(above[:5], key=lambda row: len(set(cells[row, text[row]])) + (not filled[row, 0]))
+    elif _numbers_are_names(cells[first:], number[first:]):
+        row = first
+    else:
+        return -1, int(first)
+    below = row + 1
+    units = below < first and not number[below].any() and 0 < numeric.sum() <= 2 * text[below, numeric].sum()
+    return int(row), int(below + units)
+
+
+def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:
+    """Whether a first row of numbers names the columns: 0, 1, 2, or years, or wavelengths."""
+    if len(cells) < 2:
+        return False
+    if not cells[0, 0] and all(cells[1:, 0]):
+        return True
+    try:
+        steps, next_steps = np.diff(
+            np.char.replace(cells[:2, number[0] & number[1]].astype(str), ",", ".").astype(float)
+        )
+    except ValueError:
+        return False
+    in_order = (steps > 0).all() or (steps < 0).all()
+    counting = len(steps) >= 1 and (steps == 1).all() and (len(steps) > 1 or cells[0, number[0]][0] == "0")
+    return bool(counting or (in_order and len(steps) >= 6 and not (np.sign(next_steps) == np.sign(steps)).all()))

@@ -1,0 +1,55 @@
+"""Whether a map can be trusted, as a whole and point by point, in a few seconds at any size."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from autodv_exp.metrics.clustering import nmi
+from autodv_exp.metrics.distances import rank_correlation
+from autodv_exp.metrics.neighbours import nearest, recall, trustworthiness
+from autodv_exp.metrics.sampling import Matrix, sample_rows
+
+K = 10
+LANDMARKS, CLOSE_LANDMARKS = 2000, 20
+MEANINGS = {
+    "Neighbour recall": f"share of each row's {K} nearest that are its {K} nearest on the map",
+    "Trustworthiness": "1 if neighbours on the map are neighbours in the data; 0.5 is chance",
+    "Distance correlation": "1 if far and near keep their order; 0 is chance",
+    "NMI": "1 if the map's clusters are the label's classes; 0 is chance",
+}
+
+
+def score_map(X: Matrix, Z: np.ndarray, labels: Any = None) -> dict[str, float]:
+    """The scores that MEANINGS explains. Copies of a row count once as neighbours, since their order is arbitrary."""
+    scores = {}
+    first = ~pd.DataFrame(np.column_stack([Z, X.sum(axis=1)])).duplicated().to_numpy()
+    data, points = (X, Z) if first.all() else (X[first], Z[first])
+    if len(points) > 2:
+        sample = int(np.clip(10**8 // len(points), 300, 2000))
+        k = min(K, (len(points) - 1) // 2)
+        scores["Neighbour recall"] = recall(data, points, k, sample)
+        scores["Trustworthiness"] = trustworthiness(data, points, k, max(100, sample // 4))
+        scores["Distance correlation"] = rank_correlation(data, points)
+    if labels is not None:
+        codes = pd.factorize(pd.Series(labels))[0]
+        rows = np.flatnonzero(codes >= 0)
+        rows = rows[sample_rows(len(rows), 20_000)]
+        if 1 < len(np.unique(codes[rows])) <= min(len(rows) / 2, 500):
+            scores["NMI"] = nmi(Z[rows], codes[rows])
+    return scores
+
+
+def reliability(X: Matrix, Z: np.ndarray, neighbours: np.ndarray | None = None) -> np.ndarray:
+    """For each row, the share of its 10 nearest in the data that lie close to it on the map.
+
+    Close is among the nearest 1% of the points, or the nearest 20 if that is more, so it means the same to the eye
+    at any size. `neighbours`, a row of indices for each row, spares the search in X.
+    """
+    k = min(K, max(1, (len(Z) - 1) // 2))
+    neighbours = nearest(X, k, np.arange(len(Z))) if neighbours is None else neighbours[:, :k]
+    Z = np.asarray(Z, np.float64)
+    rank = min(CLOSE_LANDMARKS, max(1, (len(Z) - 1) // 2)) + 1
+    radius = KDTree(Z[sample_rows(len(Z), LANDMARKS)]).query(Z, [rank], workers=-1)[0][:, 0]
+    return np.mean([np.linalg.norm(Z[near] - Z, axis=1) <= radius * (1 + 1e-9) for near in neighbours.T], axis=0)
