@@ -24,21 +24,12 @@ def nearest(X: Matrix, k: int, rows: np.ndarray, metric: str = "euclidean") -> n
 
 
 def point_recall(
-    X: Matrix,
-    Z: np.ndarray,
-    k: int = 10,
-    rows: np.ndarray | None = None,
-    metric: str = "euclidean",
-    neighbours: np.ndarray | None = None,
+    X: Matrix, Z: np.ndarray, k: int = 10, rows: np.ndarray | None = None, metric: str = "euclidean"
 ) -> np.ndarray:
-    """For each of `rows` (by default all), the share of its k nearest that stay so on the map.
-
-    `neighbours`, every row's nearest in the data in order, spares the search there.
-    """
+    """For each of `rows` (by default all), the share of its k nearest that stay so on the map."""
     n_rows = count_rows(X, Z)
     rows = np.arange(n_rows) if rows is None else rows
-    in_data = nearest(X, k, rows, metric) if neighbours is None else neighbours[rows, :k]
-    return _shared(in_data, nearest(Z, in_data.shape[1], rows))
+    return _shared(nearest(X, k, rows, metric), nearest(Z, k, rows))
 
 
 def recall(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:

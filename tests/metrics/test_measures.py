@@ -97,8 +97,3 @@ def test_memory_is_far_below_that_of_all_pairs():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6
-
-
-def test_known_neighbours_give_the_same_recall_as_a_search():
-    known = nearest(X, 15, np.arange(len(X)))
-    assert np.array_equal(point_recall(np.zeros_like(X), Z, neighbours=known), point_recall(X, Z))
