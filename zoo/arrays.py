@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store
 
 
+def read_npz(path: Path) -> np.lib.npyio.NpzFile:
+    """Unlike `np.load`, this says of a damaged file that it is no archive, and does not suggest unpickling it."""
+    return np.lib.npyio.NpzFile(path, allow_pickle=False)
+
+
 @dataclass(kw_only=True)
 class Array(Source):
     """An .npz file with `X`, and optionally `labels` and `class_names`."""
 
     def load(self, store: Store) -> Dataset:
-        with np.load(store.require(self.file), allow_pickle=False) as stored:
+        with read_npz(store.require(self.file)) as stored:
             return self.dataset(stored["X"], stored.get("labels"), class_names=stored.get("class_names"))
 
 

@@ -71,7 +71,7 @@ def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[An
     except (OSError, ValueError) as error:
         way_out = "Check the name and the connection" if download else "Allow its download"
         raise DatasetNotFoundError(
-            f"Could not load the image encoder {encoder}. {way_out}, or name another encoder or a folder that holds one."
+            f"Could not load the image encoder {encoder}. {way_out}, or name another, or a folder that holds one."
         ) from error
     model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).float().eval()
     forward = getattr(model, "get_image_features", model)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+import h5py
 import numpy as np
 import pandas as pd
 from scipy import io, sparse
@@ -58,6 +59,28 @@ def retina(path: Path) -> Cells:
         members = {Path(name).name: name for name in archive.namelist()}
         with archive.open(members["Gene_Cell.mtx"]) as matrix, archive.open(members["Cell_type.tsv"]) as types:
             return _matched(_csr(io.mmread(matrix).T), pd.read_csv(types, sep="\t", names=["cell_type"]))
+
+
+def cbmc(counts: Path, names: Path) -> Cells:
+    """scGeneFit's MATLAB files: genes x cells, and a name for each cell."""
+    types = [name.item() for name in io.loadmat(names)["citeseq_names"].ravel()]
+    return _matched(_csr(io.loadmat(counts)["G"].T), pd.DataFrame({"cell_type": types}))
+
+
+def paul15(path: Path) -> Cells:
+    """The file that Scanpy uses: genes x cells, and clusters numbered from 1, here merged by lineage."""
+    lineages = np.repeat(
+        ["Ery", "MEP", "Mk", "GMP", "DC", "Baso", "Mo", "Neu", "Eos", "Lymph"], [6, 1, 1, 2, 1, 2, 2, 2, 1, 1]
+    )
+    with h5py.File(path) as file:
+        types = lineages[file["cluster.id"][()].ravel().astype(int) - 1]
+        return _matched(_csr(file["data.debatched"][()].T), pd.DataFrame({"cell_type": types}))
+
+
+def scdcc(path: Path) -> Cells:
+    """scDCC's benchmark files: cells x genes in X, and numbered types in Y."""
+    with h5py.File(path) as file:
+        return _matched(_csr(file["X"][()]), pd.DataFrame({"cell_type": file["Y"][()].ravel()}))
 
 
 def _matched(X: sparse.csr_matrix, cells: pd.DataFrame) -> Cells:

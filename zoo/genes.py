@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
 from zoo.store import Remote, Store
+from zoo.tables import as_classes
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -35,16 +36,17 @@ class Counts(Source):
     def load(self, store: Store, preprocess: str = "raw", min_share: float = 0.03, label: str | None = None) -> Dataset:
         """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
         from zoo import gene_files
-        from zoo.preprocessing.columns import as_categories, find_column
+        from zoo.preprocessing.columns import find_column
         from zoo.preprocessing.counts import CountsRecipe
 
         if preprocess not in ("raw", "pca"):
             raise DatasetError(f"preprocess must be raw or pca, not {preprocess!r}.")
-        if self.urls and not store.find(self.file):
+        published = self.urls and not store.find(self.file)
+        if published:
             X, cells = getattr(gene_files, self.reader)(*self._fetch(store))
         else:
             X, cells = gene_files.h5ad(store.require(self.file))
-        types = as_categories(cells[find_column(label or self.label, cells.columns)])
+        types = as_classes(cells[find_column(label or self.label, cells.columns)])
         shares = types.value_counts() / len(types)
         kept = types.isin(shares.index[shares >= min_share].difference(self.unlabelled))
         if not kept.any():
@@ -54,7 +56,8 @@ class Counts(Source):
             recipe = CountsRecipe.fit(X)
             X, how = recipe.apply(X), recipe.describe(X)[0]
         role = f"a stand-in for the paper's {self.stand_in_for}; " if self.stand_in_for else ""
-        how = f"{role}{kept.sum():,} of {len(kept):,} cells, types under {min_share:.0%} left out; {how}"
+        which = f"{kept.sum():,} of {len(kept):,} cells{' as published' if published else ''}"
+        how = f"{role}{which}, types under {100 * min_share:g}% left out; {how}"
         return self.dataset(X, types.codes[kept], class_names=types.categories, how=how)
 
     def _fetch(self, store: Store) -> list[Path]:

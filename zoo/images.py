@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoo import encoder as encoders
+from zoo.arrays import read_npz
 from zoo.sources import Dataset, DatasetError, Source
 from zoo.store import Remote, Store, cache_folder
 
@@ -44,8 +45,8 @@ class Pixels(Source):
 
     def pictures(self, store: Store, split: str | None, rows: int | None) -> Pictures:
         """The ready copy, or else the publisher's training split. A named split is always the publisher's."""
-        if split is None and (path := store.find(self.file)):
-            with np.load(path, allow_pickle=False) as stored:
+        if split is None and store.find(self.file):
+            with read_npz(store.require(self.file)) as stored:
                 images, labels = stored["images"], stored["labels"]
                 return Pictures(images[:rows], labels[:rows], stored["class_names"], "the data folder's copy")
         split = split or "train"
@@ -128,9 +129,9 @@ class Features(Source):
         device: str | None = None,
     ) -> Dataset:
         """With no `encoder` named: the features that the data folder holds, or else CLIP's."""
-        for model, path in self._stored(store).items():
+        for model, file in self._stored(store).items():
             if split is None and encoder in (None, model):
-                with np.load(path, allow_pickle=False) as stored:
+                with read_npz(store.require(file)) as stored:
                     X, labels, class_names = stored["X"][:rows], stored["labels"][:rows], stored["class_names"]
                 how = f"{encoders.describe(model)} of {len(X):,} images (stored in the data folder)"
                 return self.dataset(X, labels, class_names=class_names, how=how)
@@ -148,9 +149,9 @@ class Features(Source):
     def at_hand(self, store: Store) -> bool:
         return bool(self._stored(store)) or self._pixels().at_hand(store)
 
-    def _stored(self, store: Store) -> dict[str, Path]:
-        paths = {model: store.find(f"features/{self.name}_{tag}.npz") for tag, model in STORED_ENCODERS.items()}
-        return {model: path for model, path in paths.items() if path}
+    def _stored(self, store: Store) -> dict[str, str]:
+        files = {model: f"features/{self.name}_{tag}.npz" for tag, model in STORED_ENCODERS.items()}
+        return {model: file for model, file in files.items() if store.find(file)}
 
     def _pixels(self) -> Pixels:
         from zoo.registry import source

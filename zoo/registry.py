@@ -6,6 +6,7 @@ import os
 import pkgutil
 import zlib
 from functools import cache
+from numbers import Integral
 from pathlib import Path
 from tarfile import TarError
 from typing import Any
@@ -35,17 +36,20 @@ def load(name: str, *, data: str | Path | None = None, download: bool = False, *
     known = settings_of(loader)
     if unknown := sorted(settings.keys() - known.keys()):
         raise DatasetError(f"{name} has no setting {unknown[0]!r}. Its settings: {', '.join(known) or 'none'}.")
+    rows = settings.get("rows")
+    if rows is not None and not (isinstance(rows, Integral) and int(rows) > 0):
+        raise DatasetError(f"{name}: rows must be a whole number above 0, not {rows!r}.")
     store = Store(data, download)
     try:
         return loader.load(store, **settings)
     except DatasetError as error:
         raise type(error)(f"{name}: {error}") from error
-    except (ValueError, KeyError, EOFError, OSError, BadZipFile, TarError, zlib.error) as error:
+    except (ValueError, TypeError, LookupError, EOFError, OSError, BadZipFile, TarError, zlib.error) as error:
         if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
             raise
-        file = store.find(loader.file) or ", ".join(remote.filename for remote in loader.remotes())
-        advice = f" Check or delete {file}." if file else ""
-        raise DatasetError(f"{name} could not be read: {str(error).splitlines()[0]}.{advice}") from error
+        cause = " ".join(str(error).split()).rstrip(".")
+        files = f" Check its settings, and check or delete {', '.join(map(str, store.used))}." if store.used else ""
+        raise DatasetError(f"{name} could not be read: {cause}.{files}") from error
 
 
 def names(domain: str | None = None) -> list[str]:

@@ -43,14 +43,16 @@ class Store:
             raise DatasetNotFoundError(f"The data folder {self.data} does not exist. Check DATA or AUTODV_DATA.")
         self.root = self.data or cache_folder()
         self.download = download
+        self.used: dict[Path, None] = {}  # in order, for the message if one of them is damaged
 
     def find(self, file: str) -> Path | None:
         """The ready copy `file`, if it is there."""
         return path if file and (path := self.root / file).exists() else None
 
     def require(self, file: str) -> Path:
-        """The ready copy of a set that has no public address."""
+        """The ready copy `file`, for reading."""
         if path := self.find(file):
+            self.used[path] = None
             return path
         raise DatasetNotFoundError(
             f"{self.root / file} is missing, and this set has no download. "
@@ -63,6 +65,7 @@ class Store:
     def fetch(self, remote: Remote) -> Path:
         """The publisher's file, downloaded and checked against its checksum if need be and if allowed."""
         path = self._path(remote)
+        self.used[path] = None
         if path.is_file():
             return path
         if self.data:
@@ -76,10 +79,13 @@ class Store:
             )
         import pooch
         import requests
+        from tqdm.auto import tqdm
 
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=2**16)
+        pooch.get_logger().setLevel("WARNING")  # its advice on hashes is for programmers
         try:
-            pooch.retrieve(remote.url, remote.checksum, path.name, path.parent, downloader=downloader)
+            with tqdm(desc=f"Downloading {remote.folder}/{path.name}", total=1, unit="B", unit_scale=True) as bar:
+                downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS, chunk_size=2**16)
+                pooch.retrieve(remote.url, remote.checksum, path.name, path.parent, downloader=downloader)
         except requests.RequestException as error:
             cause = f"HTTP {error.response.status_code}" if error.response is not None else type(error).__name__
             raise DatasetNotFoundError(

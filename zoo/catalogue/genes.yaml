@@ -68,9 +68,15 @@ cbmc:
   about: Human cord blood, 500 genes (Stoeckius et al. 2017, GSE100866)
   group: blood
   unlabelled: [Unknown]
+  reader: cbmc
+  urls:
+    - https://raw.githubusercontent.com/solevillar/scGeneFit-python/master/scGeneFit/data_files/CITEseq.mat
+    - https://raw.githubusercontent.com/solevillar/scGeneFit-python/master/scGeneFit/data_files/CITEseq_names.mat
 paul15:
   kind: counts
   about: Mouse myeloid progenitors (Paul et al. 2015, GSE72857)
+  reader: paul15
+  urls: [https://falexwolf.de/data/paul15.h5]
   group: blood
 zilionis_lung:
   kind: counts
@@ -79,9 +85,15 @@ zilionis_lung:
 worm_neuron:
   kind: counts
   about: C. elegans neurons (Cao et al. 2017, GSE98561)
+  reader: scdcc
+  urls: [https://raw.githubusercontent.com/ttgump/scDCC/master/data/Small_Datasets/worm_neuron_cell.h5]
 mouse_bladder:
   kind: counts
   about: Mouse bladder (Han et al. 2018, GSE108097)
+  reader: scdcc
+  urls: [https://raw.githubusercontent.com/ttgump/scDCC/master/data/Small_Datasets/mouse_bladder_cell_select_2100.h5]
 human_kidney:
   kind: counts
   about: Human kidney, 2,000 genes (Young et al. 2018)
+  reader: scdcc
+  urls: [https://raw.githubusercontent.com/ttgump/scDCC/master/data/Small_Datasets/human_kidney_counts_top2000.h5]

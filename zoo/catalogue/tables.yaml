@@ -1,60 +1,74 @@
-appendicitis: {kind: "zoo.tables:Keel"}
-australian: {kind: "zoo.tables:Keel"}
-automobile: {kind: "zoo.tables:Keel"}
-balance: {kind: "zoo.tables:Keel"}
-banana: {kind: "zoo.tables:Keel"}
-bands: {kind: "zoo.tables:Keel"}
-breast_ljubljana: {kind: "zoo.tables:Keel", keel: breast}
-breast_wisconsin: {kind: "zoo.tables:Keel", keel: wisconsin, group: wisconsin}
-bupa: {kind: "zoo.tables:Keel"}
-car: {kind: "zoo.tables:Keel"}
-contraceptive: {kind: "zoo.tables:Keel"}
-dermatology: {kind: "zoo.tables:Keel"}
-ecoli: {kind: "zoo.tables:Keel"}
-fertility: {kind: "zoo.tables:Keel"}
-flare: {kind: "zoo.tables:Keel"}
-german: {kind: "zoo.tables:Keel"}
-glass: {kind: "zoo.tables:Keel"}
-haberman: {kind: "zoo.tables:Keel"}
-hayes_roth: {kind: "zoo.tables:Keel", keel: hayes-roth}
-heart_cleveland: {kind: "zoo.tables:Keel", keel: cleveland, group: cleveland}
-heart_statlog: {kind: "zoo.tables:Keel", keel: heart, group: cleveland}
-hepatitis: {kind: "zoo.tables:Keel"}
-housevotes: {kind: "zoo.tables:Keel"}
-hypothyroid: {kind: "zoo.tables:Keel"}
-ionosphere: {kind: "zoo.tables:Keel"}
-kc1: {kind: "zoo.tables:Keel"}
-kr_vs_kp: {kind: "zoo.tables:Keel", keel: chess}
-led7digit: {kind: "zoo.tables:Keel"}
-letter: {kind: "zoo.tables:Keel"}
-lymphography: {kind: "zoo.tables:Keel"}
-magic: {kind: "zoo.tables:Keel"}
-mammographic: {kind: "zoo.tables:Keel"}
-marketing: {kind: "zoo.tables:Keel"}
-monk_2: {kind: "zoo.tables:Keel", keel: monk-2}
-mushroom: {kind: "zoo.tables:Keel"}
-musk: {kind: "zoo.tables:Keel"}
-nursery: {kind: "zoo.tables:Keel"}
-optdigits: {kind: "zoo.tables:Keel"}
-pendigits: {kind: "zoo.tables:Keel", keel: penbased}
-phoneme: {kind: "zoo.tables:Keel"}
-pima: {kind: "zoo.tables:Keel"}
-post_operative: {kind: "zoo.tables:Keel", keel: post-operative}
-promoters: {kind: "zoo.tables:Keel"}
-ring: {kind: "zoo.tables:Keel"}
-saheart: {kind: "zoo.tables:Keel"}
-satimage: {kind: "zoo.tables:Keel"}
-segment: {kind: "zoo.tables:Keel"}
-shuttle: {kind: "zoo.tables:Keel"}
-sonar: {kind: "zoo.tables:Keel"}
-spectfheart: {kind: "zoo.tables:Keel"}
-splice: {kind: "zoo.tables:Keel"}
-tae: {kind: "zoo.tables:Keel"}
-tic_tac_toe: {kind: "zoo.tables:Keel", keel: tic-tac-toe}
-titanic: {kind: "zoo.tables:Keel"}
-twonorm: {kind: "zoo.tables:Keel"}
-vehicle: {kind: "zoo.tables:Keel"}
-vowel: {kind: "zoo.tables:Keel"}
-wdbc: {kind: "zoo.tables:Keel", group: wisconsin}
-yeast: {kind: "zoo.tables:Keel"}
-zoo: {kind: "zoo.tables:Keel"}
+appendicitis: {kind: "zoo.table_homes:Keel"}
+australian: {kind: "zoo.table_homes:Keel"}
+automobile: {kind: "zoo.table_homes:Keel"}
+balance: {kind: "zoo.table_homes:Keel"}
+banana: {kind: "zoo.table_homes:Keel"}
+bands: {kind: "zoo.table_homes:Keel"}
+breast_ljubljana: {kind: "zoo.table_homes:Keel", keel: breast}
+breast_wisconsin: {kind: "zoo.table_homes:Keel", keel: wisconsin, group: wisconsin}
+bupa: {kind: "zoo.table_homes:Keel"}
+car: {kind: "zoo.table_homes:Keel"}
+contraceptive: {kind: "zoo.table_homes:Keel"}
+dermatology: {kind: "zoo.table_homes:Keel"}
+ecoli: {kind: "zoo.table_homes:Keel"}
+flare: {kind: "zoo.table_homes:Keel"}
+german: {kind: "zoo.table_homes:Keel"}
+glass: {kind: "zoo.table_homes:Keel"}
+haberman: {kind: "zoo.table_homes:Keel"}
+hayes_roth: {kind: "zoo.table_homes:Keel", keel: hayes-roth}
+heart_cleveland: {kind: "zoo.table_homes:Keel", keel: cleveland, group: cleveland}
+heart_statlog: {kind: "zoo.table_homes:Keel", keel: heart, group: cleveland}
+ionosphere: {kind: "zoo.table_homes:Keel"}
+kr_vs_kp: {kind: "zoo.table_homes:Keel", keel: chess}
+led7digit: {kind: "zoo.table_homes:Keel"}
+letter: {kind: "zoo.table_homes:Keel"}
+lymphography: {kind: "zoo.table_homes:Keel"}
+magic: {kind: "zoo.table_homes:Keel"}
+mammographic: {kind: "zoo.table_homes:Keel"}
+marketing: {kind: "zoo.table_homes:Keel"}
+monk_2: {kind: "zoo.table_homes:Keel", keel: monk-2}
+mushroom: {kind: "zoo.table_homes:Keel"}
+nursery: {kind: "zoo.table_homes:Keel"}
+optdigits: {kind: "zoo.table_homes:Keel"}
+pendigits: {kind: "zoo.table_homes:Keel", keel: penbased}
+phoneme: {kind: "zoo.table_homes:Keel"}
+pima: {kind: "zoo.table_homes:Keel"}
+post_operative: {kind: "zoo.table_homes:Keel", keel: post-operative}
+ring: {kind: "zoo.table_homes:Keel"}
+saheart: {kind: "zoo.table_homes:Keel"}
+satimage: {kind: "zoo.table_homes:Keel"}
+segment: {kind: "zoo.table_homes:Keel"}
+shuttle: {kind: "zoo.table_homes:Keel"}
+sonar: {kind: "zoo.table_homes:Keel"}
+spectfheart: {kind: "zoo.table_homes:Keel"}
+splice: {kind: "zoo.table_homes:Keel"}
+tae: {kind: "zoo.table_homes:Keel"}
+tic_tac_toe: {kind: "zoo.table_homes:Keel", keel: tic-tac-toe}
+titanic: {kind: "zoo.table_homes:Keel"}
+twonorm: {kind: "zoo.table_homes:Keel"}
+vehicle: {kind: "zoo.table_homes:Keel"}
+vowel: {kind: "zoo.table_homes:Keel", drop: [TT, SpeakerNumber, Sex]}
+wdbc: {kind: "zoo.table_homes:Keel", group: wisconsin}
+yeast: {kind: "zoo.table_homes:Keel"}
+zoo: {kind: "zoo.table_homes:Keel"}
+
+fertility: {kind: "zoo.table_homes:Uci", uci: 244, label_at: -1}
+hepatitis: {kind: "zoo.table_homes:Uci", uci: 46}
+housevotes: {kind: "zoo.table_homes:Uci", uci: 105}
+musk: {kind: "zoo.table_homes:Uci", uci: 74, drop: [molecule_name, conformation_name]}
+hypothyroid:
+  kind: zoo.table_homes:Uci
+  uci: 102
+  url: https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease/hypothyroid.data
+  options: {header: null}
+  label_at: 0
+promoters:
+  kind: zoo.table_homes:Promoters
+  uci: 67
+  url: https://archive.ics.uci.edu/ml/machine-learning-databases/molecular-biology/promoter-gene-sequences/promoters.data
+  options: {names: [class, name, sequence]}
+kc1:
+  kind: zoo.table_homes:Classic
+  about: kc1 (NASA and PROMISE, OpenML 1067)
+  url: https://www.openml.org/data/download/53950/kc1.arff
+  label_at: -1
