@@ -1,0 +1,88 @@
+"""`prepare`, `fit`, `validate`, `test` and `predict`: an experiment's YAML through LightningCLI."""
+
+import argparse
+import logging
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from autodv_exp.storage import atomic
+from autodv_exp.training.config import PROFILES
+
+if TYPE_CHECKING:
+    from autodv_exp.training.experiment import Experiment
+
+
+def main(argv: list[str]) -> int:
+    command = argv[0]
+    options, rest = _parser(command).parse_known_args(argv[1:])
+    overrides = _overrides(rest)
+
+    from autodv_exp.training.experiment import Experiment
+
+    logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
+    experiment = Experiment(options.config, options.profile, options.data, overrides)
+    if options.print_config:
+        print(yaml.safe_dump(experiment.settings, sort_keys=False), end="")
+    elif command == "prepare":
+        experiment.datamodule.prepare_data()
+        print(f"The data of {options.config} is ready at the {options.profile} profile.")
+    elif command == "fit":
+        note = "Already trained" if experiment.finished else "Checkpoint"
+        _say(f"{note}: {experiment.fit(start=options.ckpt_path)}")
+    elif command == "predict":
+        _predict(experiment, options.ckpt_path)
+    else:
+        experiment.evaluate(command, options.ckpt_path)
+    return 0
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=f"autodv {command}",
+        allow_abbrev=False,
+        epilog="Any setting can be overridden, as in --data.teacher.method=umap or --trainer.devices=4.",
+    )
+    parser.add_argument("-c", "--config", required=True, metavar="FILE", help="an experiment, such as image.yaml")
+    parser.add_argument("--profile", choices=PROFILES, default="cpu", help="the size to run at (default: cpu)")
+    parser.add_argument("--data", metavar="DIR", help="a local data folder (default: $AUTODV_DATA, or downloads)")
+    parser.add_argument("--print_config", action="store_true", help="show every setting and exit")
+    if command != "prepare":
+        parser.add_argument("--ckpt_path", type=Path, metavar="FILE", help="a checkpoint (default: this run's own)")
+    return parser
+
+
+def _overrides(words: list[str]) -> dict[str, Any]:
+    """Reads `--key=value` and `--key value`, the value as YAML."""
+    overrides, remaining = {}, iter(words)
+    for word in remaining:
+        key, equals, text = word.partition("=")
+        value = text if equals else next(remaining, None)
+        if not key.startswith("--") or value is None:
+            raise ValueError(f"{word} is not of the form --key=value.")
+        try:
+            overrides[key[2:]] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise ValueError(f"The value of {key} is not valid YAML: {value}") from error
+    return overrides
+
+
+def _predict(experiment: "Experiment", checkpoint: Path | None) -> None:
+    import numpy as np
+
+    from autodv_exp.data.shards import FORMAT
+
+    folder = experiment.folder / "predictions"
+    maps = [fields for batch in experiment.evaluate("predict", checkpoint) for fields in batch]
+    for fields in maps:
+        with atomic(folder / f"{fields.pop('name')}.npz") as temporary:
+            np.savez(temporary, format=FORMAT, **{key: value for key, value in fields.items() if value is not None})
+    _say(f"{len(maps)} maps: {folder}")
+
+
+def _say(line: str) -> None:
+    """Prints on a machine's first process only."""
+    if os.environ.get("LOCAL_RANK", "0") == "0":
+        print(line)

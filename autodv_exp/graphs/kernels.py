@@ -1,0 +1,47 @@
+"""Eq. 2: the Gaussian graphs of a data set, all of which follow from one matrix of distances."""
+
+from typing import Any
+
+import numpy as np
+import psutil
+from scipy import sparse
+from sklearn.metrics.pairwise import euclidean_distances
+
+SMALLEST_EXPONENT = -60.0  # lower weights add nothing, and their subnormal products are slow
+
+
+def scaled_distances(X: Any, *, precomputed: bool = False) -> np.ndarray:
+    """Squared distances between rows, divided by their median. With `precomputed`, X holds plain distances."""
+    if sparse.issparse(X) and precomputed:
+        raise ValueError("The paper's network needs all distances, so a precomputed matrix must be dense.")
+    X = X.astype(np.float64)
+    if not (precomputed or sparse.issparse(X)):
+        X -= X.mean(axis=0)
+    X /= abs(X).max() or 1  # so that no square overflows
+    squared = ((X + X.T) / 2) ** 2 if precomputed else euclidean_distances(X, squared=True)
+    return rescaled(squared)
+
+
+def rescaled(squared: np.ndarray) -> np.ndarray:
+    """Squared distances over their median off the diagonal, or that of the distinct pairs where most are copies."""
+    pairs = squared[np.tri(len(squared), k=-1, dtype=bool)]
+    distinct = pairs[pairs > 1e-14 * pairs.max(initial=0)]
+    if len(distinct) <= len(pairs) / 2:
+        pairs = distinct
+    median = np.median(pairs, overwrite_input=True) if len(pairs) else 1
+    return np.divide(squared, median, out=np.empty(squared.shape, np.float32), casting="same_kind")
+
+
+def gaussian_graph(distances: np.ndarray, bandwidth: float) -> np.ndarray:
+    """The weights S of one graph, from `scaled_distances`."""
+    S = distances * np.float32(-1 / bandwidth)
+    return np.exp(np.maximum(S, SMALLEST_EXPONENT, out=S), out=S)
+
+
+def require_memory(n_rows: int, bytes_a_pair: float, way_out: str) -> None:
+    """Refuses work on all pairs of rows that the free memory cannot hold."""
+    needed, free = bytes_a_pair * n_rows**2, psutil.virtual_memory().available
+    if needed > free:
+        raise MemoryError(
+            f"A graph of {n_rows:,} rows needs {needed / 1e9:,.1f} GB, and {free / 1e9:.1f} GB are free. {way_out}"
+        )

@@ -1,0 +1,79 @@
+"""Reads an experiment's YAML, and layers its base, its profile and overrides into one LightningCLI config."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+PROFILES = ("paper", "cpu", "smoke")
+_PACKAGE = Path(__file__).parents[1]
+EXPERIMENTS = next(folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "experiments").is_dir())
+Config = dict[str, Any]
+
+
+def find(name: str | Path, beside: Path = Path()) -> Path:
+    """The file of that path, or else the built-in experiment of that name."""
+    for path in (beside / name, EXPERIMENTS / name, EXPERIMENTS.parent / name):
+        if path.is_file():
+            return path.resolve()
+    built_in = ", ".join(sorted(path.name for path in EXPERIMENTS.glob("*.yaml")))
+    raise FileNotFoundError(f"There is no experiment file {name}. The built-in ones: {built_in}.")
+
+
+def layered(path: Path, profile: str, local: bool, within: tuple[Path, ...] = ()) -> Config:
+    """The file's base, then its own keys, its keys for a local data folder, and its keys for the profile."""
+    if profile not in PROFILES:
+        raise ValueError(f"There is no profile {profile!r}. The profiles: {', '.join(PROFILES)}.")
+    if path in within:
+        raise ValueError(f"{path} is its own base.")
+    own = _read(path)
+    base, profiles, for_local = own.pop("base", None), own.pop("profiles", None) or {}, own.pop("local", None)
+    if not isinstance(profiles, dict) or not profiles.keys() <= set(PROFILES):
+        raise ValueError(f"{path}: `profiles` must map some of {', '.join(PROFILES)} to their settings.")
+    config = layered(find(str(base), path.parent), profile, local, (*within, path)) if base else {}
+    overlay = profiles.get(profile)
+    if isinstance(overlay, str):
+        overlay = _read(find(overlay, path.parent))
+    for layer in (own, for_local if local else None, overlay):
+        if not isinstance(layer, dict | None):
+            raise ValueError(f"{path}: {layer!r} stands where a mapping of settings belongs.")
+        config = merged(config, layer or {})
+    return config
+
+
+def merged(config: Config, layer: Mapping[str, Any]) -> Config:
+    """`config` with the layer's values, whose keys may be dotted. A new class_path drops the old one's arguments."""
+    replaces = layer.get("class_path", config.get("class_path")) != config.get("class_path")
+    result = {} if replaces else dict(config)
+    for dotted, value in layer.items():
+        key, _, rest = str(dotted).partition(".")
+        value = {rest: value} if rest else value
+        if key == "init_args" and isinstance(value, Mapping):
+            result = merged(result, value)
+        elif isinstance(value, Mapping):
+            result[key] = merged(result[key] if isinstance(result.get(key), dict) else {}, value)
+        else:
+            result[key] = value
+    return result
+
+
+def with_init_args(value: Any) -> Any:
+    """The config in Lightning's form, where the keys beside a class_path stand under init_args."""
+    if isinstance(value, list | tuple):
+        return [with_init_args(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    items = {key: with_init_args(item) for key, item in merged({}, value).items()}
+    return {"class_path": items.pop("class_path"), "init_args": items} if "class_path" in items else items
+
+
+def _read(path: Path) -> Config:
+    try:
+        with path.open("rb") as stream:
+            content = yaml.safe_load(stream)
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise ValueError(f"{path} must hold a mapping of settings, such as `base: image.yaml`.")
+    return content

@@ -1,0 +1,22 @@
+# Table 3: learn on three single-cell studies, and test on a fourth.
+base: profiles/method.yaml
+data:
+  train: {datasets: &studies [baron_human, campbell, pbmc68k], count: 2918}
+  validation: {datasets: *studies, count: 30, seed: 1}
+  test: {datasets: [mouse_retina], count: 113, seed: 2}
+local: # stand-ins: parts of the three training studies, and two other studies for the test
+  data:
+    train: {datasets: &parts [baron_human_2k, campbell_200, pbmc68k_reduced, pbmc_facs]}
+    validation: {datasets: *parts}
+    test: {datasets: [mouse_bladder, worm_neuron]}
+profiles:
+  cpu:
+    data:
+      train: {count: 20, max_rows: 400}
+      validation: {count: 4, max_rows: 400}
+      test: {count: 10, max_rows: 500}
+  smoke: # no gene data is bundled, so other sets stand in
+    data:
+      train: {datasets: [sklearn_digits], count: 4, max_rows: 160}
+      validation: {datasets: [sklearn_digits], count: 1, max_rows: 160}
+      test: {datasets: [sklearn_breast_cancer], count: 2, max_rows: 160}

@@ -1,0 +1,17 @@
+# Table 2: learn on features of MNIST and Fashion-MNIST, and test on those of CIFAR-10.
+base: profiles/method.yaml
+data:
+  train: {datasets: [mnist, fashion_mnist], count: 500}
+  validation: {datasets: [mnist, fashion_mnist], count: 20, seed: 1}
+  test: {datasets: [cifar10], count: 50, seed: 2}
+profiles:
+  cpu:
+    data:
+      train: {count: 80, min_rows: 150, max_rows: 450}
+      validation: {count: 10, max_rows: 1200}
+      test: {count: 30, max_rows: 1500}
+  smoke:
+    data:
+      train: {datasets: [sklearn_digits], count: 4, max_rows: 160}
+      validation: {datasets: [sklearn_digits], count: 1, max_rows: 160}
+      test: {datasets: [sklearn_digits], count: 2, max_rows: 160}

@@ -1,0 +1,23 @@
+# What all experiments with the paper's network share. The classes' defaults are the paper's settings.
+model:
+  class_path: autodv_exp.training.module.PaperModule
+data:
+  class_path: autodv_exp.data.module.TaughtSubsets
+  teacher: {}
+  encoding: {}
+  augmentation: {}
+model.architecture: {}
+trainer:
+  use_distributed_sampler: false # the data module deals its packed batches to the ranks
+  num_sanity_val_steps: 0
+  enable_model_summary: false
+  logger:
+    class_path: autodv_exp.training.logging.Wandb
+  callbacks:
+    - class_path: autodv_exp.training.callbacks.FarWeightDecay
+    - class_path: autodv_exp.training.callbacks.BestCheckpoint
+    - class_path: autodv_exp.training.callbacks.MapPictures
+profiles:
+  paper: paper.yaml
+  cpu: cpu.yaml
+  smoke: smoke.yaml

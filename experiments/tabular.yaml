@@ -1,0 +1,24 @@
+# Table 4: 519 subsets of the UCI tables, 30% of them for testing. As in the paper the split is by subset,
+# so training sees rows of the test subsets.
+base: profiles/method.yaml
+data:
+  test:
+    datasets: &tables [
+      palmer_penguins, forty_soybean_cultivars, cirrhosis, pirvision, auction_verification, period_changer,
+      support2, wine, iris, cryotherapy, phishing_websites, sirtuin6, land_mines, z_alizadeh_sani, nhanes_age,
+      thyroid_cancer_recurrence, rt_iot2022, regensburg_appendicitis, darwin, tunadromd, toxicity,
+      drug_induced_autoimmunity, metropt3, accelerometer_gyro, caesarian, npha]
+    count: 156
+  validation: {datasets: *tables, skip: 156, count: 26}
+  train: {datasets: *tables, skip: 182, count: 337}
+profiles:
+  cpu:
+    data:
+      test: {count: 13, max_rows: 400}
+      validation: {skip: 13, count: 4, max_rows: 400}
+      train: {skip: 17, count: 26, max_rows: 400}
+  smoke:
+    data:
+      test: {datasets: &bundled [sklearn_iris, sklearn_wine, sklearn_breast_cancer], count: 2, max_rows: 160}
+      validation: {datasets: *bundled, skip: 2, count: 1, max_rows: 160}
+      train: {datasets: *bundled, skip: 3, count: 4, max_rows: 160}
