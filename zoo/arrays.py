@@ -1,6 +1,8 @@
 """Sets that are plain numbers already: NumPy files, and those that scikit-learn bundles."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +12,11 @@ from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store
 
 
-def read_npz(path: Path) -> np.lib.npyio.NpzFile:
+@contextmanager
+def read_npz(path: Path) -> Iterator[np.lib.npyio.NpzFile]:
     """Unlike `np.load`, this says of a damaged file that it is no archive, and does not suggest unpickling it."""
-    return np.lib.npyio.NpzFile(path, allow_pickle=False)
+    with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
+        yield arrays
 
 
 @dataclass(kw_only=True)

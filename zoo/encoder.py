@@ -30,7 +30,7 @@ def encode(
 
     Args:
         images: A sequence of file paths, PIL images, or uint8 arrays (height x width, or height x width x 3).
-        encoder: A model's name on the Hugging Face Hub, or a folder that holds one, with safetensors weights.
+        encoder: A model's name on the Hugging Face Hub, or a folder that holds one.
         device: A torch device; by default a GPU if there is one.
         download: Whether the model may be downloaded.
         cache: A folder for these very images, where finished rows are kept so that a killed run resumes.
@@ -67,7 +67,7 @@ def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[An
 
     try:
         processor = AutoImageProcessor.from_pretrained(encoder, local_files_only=not download, backend="pil")
-        model = AutoModel.from_pretrained(encoder, local_files_only=not download, use_safetensors=True)
+        model = AutoModel.from_pretrained(encoder, local_files_only=not download, weights_only=True)
     except (OSError, ValueError) as error:
         way_out = "Check the name and the connection" if download else "Allow its download"
         raise DatasetNotFoundError(

@@ -94,14 +94,12 @@ class Noise(Synthetic):
 
     def load(self, store: Store, rows: int = 1000, dims: int = 2, seed: int = 0) -> Dataset:
         rng = np.random.default_rng(seed)
-        draw, arguments = {
-            "gaussian_noise": (rng.normal, (0, 1)),
-            "uniform_noise": (rng.uniform, (-(3**0.5), 3**0.5)),
-            "laplace_noise": (rng.laplace, (0, 0.5**0.5)),
+        X = {
+            "gaussian_noise": rng.normal(0, 1, (rows, dims)),
+            "uniform_noise": rng.uniform(-(3**0.5), 3**0.5, (rows, dims)),
+            "laplace_noise": rng.laplace(0, 0.5**0.5, (rows, dims)),
         }[self.name]
-        return self.made(
-            draw(*arguments, (rows, dims)), np.zeros(rows, int), ["noise"], rows=rows, dims=dims, seed=seed
-        )
+        return self.made(X, np.zeros(rows, int), ["noise"], rows=rows, dims=dims, seed=seed)
 
 
 def _centres(count: int, dims: int, rng: np.random.Generator) -> np.ndarray:

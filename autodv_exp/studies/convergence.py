@@ -31,7 +31,7 @@ class Convergence(Study):
             raise ValueError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(METHODS)}.")
 
     def run(self, run: Run) -> None:
-        frames = []
+        frames: list[pd.DataFrame] = []
         for name in self.datasets:
             with run.attempt(name):
                 frames += self._measure(run, zoo.load(name, data=run.data, download=True))

@@ -1,6 +1,5 @@
 """The convergence study's plots. Each takes a summary with a mean and a standard deviation for each point."""
 
-import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -27,7 +26,7 @@ def curves(summary: pd.DataFrame, title: str, tolerance: float | None = None) ->
     lower = -(-2 * len(methods) // COLUMNS)
     figure = Figure(figsize=(COLUMNS * INCHES, (2 + lower) * 0.85 * INCHES + 0.8), layout="constrained")
     figure.suptitle(title, parse_math=False)
-    top, bottom = np.ravel(figure.subfigures(2, 1, height_ratios=[2, lower]))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[2, lower]).flat
     _growth(top, summary, tolerance)
     panels = list(bottom.subplots(lower, COLUMNS).flat)
     first_sampling = summary[summary["sampling"] == summary["sampling"].iloc[0]]
