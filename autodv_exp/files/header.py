@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.files.numbers import looks_numeric
@@ -30,7 +31,8 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     names = [tidy(cell) for cell in head[row]]
     if len(names) == width - 1 and any(len(cells) == width and cells[-1].strip() for cells in head[start:]):
         names.insert(0, "")  # R writes no name over the row names
-    notes = [f"The column names are in row {row + 1} (see --header)"] if row and asked is None else []
+    unusual = row > 0 or looks_numeric(pa.array(names)).mean() > 0.5
+    notes = [f"The column names are in row {row + 1} (see --header)"] if unusual and asked is None else []
     if start > row + 1:
         notes.append(f"Left out, a row of units: row {start}")
     return Header(distinct_names((names + [""] * width)[:width]), start, notes)
@@ -68,29 +70,28 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
         is_data = ((cells[:, None] == cells[None]).sum(axis=1) > 1).mean(axis=1) > 0.5
 
     first = next((row for row in wide if is_data[row]), len(head))
-    if above := [row for row in wide if row < first]:
-        row = max(above[:5], key=lambda row: len(set(cells[row, text[row]])) + (not filled[row, 0]))
-    elif _numbers_are_names(cells[first:], number[first:]):
-        row = first
-    else:
-        return -1, int(first)
+    above = [row for row in wide if row < first][:5]
+    row = max(above, key=lambda row: len(set(cells[row, text[row]])) + (not filled[row, 0]), default=first)
+    if (row == first or number[row].sum() > text[row].sum()) and not _numbers_are_names(cells[row:], number[row:]):
+        return -1, int(row)
     below = row + 1
     units = below < first and not number[below].any() and 0 < numeric.sum() <= 2 * text[below, numeric].sum()
     return int(row), int(below + units)
 
 
 def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:
-    """Whether a first row of numbers names the columns: 0, 1, 2, or years, or wavelengths."""
+    """Whether a first row of numbers names the columns: 0, 1, 2, or years, doses or wavelengths."""
     if len(cells) < 2:
         return False
-    if not cells[0, 0] and all(cells[1:, 0]):
+    both = number[0] & number[1]
+    names, values = (pd.to_numeric([cell.replace(",", ".") for cell in row[both]], "coerce") for row in cells[:2])
+    steps = np.diff(names)
+    if len(steps) and (steps == 1).all() and (len(steps) > 1 or names[0] == 0 or names[0] > 1900):
         return True
-    try:
-        steps, next_steps = np.diff(
-            np.char.replace(cells[:2, number[0] & number[1]].astype(str), ",", ".").astype(float)
-        )
-    except ValueError:
-        return False
-    in_order = (steps > 0).all() or (steps < 0).all()
-    counting = len(steps) >= 1 and (steps == 1).all() and (len(steps) > 1 or cells[0, number[0]][0] == "0")
-    return bool(counting or (in_order and len(steps) >= 6 and not (np.sign(next_steps) == np.sign(steps)).all()))
+    corner = not number[0, 0] and (not cells[0, 0] or number[1, 0])  # a name or a gap, above the rows' identifiers
+    if corner and not cells[0, 0] and not number[1:, 0].any() and all(cells[1:, 0]):
+        return True
+    in_order = len(steps) > 0 and ((steps > 0).all() or (steps < 0).all())
+    if corner and in_order and (names % 1 == 0).all():
+        return True
+    return bool(in_order and len(steps) >= 6 and (np.sign(np.diff(values)) != np.sign(steps)).any())

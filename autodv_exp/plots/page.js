@@ -32,7 +32,7 @@ const rows = await unpack(data.rows, Int32Array);
 const results = await Promise.all(data.results.map(load));
 const beneath = await Promise.all(data.beneath.map((text) => unpack(text, Float32Array)));
 const coordinates = (axis) => results.find((column) => column.name === axis).numbers;
-const state = { view: data.axes.join(""), tool: "pan", column: null, groups: [], selected: null };
+const state = { view: data.axes.join(""), tool: "pan", column: null, groups: [], selected: null, drawings: 0 };
 const nPoints = rows.length + (beneath[0]?.length ?? 0);
 
 // A trace for each colour is far quicker to draw than a colour for each point.
@@ -98,12 +98,13 @@ function trace(values, marker) {
 }
 
 async function draw() {
+  map.ariaBusy = true;
   const largestFirst = state.groups.toSorted((a, b) => b.members.length - a.members.length);
-  const traces = largestFirst.map((group, g) => ({
+  const traces = largestFirst.map((group) => ({
     ...trace((axis) => (group[axis] ??= pick(coordinates(axis), group.members)), { color: group.colour }),
     hoverinfo: "none",
     visible: group.visible,
-    meta: state.groups.indexOf(group),
+    customdata: group.members,
     selectedpoints: state.selected && group.members.flatMap((i, at) => (state.selected.has(i) ? [at] : [])),
   }));
   if (beneath.length) {
@@ -118,23 +119,45 @@ async function draw() {
     hovermode: "closest",
     dragmode: state.view.length === 3 ? "orbit" : state.tool,
     uirevision: state.view,
-    selectionrevision: state.selected ? "some" : "none",
+    selectionrevision: ++state.drawings, // drops the outline, by which plotly would select anew
     xaxis: hidden(),
     yaxis: { ...hidden(), scaleanchor: "x" },
     scene: { aspectmode: "data", xaxis: wall("x"), yaxis: wall("y"), zaxis: wall("z") },
   };
   const buttons = state.view.length === 3 ? ["resetCameraDefault3d"] : ["zoomIn2d", "zoomOut2d", "autoScale2d"];
   const config = { scrollZoom: true, responsive: true, displaylogo: false, displayModeBar: true };
-  await Plotly.react(map, traces, layout, { ...config, modeBarButtons: [[...buttons, "toImage"]] });
+  const fresh = map.layout?.uirevision !== state.view;
+  await Plotly[fresh ? "newPlot" : "react"](map, traces, layout, { ...config, modeBarButtons: [[...buttons, "toImage"]] });
+  if (fresh) listen();
   showControls();
+  map.ariaBusy = false;
+}
+
+function listen() {
+  map.on("plotly_hover", showTip);
+  map.on("plotly_unhover", () => (byId("tip").hidden = true));
+  map.on("plotly_deselect", () => map.ariaBusy === "false" && change({ selected: null }));
+  map.on("plotly_selected", (event) => {
+    if (map.ariaBusy === "true" || !(event?.range || event?.lassoPoints)) return;
+    state.selected = new Set(event.points.map((point) => point.customdata));
+    showControls();
+  });
 }
 
 const pick = (numbers, members) => Float32Array.from(members, (i) => numbers[i]);
-const rowOf = (point) => state.groups[point.data.meta]?.members[point.pointNumber];
 
 function chosen() {
   const shown = state.groups.flatMap((group) => (group.visible ? group.members : []));
   return shown.filter((i) => state.selected?.has(i) ?? true);
+}
+
+// Only relayout makes WebGL traces ready for selecting.
+async function useTool(tool) {
+  if (state.view.length === 3) return;
+  map.ariaBusy = true;
+  await Plotly.relayout(map, { dragmode: (state.tool = tool) });
+  showControls();
+  map.ariaBusy = false;
 }
 
 function showControls() {
@@ -161,7 +184,7 @@ function exportRows() {
 }
 
 function showTip({ points }) {
-  const i = rowOf(points[0]);
+  const i = points[0].customdata;
   if (i === undefined) return;
   const columns = shownColumns().filter((column) => !data.axes.includes(column.name));
   const lines = columns.map((column) => element("div", {}, `${column.name}: `, element("b", {}, column.text(i))));
@@ -191,17 +214,8 @@ byId("colour").onchange = (event) => colourBy(choices[event.target.selectedIndex
 byId("view").onchange = (event) => change({ view: event.target.value });
 byId("clear").onclick = () => change({ selected: null });
 byId("export").onclick = exportRows;
-for (const button of byId("tools").children) button.onclick = () => change({ tool: button.id });
+for (const button of byId("tools").children) button.onclick = () => useTool(button.id);
 addEventListener("mousemove", moveTip, true);
 map.addEventListener("mouseleave", () => (byId("tip").hidden = true));
 
 await colourBy(data.colourBy);
-map.on("plotly_hover", showTip);
-map.on("plotly_unhover", () => (byId("tip").hidden = true));
-map.on("plotly_deselect", () => change({ selected: null }));
-map.on("plotly_selected", (event) => {
-  if (!event?.range && !event?.lassoPoints) return;
-  state.selected = new Set(event.points.map(rowOf));
-  showControls();
-});
-document.body.dataset.ready = "true";

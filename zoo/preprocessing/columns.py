@@ -82,7 +82,7 @@ def as_categories(column: pd.Series) -> pd.Categorical:
 
 
 def _category_name(value: object) -> str | None:
-    text = tidy(unicodedata.normalize("NFKC", str(value)))
+    text = tidy(unicodedata.normalize("NFKC", str(value))).replace("\u2019", "'")
     if text.lower() in MISSING:
         return None
     if number := re.fullmatch(r"(-?)0*(\d+)(\.0*)?", text):
