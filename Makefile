@@ -1,16 +1,56 @@
+PROFILE ?= cpu
+DATA ?=
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+AUTODV := $(BIN)/python -m autodv_exp
+DATA_OPTION := $(if $(DATA),--data "$(DATA:~/%=$(HOME)/%)")
+STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
+STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
+
+.PHONY: help demo test all report dashboards pretrain benchmark $(STUDIES)
+.NOTPARALLEL:
+
+help: ## List the targets
+	@echo 'make TARGET [PROFILE=smoke|cpu|paper] [DATA=DIR] [ARGS=options]'
+	@echo
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo 'Studies, written to results/PROFILE/:'
+	@for study in $$(printf '%s\n' $(STUDIES) | sort -V); do \
+		printf '  %-12s %s\n' $$study "$$(sed -n 's/^title: "*\([^"]*\)"*/\1/p' experiments/studies/$$study.yaml)"; \
+	done
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
-.PHONY: test
+demo: $(INSTALLED) ## Run the whole chain on bundled data, with no download
+	$(STUDY) demo
+
 test: $(INSTALLED) ## Lint, type-check and test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q
+
+$(STUDIES): $(INSTALLED)
+	$(STUDY) $@
+	@echo '`make all` runs every table and figure, and `make help` lists them.'
+
+all: $(INSTALLED) ## Run every study, skipping finished work
+	$(STUDY) table2 $(filter-out table2,$(STUDIES))
+
+report: $(INSTALLED) ## Gather a profile's results in results/PROFILE/report.html
+	$(AUTODV) report --profile $(PROFILE)
+
+dashboards: $(INSTALLED) ## Build the W&B dashboards of the ablations, after `wandb login`
+	$(AUTODV) dashboards $(ARGS)
+
+pretrain: $(INSTALLED) ## Train the shipped model again
+	$(AUTODV) fit --config experiments/pretrain.yaml --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
+
+benchmark: $(INSTALLED) ## Compare the shipped model with UMAP, openTSNE and PaCMAP
+	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)

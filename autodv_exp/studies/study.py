@@ -33,12 +33,17 @@ class Study(ABC):
 
 @dataclass
 class Run:
-    """One part of a study at one profile. Its files are named `name`, or `name_suffix`, in `folder`."""
+    """One part of a study at one profile. Its files are named `name`, or `name_suffix`, in `folder`.
+
+    `online` sends its W&B runs to the user's account, and `group` and `tags` label them.
+    """
 
     name: str
     profile: str
     data: Path | None
     folder: Path
+    online: bool = False
+    group: str | None = None
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

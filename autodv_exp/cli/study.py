@@ -1,0 +1,77 @@
+"""`study`, `report` and `dashboards`: the papers' tables and figures."""
+
+import argparse
+import logging
+import os
+import sys
+from pathlib import Path
+
+from autodv_exp.studies import runner
+from autodv_exp.training.config import PROFILES
+
+
+def main(argv: list[str]) -> int:
+    command, *arguments = argv
+    parser = argparse.ArgumentParser(prog=f"autodv {command}")
+    if command == "dashboards":
+        parser.description = "Builds a Weights & Biases dashboard for each ablation. Run `wandb login` first."
+        parser.add_argument("--entity", help="the user or team that owns the project (default: yours)")
+        return _dashboards(parser.parse_args(arguments))
+
+    parser.add_argument("--profile", choices=PROFILES, default="cpu", help="the sizes (default: cpu)")
+    parser.add_argument("--results", type=Path, default=Path("results"), metavar="DIR", help="holds PROFILE/")
+    if command == "report":
+        from autodv_exp.studies.report import write_report
+
+        parser.description = "Gathers the results of a profile in one HTML page."
+        args = parser.parse_args(arguments)
+        print(f"Wrote {write_report(args.results / args.profile)}")
+        return 0
+
+    parser.description = "Runs studies, skipping finished work. With no name, lists them."
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a study, or the path of its YAML")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: $AUTODV_DATA)")
+    parser.add_argument("--online", action="store_true", help="log to your W&B account as the study runs")
+    args = parser.parse_args(arguments)
+    return _study(args) if args.names else _list()
+
+
+def _list() -> int:
+    for name, path in runner.known().items():
+        print(f"{name:<12} {runner.read(path)['title']}")
+    return 0
+
+
+def _study(args: argparse.Namespace) -> int:
+    from autodv_exp.studies import tracking
+
+    data = args.data or (Path(os.environ["AUTODV_DATA"]) if os.environ.get("AUTODV_DATA") else None)
+    if data and not data.is_dir():
+        raise ValueError(f"The data folder {data} does not exist.")
+    studies = {path: runner.load(path, args.profile, local=bool(data)) for path in map(runner.find, args.names)}
+    _show_progress()
+    folder, failures = args.results / args.profile, []
+    for path, parts in studies.items():
+        runs = runner.execute(path, parts, args.profile, data, folder, args.online)
+        print((folder / f"{path.stem}.md").read_text(encoding="utf-8"))
+        print(f"Wrote {folder / path.stem}.md, with its tables and pictures beside it.", flush=True)
+        with runs[0].attempt("Logging to W&B"):
+            tracking.log_study(path.stem, runs)
+        failures += [f"{run.name}: {failure}" for run in runs for failure in run.failures]
+    for failure in failures:
+        print(f"autodv: failed in {failure}", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def _show_progress() -> None:
+    log = logging.getLogger("autodv_exp.studies")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.DEBUG if os.environ.get("AUTODV_TRACEBACK") else logging.INFO)
+
+
+def _dashboards(args: argparse.Namespace) -> int:
+    from autodv_exp.studies import tracking
+
+    for url in tracking.publish_dashboards(args.entity):
+        print(url)
+    return 0

@@ -1,0 +1,7 @@
+title: "Demo: trained on the digits 0 to 4, tested on 5 to 9"
+base: table2
+init_args:
+  experiment: digits.yaml
+  methods: [UMAP*, UMAP, PCA, p-UMAP, AutoDV-UMAP, AutoDV (shipped)]
+  gallery: 3
+  published: {}

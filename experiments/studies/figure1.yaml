@@ -1,0 +1,8 @@
+title: "Figure 1: how t-SNE and UMAP depend on their setting"
+class_path: autodv_exp.studies.sensitivity.Sensitivity
+init_args:
+  experiments: [image.yaml, gene.yaml, tabular.yaml]
+  settings: [2, 3, 5, 8, 15, 30, 50, 100, 200]
+profiles:
+  cpu: {count: 2, settings: [2, 5, 15, 30, 60, 120]}
+  smoke: {experiments: [image.yaml], count: 1, settings: [5]}

@@ -1,0 +1,32 @@
+title: "Figure 8: positional encodings, sign rules and losses"
+class_path: autodv_exp.studies.comparison.Sweep
+init_args:
+  experiment: small.yaml
+  method: AutoDV-tSNE
+  methods: [t-SNE*]
+parts:
+  encoding:
+    title: (a) Positional encodings, with no sign rule
+    init_args:
+      overrides: {data.encoding.sign: none}
+      factor: data.encoding.kind
+      values: {SVD: svd, LapPE-V: lap_v, LapPE-VS: lap_vs, NMF: nmf, RRWP: rrwp, SignNet: signnet}
+  sign:
+    title: (b) Sign rules
+    init_args:
+      factor: data.encoding.sign
+      values: [random, sum, l0, l1, l2, linf]
+  loss:
+    title: (c) Losses
+    init_args:
+      experiment: image.yaml
+      method: AutoDV-UMAP
+      methods: [UMAP*]
+      factor: model.loss
+      values:
+        Eq. 8: null  # the default for a UMAP teacher, and so Table 2's run
+        KL: {class_path: autodv_exp.training.losses.KL}
+        BCE: {class_path: autodv_exp.training.losses.BCE}
+        local only: {class_path: autodv_exp.training.losses.Local}
+        global only: {class_path: autodv_exp.training.losses.Global}
+        MSE: {class_path: autodv_exp.training.losses.MSE}

@@ -1,0 +1,9 @@
+title: "Theorem 1: how far the map moves as the rows are perturbed"
+class_path: autodv_exp.studies.stability.Stability
+init_args:
+  experiment: image.yaml
+  methods: [AutoDV-tSNE, AutoDV-UMAP, PCA, AutoDV (shipped)]
+  levels: [0.0001, 0.001, 0.01, 0.1, 0.3]
+profiles:
+  cpu: {count: 6}
+  smoke: {count: 2, levels: [0.001, 0.1]}

@@ -1,0 +1,13 @@
+title: "Table 10: the number of training subsets"
+class_path: autodv_exp.studies.comparison.Sweep
+init_args:
+  method: AutoDV-UMAP
+  factor: data.train.count
+  values: [10, 50, 500, 1000]
+  methods: [UMAP*]
+  published:
+    nmi: {10: 57.19, 50: 58.72, 500: 73.28, 1000: 74.17, UMAP*: 80.45}
+    sc: {10: 51.11, 50: 52.01, 500: 70.41, 1000: 71.30, UMAP*: 68.54}
+profiles:
+  cpu: {values: [2, 8, 80, 160]}
+  smoke: {values: [1, 2]}
