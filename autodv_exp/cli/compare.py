@@ -9,6 +9,7 @@ from pathlib import Path
 from autodv_exp.cli import options, outputs
 
 WARM_UP_ROWS = 100
+UMAP_INDEX_ROWS = 4096  # from here on, UMAP compiles a neighbour index too
 
 
 def main(argv: list[str]) -> int:
@@ -41,13 +42,17 @@ def main(argv: list[str]) -> int:
     from autodv_exp.teachers import fixed
 
     X = prepared.X.toarray() if sparse.issparse(prepared.X) else prepared.X
-    methods = {"AutoDV": options.make_mapper(args).fit_transform}
-    for name, method in (("UMAP", fixed.umap), ("t-SNE", fixed.tsne), ("PCA", fixed.pca)):
-        methods[name] = partial(method, n_components=args.dims)
+    methods = {  # each may use all cores, which UMAP does only without a seed
+        "AutoDV": options.make_mapper(args).fit_transform,
+        "UMAP": partial(fixed.umap, n_components=args.dims, seed=None),
+        "t-SNE": partial(fixed.tsne, n_components=args.dims, n_jobs=-1),
+        "PCA": partial(fixed.pca, n_components=args.dims),
+    }
     maps, rows = {}, {}
     for name in (progress := tqdm(methods, leave=False, disable=None)):
         progress.set_description(name)
-        methods[name](X[:: max(1, len(X) // WARM_UP_ROWS)])  # imports and compiling are not timed
+        warm_up = UMAP_INDEX_ROWS if name == "UMAP" and len(X) >= UMAP_INDEX_ROWS else WARM_UP_ROWS
+        methods[name](X[:: max(1, len(X) // warm_up)])  # imports and compiling are not timed
         start = time.perf_counter()
         Z = methods[name](X)
         seconds = time.perf_counter() - start

@@ -57,12 +57,14 @@ def choose(what: str, names: Sequence[str], asked: str | None) -> str:
     """The part that was asked for, or the only one, or the only one with a usual name."""
     if not names:
         raise ValueError(f"the file has no {what} of numbers with rows and columns")
+    if asked is not None and asked in names:
+        return asked
     wanted = USUAL_NAMES if asked is None else [asked.lower()]
     found = [name for name in names if name.lower() in wanted or (asked is None and len(names) == 1)]
-    if asked not in names and len(found) != 1:
+    if len(found) != 1:
         problem = f"there is no {what} {asked!r}" if asked else f"the file has more than one {what}"
         raise ValueError(f"{problem}. Choose with --part from: {listing(names, 30)}")
-    return asked if asked in names else found[0]
+    return found[0]
 
 
 def _from_array(array: np.ndarray, reading: Reading) -> Source:

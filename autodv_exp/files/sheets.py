@@ -56,6 +56,11 @@ def _read_delimited(path: Path, reading: Reading) -> Source:
         raise ValueError("the file has column names, but no rows below them")
 
     ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
     with opener(path, "rb") as raw:
         table = pyarrow.csv.read_csv(
             raw,
@@ -69,7 +74,7 @@ def _read_delimited(path: Path, reading: Reading) -> Source:
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
-                invalid_row_handler=lambda row: ragged.append(row) or "skip",
+                invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(header.names, pa.string())),
         )

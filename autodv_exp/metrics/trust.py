@@ -1,4 +1,4 @@
-"""Whether a map can be trusted, as a whole and point by point, in a few seconds at any size."""
+"""Whether a map can be trusted, as a whole and point by point, in time that is linear in its size."""
 
 from typing import Any
 

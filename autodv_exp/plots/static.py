@@ -50,10 +50,11 @@ def draw_map(
     style: dict[str, Any] = {"s": size, "linewidths": 0, "rasterized": n_points > MOST_VECTOR_POINTS}
     if ax.name == "3d":
         style["depthshade"] = False  # shades would not match the legend
-    dots = ax.scatter(*points.T, **colour, **style, zorder=2)
+    dots = ax.scatter(*points.T, **(colour | style), zorder=2)
     dots.set_cmap(dots.get_cmap().with_extremes(bad=GREY))
     if beneath is not None:
-        ax.scatter(*beneath.T, color=GREY, alpha=0.5, **style, zorder=1)
+        style.update(color=GREY, alpha=0.5, zorder=1)
+        ax.scatter(*beneath.T, **style)
         points = np.vstack([points, beneath])
 
     centre, reach = (points.min(axis=0) + points.max(axis=0)) / 2, 0.53 * np.ptp(points, axis=0).max() or 1

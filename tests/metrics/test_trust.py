@@ -17,7 +17,7 @@ def test_a_true_map_scores_high_and_its_shuffle_near_chance():
 
 def test_a_misplaced_point_is_the_unreliable_one():
     moved = Z.copy()
-    moved[7] = Z[GROUPS != GROUPS[7]][0]
+    moved[7] = Z[GROUPS[7] != GROUPS][0]
     assert list(np.flatnonzero(reliability(X, moved) < 0.5)) == [7]
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from zoo.preprocessing.columns import listing
 
-Matrix = np.ndarray | sparse.spmatrix | sparse.sparray
+Matrix: TypeAlias = np.ndarray | sparse.spmatrix | sparse.sparray
 
 TOTAL = 10_000
 LARGEST_LOGARITHM = 30  # 2 ** 30 is more than any count
@@ -116,7 +116,8 @@ def state_of(matrix: Matrix) -> str:
     """How far a matrix has been processed, as a key of STEPS."""
     if not min(matrix.shape):
         raise ValueError(f"the matrix is empty: {matrix.shape[0]:,} cells x {matrix.shape[1]:,} genes")
-    low, high, whole, totals = 0.0, 0.0, True, []
+    low, high, whole = 0.0, 0.0, True
+    totals: list[np.ndarray] = []
     for block in _blocks(_by_rows(matrix)):
         if not np.isfinite(block.data).all():
             row, gene = (int(index[np.argmin(np.isfinite(block.data))]) for index in block.tocoo().coords)

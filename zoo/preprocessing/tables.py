@@ -92,7 +92,7 @@ class TableRecipe:
             empty[name] = values.isna().sum()
             if new := [repr(value) for value in values.categories if value not in shares]:
                 unseen.append(f"{name} ({listing(new, 3)})")
-            if np.mean([value.lstrip("+-<>~ ")[:1].isdigit() for value in shares] or [0]) > 0.5:
+            if sum(value.lstrip("+-<>~ ")[:1].isdigit() for value in shares) > len(shares) / 2:
                 mixed.append(f"{name} ({listing(map(repr, shares), 3)})")
         findings = {
             f"Numbers, standardised ({len(self.numbers):,})": list(self.numbers),
