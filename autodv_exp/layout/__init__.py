@@ -1,0 +1,1 @@
+"""The layout network: the shipped model, which runs without torch."""

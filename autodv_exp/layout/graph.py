@@ -1,0 +1,123 @@
+"""Rows to the graph that the edge network reads. No feature depends on the rows' scale or rotation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from autodv_exp.layout import views
+from autodv_exp.layout.backend import CPU, Array, Backend
+from autodv_exp.layout.neighbours import squared_gaps
+
+POOL = 32  # neighbours searched in each of the two views
+NEAR = 14  # edges to a row's nearest as given
+SMOOTH = 14  # further edges to its nearest in the smooth view
+HANDFULS = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
+DIFFUSION_STEPS = (2, 8, 32)
+EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 26, 7, 12
+PLAIN_FEATURES = 11  # the first edge features, which also shape the edge weights directly
+START_VIEWS = 6
+
+
+class Graph(NamedTuple):
+    """Each row has the same number of edges: near, then smooth, then mid-range."""
+
+    targets: Array  # rows x edges
+    edges: Array  # rows x edges x EDGE_FEATURES
+    rows: Array  # rows x ROW_FEATURES
+    whole: Array  # SET_FEATURES
+    starts: Array  # rows x START_VIEWS x 8: the views that the first map is mixed from
+
+
+@njit(cache=True)
+def _ranks_and_shared(pool: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each edge i -> j: the rank of j in i's pool, that of i in j's, and how many rows the pools share."""
+    n, absent = len(pool), 2 * POOL
+    out, ranks = np.empty((3, *targets.shape), np.float32), np.zeros(n, np.int32)
+    for i in range(n):
+        for rank in range(pool.shape[1]):
+            ranks[pool[i, rank]] = rank + 1
+        for k in range(targets.shape[1]):
+            j, back, shared = np.uint32(targets[i, k]), 0, 0
+            for rank in range(pool.shape[1]):
+                other = np.uint32(pool[j, rank])
+                shared += ranks[other] > 0
+                back += (rank + 1) * (other == i)
+            out[0, i, k], out[1, i, k], out[2, i, k] = ranks[j] or absent, back or absent, shared
+        for rank in range(pool.shape[1]):
+            ranks[pool[i, rank]] = 0
+    return out
+
+
+def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray) -> np.ndarray:
+    n, near = len(pool), pool[:, :NEAR]
+    taken = (smooth_pool.T[None] == near.T[:, None]).any(axis=0).T
+    fresh = np.argsort(taken, axis=1, kind="stable")[:, : min(SMOOTH, n - 1 - near.shape[1])]
+    offsets = np.random.default_rng(0).integers(1, n, (n, sum(HANDFULS)), np.int32)
+    drawn = (offsets + np.arange(n, dtype=np.int32)[:, None]) % np.int32(n)
+    gaps, ends = squared_gaps(smooth, smooth, drawn), np.cumsum(HANDFULS)
+    picks = np.stack([a + gaps[:, a:b].argmin(axis=1) for a, b in zip(ends - HANDFULS, ends, strict=True)], axis=1)
+    return np.hstack([near, np.take_along_axis(smooth_pool, fresh, 1), np.take_along_axis(drawn, picks, 1)])
+
+
+def _lengths(view: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Log squared edge lengths against those around both ends and against mid-range edges, and each row's level."""
+    view = np.ascontiguousarray(view)
+    gaps = squared_gaps(view, view, targets)
+    gaps /= gaps[:, -len(HANDFULS) :].mean() + np.float32(1e-30)
+    gaps += np.float32(1e-6)
+    level = np.log(gaps[:, :NEAR].mean(axis=1))
+    logs = np.log(gaps)
+    return (logs - (level[:, None] + level[targets]) / 2).clip(-4, 6), logs / 3, level
+
+
+def _variance(view: np.ndarray) -> float:
+    return float(np.einsum("ij,ij->", view, view)) / len(view) + views.TINY
+
+
+def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
+    """The graph of two or more distinct, centred rows."""
+    n = len(rows)
+    pool, pool_gaps = backend.neighbours(rows, POOL)
+    rows = views.tamed(rows)
+    components, variance = views.principal_components(rows)
+    flat, agreement = views.smooth_view(components, pool[:, :12])
+    smooth = views.on_sphere(flat)
+    smooth_pool, _ = backend.neighbours(smooth, POOL)
+    targets = _choose_edges(pool, smooth_pool, smooth)
+
+    counts = [_ranks_and_shared(p, targets) for p in (pool, smooth_pool)]
+    local = targets.shape[1] - len(HANDFULS)
+    chances = (1 + counts[0][2, :, :local] + counts[1][2, :, :local]) ** 2
+    seeds = np.zeros((n, 16), np.float32)
+    for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 24)[0][:, :8])):
+        seeds[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
+    spread = views.diffused(views.walk(targets[:, :local], chances), seeds, DIFFUSION_STEPS)
+
+    ways = [rows, smooth, spread[1], spread[0], spread[2], components[:, :3], components[:, :10]]
+    relative, absolute, levels = zip(*(_lengths(view, targets) for view in ways), strict=True)
+    ranks = [np.log(c[side]) - 3 for c in counts for side in (0, 1)]
+    slot = np.broadcast_to(np.arange(targets.shape[1]), targets.shape)
+    wide = (slot >= local).astype(np.float32)
+    sphere = _lengths(views.on_sphere(components), targets)
+    edges = [*ranks, *(c[2] / 16 for c in counts), wide, (counts[0][0] <= 10).astype(np.float32), *relative]
+    edges += [*absolute, *sphere[:2], wide * (slot - local).astype(np.float32) / 4, (slot < NEAR).astype(np.float32)]
+
+    crowds = [np.log1p(np.bincount(p.ravel(), minlength=n) / 8) - 1.5 for p in (pool, smooth_pool)]
+    radii = [np.log(np.einsum("ij,ij->i", view, view) / _variance(view) + 0.01) for view in (components, spread[1])]
+    row_features = [*crowds, *radii, *((level - level.mean()) / 2 for level in levels[:3])]
+
+    shares = components.var(axis=0) / (variance + views.TINY)
+    growth = np.log((pool_gaps[:, -1] + 1e-30) / (pool_gaps[:, pool.shape[1] // 8] + 1e-30)).clip(0, 5).mean()
+    whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(growth + 0.01) + 1]
+    whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * crowds[0].std() - 1]
+    whole += [*(np.log(_variance(view) + 1e-4) / 2 for view in spread), levels[0].mean() / 2, levels[1].mean() / 2]
+
+    starts = np.stack([view[:, at : at + 8] for view in (seeds, spread[1], spread[2]) for at in (0, 8)], axis=1)
+    return Graph(
+        targets,
+        np.moveaxis(np.stack(edges), 0, -1),
+        np.stack(row_features, axis=1, dtype=np.float32),
+        np.array(whole, np.float32),
+        starts,
+    )

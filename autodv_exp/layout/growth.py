@@ -1,0 +1,72 @@
+"""The map of many rows: all are placed on the sketch of a sample, and further layers bring out their detail."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from autodv_exp.layout import layers, sketch
+from autodv_exp.layout.backend import CPU, Backend
+from autodv_exp.layout.placement import place
+
+LAYERS = 96
+NEIGHBOURS = 12
+CUES = 3
+
+
+class Seedling(NamedTuple):
+    """The rows placed on the sketch, in an order that keeps neighbours close in memory."""
+
+    order: np.ndarray
+    start: np.ndarray
+    targets: np.ndarray
+    cues: np.ndarray  # CUES x rows x edges: log rank, log scaled length, whether the edge runs one way only
+    context: np.ndarray  # log of the rows for each one sketched, chance of no classes
+
+
+def initial_weights() -> dict[str, np.ndarray]:
+    first = layers.Settings(1, 0.3, 0.1, 1, 25, 0.3, 0.3, 0.02, 2.5, 1, 0.005, 3)
+    last = layers.Settings(0.1, 1, 1, 1, 40, 0.8, 0.3, 0.02, 2.5, 1, 0.005, 3)
+    slopes = np.zeros((1, len(first), 3))
+    slopes[0, first._fields.index("radius"), 0] = 0.4
+    weights = {
+        "growth.knots": np.linspace(np.log(first), np.log(last), 3),
+        "growth.slopes": slopes,
+        "growth.powers": np.array([[0, 0, -0.5], [-0.5, 0, -0.5]]),
+    }
+    return {name: value.astype(np.float32) for name, value in weights.items()}
+
+
+def sample_of(count: int) -> np.ndarray:
+    """The rows to sketch. Rows come sorted by their distance from the centre, so an even step stratifies them."""
+    return np.linspace(0, count - 1, sketch.MOST_ROWS).round().astype(int)
+
+
+def plant(rows: np.ndarray, sketched: np.ndarray, reading: sketch.Reading, backend: Backend = CPU) -> Seedling:
+    start = place(rows, rows[sample_of(len(rows))], sketched, backend)
+    order = backend.put(np.arange(len(rows), dtype=np.int32))
+    order = backend.get(backend.sort_tree(backend.put(np.ascontiguousarray(start.T)), order))
+    targets, gaps = backend.neighbours(rows[order], NEIGHBOURS)
+    logs = np.log(gaps + gaps[:, -1:] * np.float32(1e-3) + np.float32(1e-30))
+    level = logs.mean(axis=1)
+    cues = np.empty((CUES, *targets.shape), np.float32)
+    cues[0] = np.log1p(np.arange(NEIGHBOURS))
+    cues[1] = (logs - (level[:, None] + level[targets]) / 2).clip(-3, 3)
+    cues[2] = gaps > gaps[:, -1][targets]
+    context = np.array([np.log(len(rows) / len(sketched)), reading.context[1]])
+    return Seedling(order, start[order], targets, cues, context)
+
+
+def draw(
+    weights: Mapping[str, np.ndarray],
+    seedling: Seedling,
+    dims: int,
+    backend: Backend = CPU,
+    tick: Callable[[], object] = lambda: None,
+) -> np.ndarray:
+    context = np.append(seedling.context, dims == 3)
+    settings = layers.schedule(weights["growth.knots"], weights["growth.slopes"], context, LAYERS)
+    pulls = layers.edge_weights(weights["growth.powers"], seedling.cues, np.ones(2, np.float32))
+    Z = np.empty_like(seedling.start)
+    Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick)
+    return Z

@@ -1,0 +1,89 @@
+"""Nearest neighbours on the CPU: exact among few rows, from an inverted-file index among many."""
+
+import numpy as np
+from numba import njit, prange
+
+BLOCK_CELLS = 2**21  # distances held at once
+EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as building an index
+ROWS_A_CELL = 128
+CELLS_PROBED = 8
+
+
+@njit(parallel=True, fastmath=True, cache=True)
+def squared_gaps(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The squared distance from each query to each of its target rows."""
+    gaps = np.empty(targets.shape, np.float32)
+    for i in prange(len(targets)):
+        for k in range(targets.shape[1]):
+            j, total = targets[i, k], np.float32(0)
+            for column in range(rows.shape[1]):
+                gap = queries[i, column] - rows[j, column]
+                total += gap * gap
+            gaps[i, k] = total
+    return gaps
+
+
+@njit(parallel=True, fastmath=True, cache=True)
+def _largest(products: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
+    """Fills `found` with the columns where `products - offsets` is largest, ties going to the first."""
+    k = found.shape[1]
+    for i in prange(len(found)):
+        best = np.full(k, -3e38, np.float32)
+        bar = best[0]
+        for j in range(len(offsets)):
+            value = products[i, j] - offsets[j]
+            if value > bar:
+                slot = k - 1
+                while slot > 0 and best[slot - 1] < value:
+                    best[slot], found[i, slot] = best[slot - 1], found[i, slot - 1]
+                    slot -= 1
+                best[slot], found[i, slot] = value, j
+                bar = best[k - 1]
+
+
+def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+    """The indices of each query's k nearest rows."""
+    # Rows met in a sorted order would each displace a neighbour found before, which is slow.
+    shuffle = np.random.default_rng(0).permutation(len(rows)).astype(np.int32)
+    rows = rows[shuffle]
+    offsets = np.einsum("ij,ij->i", rows, rows) / 2
+    found = np.zeros((len(queries), k), np.int32)
+    step = max(64, BLOCK_CELLS // len(rows))
+    for start in range(0, len(queries), step):
+        _largest(queries[start : start + step] @ rows.T, offsets, found[start : start + step])
+    return shuffle[found]
+
+
+def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+    """Like `exact`, among the rows of the few cells nearest to each query."""
+    import faiss
+
+    centres = rows[::ROWS_A_CELL]
+    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], len(centres))
+    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 3, 1, 16
+    index.train(rows)
+    index.add(rows)
+    index.nprobe = CELLS_PROBED
+    found = np.concatenate([index.search(queries[s : s + 2**15], k)[1] for s in range(0, len(queries), 2**15)])
+    short = np.flatnonzero((found < 0).any(axis=1))
+    found[short] = exact(queries[short], rows, k)
+    return found.astype(np.int32)
+
+
+def nearest(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+    """Chooses by the rows alone, so that a query's neighbours do not depend on the other queries."""
+    return (exact if len(rows) ** 2 <= EXACT_PAIRS else approximate)(queries, rows, k)
+
+
+def by_distance(
+    queries: np.ndarray, rows: np.ndarray, found: np.ndarray, *, skip_self: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows found and their squared distances, nearest first.
+
+    Searches rank by dot products, which lose small distances to rounding; these distances come from differences.
+    """
+    gaps = squared_gaps(queries, rows, found)
+    if skip_self:
+        gaps[found == np.arange(len(found))[:, None]] = np.inf
+    order = np.argsort(gaps, axis=1, kind="stable")[:, : found.shape[1] - skip_self]
+    return np.take_along_axis(found, order, 1), np.take_along_axis(gaps, order, 1)

@@ -1,0 +1,66 @@
+"""The network behind a `model` argument, and the device behind a `device` argument."""
+
+import importlib.util
+import pickle
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from autodv_exp.layout.backend import CPU, Backend
+from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
+from autodv_exp.tensor_files import check_format
+
+if TYPE_CHECKING:
+    from autodv_exp.networks.mapper import PaperMapper
+
+GPU_FROM_ROWS = 100_000  # below this, the CPU is done in about the time that CUDA takes to start
+
+
+def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
+    if model is None:
+        return shipped()
+    if not Path(model).is_file():
+        raise FileNotFoundError(f"There is no model at {model}. Name a checkpoint from `fit`, or leave the model out.")
+    if Path(model).suffix == ".safetensors":
+        return LayoutNetwork.load(model)
+    try:
+        checkpoint = _torch("A checkpoint").load(model, map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:
+        raise ValueError(f"{model} is damaged, or is not a checkpoint from `fit`.") from error
+    if not isinstance(checkpoint, dict):
+        raise ValueError(f"{model} is not a checkpoint from `fit`.")
+    if "layout" in checkpoint:
+        check_format(model, checkpoint["layout"], KIND, FORMAT_VERSION)
+        weights = {name: value.numpy() for name, value in checkpoint["layout"]["weights"].items()}
+        return LayoutNetwork(weights, tuple(checkpoint["layout"]["sources"]))
+    from autodv_exp.networks.mapper import PaperMapper
+
+    return PaperMapper.from_checkpoint(checkpoint)
+
+
+def choose_device(device: str, rows: int) -> str:
+    if device == "auto":
+        worth_asking = rows >= GPU_FROM_ROWS and importlib.util.find_spec("torch")
+        return "cuda" if worth_asking and _torch("A GPU").cuda.is_available() else "cpu"
+    if device != "cpu" and device.split(":")[0] != "cuda":
+        raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {device!r}.")
+    if device != "cpu" and not _torch("A GPU").cuda.is_available():
+        raise ValueError(f"device={device!r}, but torch finds no CUDA GPU here. Use device='cpu'.")
+    return device
+
+
+def backend_for(device: str) -> Backend:
+    if device == "cpu":
+        return CPU
+    from autodv_exp.layout.torch_backend import TorchBackend
+
+    return TorchBackend(device)
+
+
+def _torch(needed_for: str) -> ModuleType:
+    try:
+        import torch
+    except ModuleNotFoundError as error:
+        message = f"{needed_for} needs torch: run pip install '.[torch]' in the AutoDV checkout."
+        raise ModuleNotFoundError(message, name="torch") from error
+    return torch
