@@ -12,9 +12,10 @@ local: # stand-ins: parts of the three training studies, and two other studies f
 profiles:
   cpu:
     data:
-      train: {count: 20, max_rows: 400}
-      validation: {count: 4, max_rows: 400}
-      test: {count: 10, max_rows: 500}
+      teacher.trials: 10
+      train: {count: 20, max_rows: 300}
+      validation: {count: 4, max_rows: 300}
+      test: {count: 12, max_rows: 400}
   smoke: # no gene data is bundled, so other sets stand in
     data:
       train: {datasets: [sklearn_digits], count: 4, max_rows: 160}

@@ -14,9 +14,10 @@ data:
 profiles:
   cpu:
     data:
-      test: {count: 13, max_rows: 400}
-      validation: {skip: 13, count: 4, max_rows: 400}
-      train: {skip: 17, count: 26, max_rows: 400}
+      teacher.trials: 10
+      test: {count: 26, max_rows: 300}
+      validation: {skip: 26, count: 8, max_rows: 300}
+      train: {skip: 34, count: 36, max_rows: 300}
   smoke:
     data:
       test: {datasets: &bundled [sklearn_iris, sklearn_wine, sklearn_breast_cancer], count: 2, max_rows: 160}

@@ -11,6 +11,8 @@ data:
       drug_induced_autoimmunity, metropt3, accelerometer_gyro, npha]
   train.datasets: *seen
 profiles:
+  cpu:
+    data: {test.count: 20, train.count: 27}
   smoke:
     data:
       test.datasets: [sklearn_wine]

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
+from tqdm import trange
 
 from autodv_exp.metrics.clustering import nmi
 
@@ -35,6 +35,10 @@ class Training:
     epochs: int = 100
     learning_rates: Sequence[float] = (1e-3, 1e-4)
     projection: int | None = None
+
+    def __post_init__(self) -> None:
+        if min(self.layers, self.width, self.epochs, len(self.learning_rates)) < 1:
+            raise ValueError(f"The baselines need sizes of 1 or more, and a learning rate: {self}")
 
     def inputs(self, X: np.ndarray, columns: int | None = None) -> np.ndarray:
         """The rows as a baseline takes them. `columns` is the width that it already expects."""
@@ -107,10 +111,9 @@ class ParametricUmap(Baseline):
 
         k = min(int(subset.setting), len(subset.X) - 1)
         distances, indices = NearestNeighbors(n_neighbors=k).fit(subset.X).kneighbors(subset.X)
-        graph = fuzzy_simplicial_set(subset.X, k, None, "euclidean", knn_indices=indices, knn_dists=distances)[
-            0
-        ].tocoo()
-        return np.stack([graph.row, graph.col]), graph.data
+        graph, *_ = fuzzy_simplicial_set(subset.X, k, None, "euclidean", knn_indices=indices, knn_dists=distances)
+        edges = graph.tocoo()
+        return np.stack([edges.row, edges.col]), edges.data
 
     def loss(self, X: Tensor, *target: Tensor) -> Tensor:
         edges, weights = target
@@ -134,7 +137,7 @@ def _perceptron(inputs: int, outputs: int, training: Training) -> nn.Sequential:
 def train(kind: type[Baseline], training: Training, subsets: list[Subset], validation: list[Subset]) -> Weights:
     """The weights with the best validation NMI, over all learning rates and epochs. One subset makes a step."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    best_score, best, targets = -np.inf, {}, None
+    best_score, best, chosen, targets = -np.inf, {}, {}, None
     for learning_rate in training.learning_rates:
         with torch.random.fork_rng():
             torch.manual_seed(0)
@@ -142,19 +145,19 @@ def train(kind: type[Baseline], training: Training, subsets: list[Subset], valid
             targets = targets or [model.target(subset) for subset in subsets]
             optimizer = torch.optim.AdamW(model.parameters(), learning_rate, fused=True)
             schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, training.epochs * len(subsets))
-            for _ in tqdm(range(training.epochs), f"{kind.__name__}, rate {learning_rate}", leave=False, disable=None):
+            for epoch in trange(training.epochs, desc=f"{kind.__name__} at {learning_rate}", leave=False, disable=None):
                 for i in torch.randperm(len(subsets)).tolist():
+                    batch = [torch.tensor(array, device=device) for array in (subsets[i].X, *targets[i])]
                     optimizer.zero_grad()
-                    model.loss(
-                        *(torch.tensor(array, device=device) for array in (subsets[i].X, *targets[i]))
-                    ).backward()
+                    model.loss(*batch).backward()
                     nn.utils.clip_grad_norm_(model.parameters(), 1)
                     optimizer.step()
                     schedule.step()
                 score = np.mean([nmi(model.embed(subset.X), subset.labels) for subset in validation])
                 if score > best_score:
                     best_score, best = score, copy.deepcopy(model.state_dict())
-    return {"validation_nmi": np.array(best_score), **{name: value.cpu().numpy() for name, value in best.items()}}
+                    chosen = {"validation_nmi": score, "learning_rate": learning_rate, "epoch": epoch + 1}
+    return {name: torch.as_tensor(value).cpu().numpy() for name, value in (chosen | best).items()}
 
 
 def restore(kind: type[Baseline], training: Training, weights: Weights) -> Callable[[np.ndarray], np.ndarray]:

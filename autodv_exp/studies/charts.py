@@ -21,14 +21,21 @@ class Strip(NamedTuple):
 
 
 def side_by_side(
-    summary: pd.DataFrame, methods: Sequence[str], published: Mapping[str, Mapping[str, str | float]]
+    summary: pd.DataFrame,
+    methods: Sequence[str],
+    published: Mapping[str, Mapping[str, str | float]],
+    marks: Mapping[tuple[str, str], str],
 ) -> pd.DataFrame:
-    """Methods across and measures down, as the paper has them, with its figure under each of ours."""
+    """Methods across and measures down, as the paper has them, with its figure under each of ours.
+
+    `marks` holds a sign to put after the figures of some (cases, method).
+    """
     rows = []
     for (cases, metric), found in summary.groupby(["cases", "metric"], sort=False):
         label = f"{cases} {metric}" if summary["cases"].nunique() > 1 else metric
         cells = zip(found["method"], found["mean"], found["std"], strict=True)
-        rows.append({"measure": label, **{method: _cell(mean, std) for method, mean, std in cells}})
+        texts = {method: _cell(mean, std) + marks.get((cases, method), "") for method, mean, std in cells}
+        rows.append({"measure": label, **texts})
         if label in published:
             rows.append({"measure": "(paper)", **{str(method): str(cell) for method, cell in published[label].items()}})
     return pd.DataFrame(rows, columns=["measure", *methods]).fillna("-")

@@ -14,8 +14,11 @@ from autodv_exp.studies import charts, scores
 from autodv_exp.studies.baselines import Training
 from autodv_exp.studies.cases import Case, Setup, from_zoo, subsets
 from autodv_exp.studies.methods import REFERENCE, SEARCHED, Column, Mapper
-from autodv_exp.studies.shipped import SHIPPED, describe_shipped
+from autodv_exp.studies.shipped import SEEN_MARK, SHIPPED, describe_shipped, seen_by_shipped
 from autodv_exp.studies.study import Run, Study
+
+FACTS = ["case", "dataset", "rows", "classes"]
+RECORD = [*FACTS, "method", "metric", "value"]
 
 log = logging.getLogger(__name__)
 
@@ -65,18 +68,23 @@ class Comparison(Study):
             with run.attempt(column.name):
                 mappers[column.name] = column.prepare(run, self.training)
 
-        summaries, strips = [], []
+        scored, strips = {title: pd.DataFrame(columns=RECORD) for title in self.cases}, []
         for title, spec in self.cases.items():
-            scored = pd.DataFrame(columns=["method", "metric", "value"])
             with run.attempt(f"The {title} cases"):
-                scored, drawn = self._score(run, title, self._cases(run, **spec), dict(mappers))
+                scored[title], drawn = self._score(run, title, self._cases(run, **spec), dict(mappers))
                 strips += drawn
-            summaries.append(self._summarise(scored).assign(cases=title))
 
-        summary = pd.concat(summaries)[["cases", "method", "metric", "mean", "std"]]
-        kept = summary if len(self.cases) > 1 else summary.drop(columns="cases")
-        run.table(kept, shown=charts.side_by_side(summary, self.names, self.published))
+        records = pd.concat(scored, names=["cases"]).reset_index("cases")
+        summary = pd.concat({title: self._summarise(found) for title, found in scored.items()}, names=["cases"])
+        summary = summary.reset_index("cases")
+        seen = seen_by_shipped(records["dataset"]) if SHIPPED in self.names else []
+        marks = {(title, SHIPPED): SEEN_MARK for title in records["cases"][records["dataset"].isin(seen)]}
+        shown = charts.side_by_side(summary, self.names, self.published, marks)
+        run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
+        run.records(records, "cases")
         run.note("Figures are in percent: the mean ± the standard deviation over the cases.")
+        for line in describe_shipped(seen) if SHIPPED in self.names else ():
+            run.note(line)
         run.figure(charts.chart(summary, self.names))
         if strips:
             run.figure(charts.gallery(strips, self.names), "gallery")
@@ -105,36 +113,25 @@ class Comparison(Study):
     ) -> tuple[pd.DataFrame, list[charts.Strip]]:
         """A method that fails on one case is left out altogether, as a mean over the rest would flatter it."""
         records, strips, facts = [], [], []
-        for case in tqdm(cases, f"{run.name}: {title}", unit=" cases", leave=False, disable=None):
-            maps = {}
+        for number, case in enumerate(tqdm(cases, f"{run.name}: {title}", unit=" cases", leave=False, disable=None)):
+            fact, maps = (number, case.dataset, len(case.X), case.n_classes), {}
             for column in (column for column in self.columns if column.name in mappers):
                 with run.attempt(f"{column.name} on {title}"):
                     Z = mappers[column.name](case)
                     found = scores.score(case, Z, self.measures, case.taught.get(REFERENCE.get(column.method, "-")))
-                    records += [(column.name, metric, value) for metric, value in found.items()]
+                    records += [(*fact, column.name, metric, value) for metric, value in found.items()]
                     maps[column.name] = Z
             mappers = {name: mappers[name] for name in maps}
-            facts.append((case.dataset, case.origin, len(case.X), case.n_classes))
+            facts.append((*fact, case.origin))
             label = f"{title}: {len(case.X)} rows" + (f", {case.n_classes} classes" if case.n_classes > 1 else "")
             strips.append(charts.Strip(label, case.X[:, -1].copy() if case.labels is None else case.labels, maps))
         if not facts:
             raise ValueError("no subset passes the teachers' filter")
-        about = pd.DataFrame(facts, columns=["dataset", "origin", "rows", "classes"])
-        self._describe(run, title, about)
+        about, scored = pd.DataFrame(facts, columns=[*FACTS, "origin"]), pd.DataFrame(records, columns=RECORD)
+        run.note(f"{title}: {_describe(about)}")
         by_size = about.sort_values(["classes", "rows"]).index
-        picks = np.linspace(0, len(by_size) - 1, min(self.gallery, len(by_size)) + 2)[1:-1].round().astype(int)
-        scored = pd.DataFrame(records, columns=["method", "metric", "value"])
-        return scored[scored["method"].isin(mappers)], [
-            strips[i] for i in by_size[picks if self.gallery < len(by_size) else slice(None)]
-        ]
-
-    def _describe(self, run: Run, title: str, about: pd.DataFrame) -> None:
-        rows, classes = ("-".join(map(str, sorted({about[n].min(), about[n].max()}))) for n in ("rows", "classes"))
-        origins = dict.fromkeys(re.sub(r", seed=\d+", "", origin) for origin in about["origin"])
-        run.note(f"{title}: {len(about)} cases, {rows} rows, {classes} classes, from {'; '.join(origins)}.")
-        if any(column.method == SHIPPED for column in self.columns):
-            for line in describe_shipped(about["dataset"]):
-                run.note(line)
+        middles = [part[len(part) // 2] for part in np.array_split(by_size, max(self.gallery, 1)) if len(part)]
+        return scored[scored["method"].isin(mappers)], [strips[i] for i in middles[: self.gallery]]
 
     def _summarise(self, scored: pd.DataFrame) -> pd.DataFrame:
         """Mean and spread. A method that failed has a row with neither; a measure that does not apply has no row."""
@@ -147,6 +144,12 @@ class Comparison(Study):
             if method in failed or (method, metric) in found
         ]
         return pd.DataFrame(rows, columns=["method", "metric", "mean", "std"])
+
+
+def _describe(about: pd.DataFrame) -> str:
+    rows, classes = ("-".join(map(str, sorted({about[n].min(), about[n].max()}))) for n in ("rows", "classes"))
+    origins = dict.fromkeys(re.sub(r", seed=\d+", "", origin) for origin in about["origin"])
+    return f"{len(about)} case{'s' * (len(about) > 1)}, {rows} rows, {classes} classes, from {'; '.join(origins)}."
 
 
 @dataclass(kw_only=True)

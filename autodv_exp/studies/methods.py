@@ -86,6 +86,10 @@ class Column:
         subsets, validation = (self._subsets(run, training, teacher, split) for split in ("train", "validation"))
         key = {"baseline": self.method, **dataclasses.asdict(training), "data": digest([subsets, validation])}
         weights = run.cached(key, lambda: baselines.train(kind, training, subsets, validation))
+        run.note(
+            f"{self.name}: of {training.epochs} epochs at the rates {list(training.learning_rates)}, validation chose "
+            f"epoch {weights['epoch']} at {weights['learning_rate']:g}, with NMI {100 * weights['validation_nmi']:.1f}."
+        )
         embed, columns = baselines.restore(kind, training, weights), subsets[0].X.shape[1]
         return Mapper(lambda case: embed(training.inputs(case.X, columns)))
 

@@ -89,6 +89,7 @@ def execute(path: Path, parts: list[Part], profile: str, data: Path | None, fold
         run = Run(part.name, profile, data, folder, online, group=path.stem)
         with run.attempt(part.name):
             part.study.run(run)
+        run.write_latex()
         runs.append(run)
         page += [f"## {part.title or part.name}", run.markdown()] if part.name != path.stem else [run.markdown()]
     write_text(folder / f"{path.stem}.md", "\n\n".join(page) + "\n")

@@ -49,17 +49,17 @@ class Run:
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
-    _shown: list[str] = field(default_factory=list)
+    _shown: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def table(self, frame: pd.DataFrame, part: str = "", shown: pd.DataFrame | None = None) -> None:
-        """Writes `frame` as CSV, and `shown` (the same, laid out for reading) as LaTeX and on the study's page."""
-        name = self._stem(part)
-        shown = frame if shown is None else shown
-        text = shown.map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell))
-        write_text(self.folder / f"{name}.csv", frame.to_csv(index=False, float_format="%.6g"))
-        write_text(self.folder / f"{name}.tex", text.to_latex(index=False, escape=True))
-        self.tables[name] = frame
-        self._shown.append(text.to_markdown(index=False, disable_numparse=True))
+        """Writes `frame` as CSV, and keeps `shown` (the same, laid out for reading) for the page and for LaTeX."""
+        self.records(frame, part)
+        self.tables[self._stem(part)] = frame
+        self._shown[self._stem(part)] = (frame if shown is None else shown).astype(object).map(_text)
+
+    def records(self, frame: pd.DataFrame, part: str) -> None:
+        """Writes a CSV that is too long to show."""
+        write_text(self.folder / f"{self._stem(part)}.csv", frame.to_csv(index=False, float_format="%.6g"))
 
     def figure(self, figure: Figure, part: str = "") -> None:
         name = self._stem(part)
@@ -98,10 +98,21 @@ class Run:
     def markdown(self) -> str:
         lines = [*(f"- {note}" for note in self.notes), *(f"- **Failed:** {text}" for text in self.failures)]
         pictures = [f"![{name}]({path.name})" for name, path in self.figures.items()]
-        return "\n\n".join(filter(None, [*self._shown, "\n".join(lines), *pictures]))
+        tables = [shown.to_markdown(index=False, disable_numparse=True) for shown in self._shown.values()]
+        return "\n\n".join(filter(None, [*tables, "\n".join(lines), *pictures]))
+
+    def write_latex(self) -> None:
+        """Each table under comments that name the profile and the data."""
+        comments = "".join(f"% {line}\n" for line in [f"Profile: {self.profile}.", *self.notes])
+        for name, shown in self._shown.items():
+            write_text(self.folder / f"{name}.tex", comments + shown.to_latex(index=False, escape=True))
 
     def _stem(self, suffix: str) -> str:
         return f"{self.name}_{suffix}" if suffix else self.name
+
+
+def _text(cell: Any) -> str:
+    return "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
 
 
 def digest(value: Any) -> str:

@@ -59,7 +59,7 @@ class Timing(Study):
         )
         run.note(f"t-SNE and UMAP make one fit of {self.iterations} iterations; a search makes one for each trial.")
         run.note(f"AutoDV is the paper's network, untrained, with {self.architecture or 'the sizes of the paper'}.")
-        run.note(describe_shipped([])[0])
+        run.note(describe_shipped()[0])
         run.figure(self._chart(times))
 
     def _seconds(self, method: str, size: int, repeat: int) -> float:

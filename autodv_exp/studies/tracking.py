@@ -11,6 +11,7 @@ from autodv_exp.training.logging import Wandb
 
 PROJECT = "autodv"
 CURVES = ("train/loss_epoch", "validation/nmi")
+MAP = "validation/map_0"
 
 
 def log_study(name: str, runs: list[Run]) -> None:
@@ -40,7 +41,7 @@ def dashboards(entity: str) -> list[Any]:
                 continue
             results = [
                 panels.WeavePanelSummaryTable(table_name=f"tables/{part.name}"),
-                panels.MediaBrowser(media_keys=[f"pictures/{part.name}"]),
+                panels.MediaBrowser(media_keys=[f"pictures/{part.name}", MAP]),
             ]
             sections = [
                 ws.Section(name="Results", panels=results, is_open=True),

@@ -16,6 +16,13 @@ parts:
     init_args:
       factor: data.encoding.sign
       values: [random, sum, l0, l1, l2, linf]
+  seed:
+    title: The same run from other seeds, as a yardstick for (a), (b) and Tables 7 and 9
+    init_args:
+      factor: seed_everything
+      values: [0, 1, 2, 3]
+    profiles:
+      smoke: {values: [0, 1]}
   loss:
     title: (c) Losses
     init_args:
