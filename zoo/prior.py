@@ -141,9 +141,8 @@ def _continuum(rows: int, rng: Generator) -> Sample:
         places = 3 * u[:, None]
     elif shape == "tree":
         arms = rng.normal(size=(int(rng.integers(3, 7)), int(_between(3, 12, rng))))
-        X = places = (arms / np.linalg.norm(arms, axis=1, keepdims=True))[rng.integers(len(arms), size=rows)] * u[
-            :, None
-        ]
+        arms /= np.linalg.norm(arms, axis=1, keepdims=True)
+        X = places = arms[rng.integers(len(arms), size=rows)] * u[:, None]
     elif shape == "roll":
         turn = 1.5 * np.pi * (1 + rng.uniform(0.8, 2) * u)
         X = np.c_[turn * np.cos(turn), turn * np.sin(turn), v * rng.uniform(8, 25)] / 10
@@ -157,8 +156,12 @@ def _continuum(rows: int, rng: Generator) -> Sample:
 
 
 def _noise(rows: int, rng: Generator) -> Sample:
-    size = (rows, int(_between(2, 12, rng) if rng.random() < 0.6 else _between(12, 200, rng)))
-    X = [rng.normal, rng.normal, rng.uniform, rng.uniform, rng.laplace][rng.integers(5)](size=size)
-    if rng.random() < 0.3:
-        X *= np.arange(1, size[1] + 1) ** -rng.uniform(0, 1)
+    """One cloud of independent columns, round or stretched, at times seen through many more columns."""
+    size = (rows, int(_between(2, 12, rng) if rng.random() < 0.45 else _between(12, 300, rng)))
+    X = [rng.normal, rng.normal, rng.normal, rng.uniform, rng.uniform, rng.laplace][rng.integers(6)](size=size)
+    if rng.random() < 0.5:
+        X *= np.arange(1, size[1] + 1) ** -rng.uniform(0, 1.2)
+    if rng.random() < 0.2:
+        X = _mixed(X, int(_between(8, 200, rng)), rng)
+        X += _between(0.05, 1.5, rng) * X.std() * rng.normal(size=X.shape)
     return Sample(X, X)

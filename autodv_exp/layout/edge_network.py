@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from autodv_exp.layout.backend import Array
+from autodv_exp.layout.backend import Array, Backend
 from autodv_exp.layout.graph import EDGE_FEATURES, ROW_FEATURES, SET_FEATURES, Graph
 
 WIDTH = 24
@@ -22,21 +22,22 @@ def initial_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
         for name, inputs in {"edge": edge, "source": row, "target": row, "whole": whole}.items():
             weights[f"edges.{step}.{name}"] = rng.normal(size=(inputs, WIDTH)) / np.sqrt(2 * inputs)
         weights[f"edges.{step}.bias"] = np.zeros(WIDTH)
+    for name, inputs in {"set_pooled": WIDTH, "set_plain": SET_FEATURES}.items():
+        weights[f"edges.{name}"] = rng.normal(size=(inputs, WIDTH)) / np.sqrt(inputs)
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
 
-def forward(weights: Mapping[str, Array], graph: Graph) -> tuple[Array, Array]:
+def forward(weights: Mapping[str, Array], graph: Graph, backend: Backend) -> tuple[Array, Array]:
     """The logits of each edge, rows x edges, and of the data set."""
     edges, rows, whole = graph.edges, graph.rows, graph.whole
     n, k = graph.targets.shape
     for step in range(ROUNDS):
         layer = {name: weights[f"edges.{step}.{name}"] for name in ("edge", "source", "target", "whole", "bias")}
         hidden = (edges.reshape(n * k, -1) @ layer["edge"]).reshape(n, k, WIDTH)
-        hidden += (rows @ layer["target"])[graph.targets]
-        hidden += (rows @ layer["source"] + whole @ layer["whole"] + layer["bias"])[:, None]
-        edges = hidden.clip(min=0)
-        rows = edges.mean(1)
+        at_source = rows @ layer["source"] + whole @ layer["whole"] + layer["bias"]
+        edges, rows = backend.meet(hidden, graph.targets, at_source, rows @ layer["target"])
         whole = rows.mean(0)
     bias = weights["edges.head_bias"]
     logits = edges.reshape(n * k, WIDTH) @ weights["edges.head"] + bias[0]
+    whole = (whole @ weights["edges.set_pooled"] + graph.whole @ weights["edges.set_plain"]).clip(min=0)
     return logits.reshape(n, k), whole @ weights["edges.set_head"] + bias[1]

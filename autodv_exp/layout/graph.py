@@ -13,8 +13,7 @@ POOL = 32  # neighbours searched in each of the two views
 NEAR = 14  # edges to a row's nearest as given
 SMOOTH = 14  # further edges to its nearest in the smooth view
 HANDFULS = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
-DIFFUSION_STEPS = (2, 8, 32)
-EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 26, 7, 12
+EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 26, 7, 17
 PLAIN_FEATURES = 11  # the first edge features, which also shape the edge weights directly
 START_VIEWS = 6
 
@@ -75,6 +74,16 @@ def _variance(view: np.ndarray) -> float:
     return float(np.einsum("ij,ij->", view, view)) / len(view) + views.TINY
 
 
+def _oddness(components: np.ndarray) -> list[float]:
+    """How far the leading components are from Gaussian, in skew, tails and radius, against what chance would give."""
+    white = components[:, :12] / (components[:, :12].std(axis=0) + np.float32(views.TINY))
+    (n, dims), squares = white.shape, white * white
+    skews = (squares * white).mean(axis=0) * np.sqrt(n / 6)
+    tails = ((squares * squares).mean(axis=0) - 3) * np.sqrt(n / 24)
+    radius = (squares.sum(axis=1).var() / (2 * dims) - 1) * np.sqrt(n / 3)
+    return list(np.arcsinh([np.abs(skews).max(), np.abs(skews[:3]).mean(), tails.min(), tails[0], radius]) / 2)
+
+
 def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     """The graph of two or more distinct, centred rows."""
     n = len(rows)
@@ -92,7 +101,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     seeds = np.zeros((n, 16), np.float32)
     for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 24)[0][:, :8])):
         seeds[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
-    spread = views.diffused(views.walk(targets[:, :local], chances), seeds, DIFFUSION_STEPS)
+    spread = views.diffused(views.walk(targets[:, :local], chances), seeds)
 
     ways = [rows, smooth, spread[1], spread[0], spread[2], components[:, :3], components[:, :10]]
     relative, absolute, levels = zip(*(_lengths(view, targets) for view in ways), strict=True)
@@ -112,6 +121,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(growth + 0.01) + 1]
     whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * crowds[0].std() - 1]
     whole += [*(np.log(_variance(view) + 1e-4) / 2 for view in spread), levels[0].mean() / 2, levels[1].mean() / 2]
+    whole += _oddness(components)
 
     starts = np.stack([view[:, at : at + 8] for view in (seeds, spread[1], spread[2]) for at in (0, 8)], axis=1)
     return Graph(

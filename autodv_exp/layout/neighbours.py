@@ -3,7 +3,8 @@
 import numpy as np
 from numba import njit, prange
 
-BLOCK_CELLS = 2**21  # distances held at once
+BLOCK_CELLS = 2**19  # distances held at once
+LANES = 64  # at least as many as the neighbours sought
 EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as building an index
 ROWS_A_CELL = 128
 CELLS_PROBED = 8
@@ -23,30 +24,59 @@ def squared_gaps(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> 
     return gaps
 
 
+@njit(fastmath=True, cache=True)
+def _leaders(values: np.ndarray, k: int, places: np.ndarray) -> None:
+    """Puts the places of the k largest values first in `places`. Counting ranks has no branch to mispredict."""
+    if len(values) > 4 * LANES:
+        places[:k] = np.argsort(-values)[:k]
+        return
+    places[:k] = -1
+    for i in range(len(values)):
+        value, rank = values[i], np.int32(0)
+        for j in range(len(values)):
+            rank = np.int32(rank + (values[j] > value))
+        while rank < k and places[rank] >= 0:  # a tie
+            rank = np.int32(rank + 1)
+        places[min(rank, k)] = i
+
+
 @njit(parallel=True, fastmath=True, cache=True)
 def _largest(products: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
-    """Fills `found` with the columns where `products - offsets` is largest, ties going to the first."""
-    k = found.shape[1]
-    for i in prange(len(found)):
-        best = np.full(k, -3e38, np.float32)
-        bar = best[0]
-        for j in range(len(offsets)):
-            value = products[i, j] - offsets[j]
-            if value > bar:
-                slot = k - 1
-                while slot > 0 and best[slot - 1] < value:
-                    best[slot], found[i, slot] = best[slot - 1], found[i, slot - 1]
-                    slot -= 1
-                best[slot], found[i, slot] = value, j
-                bar = best[k - 1]
+    """Fills `found` with the columns where `products - offsets` is largest. The columns fill whole lanes.
+
+    The k largest values lie in the k lanes whose own largest are largest, so only those are looked through.
+    """
+    (n, k), depth = found.shape, len(offsets) // LANES
+    for block in prange((n + 31) // 32):
+        tops, places = np.empty(LANES, np.float32), np.empty(k + 1, np.int32)
+        values, columns = np.empty(k * depth + 1, np.float32), np.empty(k * depth + 1, np.int32)
+        for i in range(32 * block, min(32 * block + 32, n)):
+            row = products[i]
+            for lane in range(LANES):
+                tops[lane] = row[lane] - offsets[lane]
+            for level in range(1, depth):
+                part, less = row[level * LANES :], offsets[level * LANES :]
+                for lane in range(LANES):
+                    tops[lane] = max(tops[lane], part[lane] - less[lane])
+            _leaders(tops, k, places)
+            bar, count = tops[places[k - 1]], np.uint32(0)
+            for lane in places[:k]:
+                for level in range(depth):
+                    j = np.uint32(level * LANES + lane)
+                    values[count], columns[count] = row[j] - offsets[j], j
+                    count = np.uint32(count + (row[j] - offsets[j] >= bar))
+            _leaders(values[:count], k, places)
+            for rank in range(k):
+                found[i, rank] = columns[places[rank]]
 
 
 def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """The indices of each query's k nearest rows."""
-    # Rows met in a sorted order would each displace a neighbour found before, which is slow.
-    shuffle = np.random.default_rng(0).permutation(len(rows)).astype(np.int32)
-    rows = rows[shuffle]
+    shuffle = np.random.default_rng(0).permutation(len(rows)).astype(np.int32)  # so that ties favour no part of the data
+    padding = -len(rows) % LANES
+    rows = np.pad(rows[shuffle], ((0, padding), (0, 0)))
     offsets = np.einsum("ij,ij->i", rows, rows) / 2
+    offsets[len(shuffle) :] = 1e38
     found = np.zeros((len(queries), k), np.int32)
     step = max(64, BLOCK_CELLS // len(rows))
     for start in range(0, len(queries), step):

@@ -50,7 +50,7 @@ def initial_weights() -> dict[str, np.ndarray]:
 
 def read(weights: Mapping[str, np.ndarray], graph: Graph, backend: Backend = CPU) -> Reading:
     on_device = {name: backend.put(value) for name, value in weights.items()}
-    logits, set_logit = map(backend.get, edge_network.forward(on_device, Graph(*map(backend.put, graph))))
+    logits, set_logit = map(backend.get, edge_network.forward(on_device, Graph(*map(backend.put, graph)), backend))
     chances = (0.5 + np.tanh(logits / 2) / 2).clip(1e-3)
     cues = np.concatenate([np.log(chances)[None], np.moveaxis(graph.edges[..., :PLAIN_FEATURES], -1, 0)])
     wide = chances[:, -len(HANDFULS) :].mean()

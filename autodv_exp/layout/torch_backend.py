@@ -27,6 +27,10 @@ class TorchBackend(Backend):
         blocks = self.put(queries).split(max(1, BLOCK_CELLS // len(rows)))
         return self.get(torch.cat([torch.addmm(offsets, block, points.T).topk(k).indices for block in blocks]).int())
 
+    def meet(self, edges: Tensor, targets: Tensor, at_source: Tensor, at_target: Tensor) -> tuple[Tensor, Tensor]:
+        edges = (at_target.index_select(0, targets.ravel()).view_as(edges) + edges + at_source[:, None]).relu()
+        return edges, edges.mean(1)
+
     def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
         for level in range(depth_of(len(order))):
             slots, filled = self._nodes(len(order), level)

@@ -92,14 +92,14 @@ def _step(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray, values: 
             out[i, column], out[i, column + 1], out[i, column + 2], out[i, column + 3] = a, b, c, d
 
 
-def diffused(matrix: sparse.csr_array, values: np.ndarray, stops: tuple[int, ...]) -> list[np.ndarray]:
-    """The values, centred, after each of several numbers of steps of the walk."""
-    now, spare = np.zeros((2, len(values), DIFFUSED_COLUMNS), np.float32)
-    now[:, : values.shape[1]] = values
+def diffused(matrix: sparse.csr_array, values: np.ndarray) -> list[np.ndarray]:
+    """The values, centred, after about 2, 8 and 32 steps of the walk. Momentum covers those in half the steps."""
+    now = before = np.pad(values, ((0, 0), (0, DIFFUSED_COLUMNS - values.shape[1])))
     starts, targets, kept = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), []
-    for step in range(1, stops[-1] + 1):
-        _step(starts, targets, matrix.data, now, spare)
-        now, spare = spare, now
-        if step in stops:
-            kept.append(now - now.mean(axis=0))
+    for steps, momentum in ((2, 0), (4, 0.25), (9, 0.5)):
+        for _ in range(steps):
+            moved = np.empty_like(now)
+            _step(starts, targets, matrix.data, now, moved)
+            now, before = moved + momentum * (moved - before), now
+        kept.append(now - now.mean(axis=0))
     return kept

@@ -26,23 +26,24 @@ class Mixture:
     data: Path | None = None
     _loaded: dict[str, zoo.Dataset] = field(default_factory=dict, repr=False)
 
-    def draw(self, rows: tuple[int, int], rng: np.random.Generator, *, at_least: int = 0) -> Case:
-        """A case of a log-uniform size, or all of a smaller source. Draws again if that has under `at_least` rows."""
+    def draw(self, rows: tuple[int, int], rng: np.random.Generator, *, at_least: int) -> Case:
+        """A case of any source. Draws again if it has under `at_least` rows, or one class."""
         chances = np.array(list(self.shares.values()), float)
         while True:
             source = str(rng.choice(list(self.shares), p=chances / chances.sum()))
-            case = self.case(source, round(np.exp(rng.uniform(*np.log(rows)))), rng)
-            if len(case.X) >= max(at_least, 40) and len(np.unique(case.truth, axis=0)) > 1:
+            case = self.case(source, rows, rng)
+            if len(case.X) >= at_least and len(np.unique(case.truth, axis=0)) > 1:
                 return case
 
-    def case(self, source: str, rows: int, rng: np.random.Generator) -> Case:
+    def case(self, source: str, rows: tuple[int, int], rng: np.random.Generator) -> Case:
+        """A case of a log-uniform size, or all of a smaller source."""
+        count = round(np.exp(rng.uniform(*np.log(rows))))
         kind: prior.Kind = next((kind for kind in prior.KINDS if kind == source), "classes")
-        X, truth = prior.draw(kind, rows, rng) if source == kind else _subset(self.load(source), rows, rng)
+        X, truth = prior.draw(kind, count, rng) if source == kind else _subset(self.load(source), count, rng)
         X = (X - np.median(X, axis=0)).astype(np.float32)
         keep = np.sort(np.unique(X @ rng.normal(size=X.shape[1]), return_index=True)[1])
-        return Case(
-            source, kind, X[keep], np.unique(truth[keep], return_inverse=True)[1] if kind == "classes" else truth[keep]
-        )
+        truth = np.unique(truth[keep], return_inverse=True)[1] if kind == "classes" else truth[keep]
+        return Case(source, kind, X[keep], truth)
 
     def load(self, name: str) -> zoo.Dataset:
         if name not in self._loaded:

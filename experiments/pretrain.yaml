@@ -1,0 +1,56 @@
+# The shipped model. docs/model.md is its card.
+model:
+  class_path: autodv_exp.pretraining.module.LayoutModule
+  epochs: {edges: 40, sketch: 30, growth: 1}
+  learning_rates: {edges: 4.0e-3, sketch: 1.2e-2, growth: 3.0e-2}
+  worth: {nmi: 1.0, seen: 0.6, rho: 0.15, false_clusters: -1.0, tears: -1.0}
+data:
+  class_path: autodv_exp.pretraining.data.Cases
+  steps: 200
+  rows: {edges: [100, 1500], sketch: [200, 3000], growth: [5000, 30000], validation: [300, 2500]}
+  train:
+    classes: 24 # these three are the synthetic prior
+    continuum: 9
+    noise: 9
+    fashion_mnist: 15
+    fashion_mnist_pixels: 5
+    baron_human_2k: 5
+    baron_mouse: 5
+    campbell_200: 0.5
+    zilionis_lung: 2
+    letter: 9
+    appendicitis: 0.3
+    automobile: 0.5
+    flare: 1
+    heart_cleveland: 0.7
+    heart_statlog: 1
+    hepatitis: 0.4
+    ionosphere: 1
+    led7digit: 0.5
+    lymphography: 0.5
+    mushroom: 1.5
+    phoneme: 0.7
+    pima: 0.4
+    twonorm: 0.7
+  validation:
+    mnist: 12
+    mnist_pixels: 6
+    cbmc: 5
+    pbmc_facs: 3
+    pbmc68k_reduced: 4
+    optdigits: 6
+    vehicle: 2
+    mammographic: 1
+    zoo: 1
+    australian: 1
+    glass: 1
+    continuum: 8
+    noise: 8
+trainer:
+  accelerator: cpu
+  max_epochs: 71
+  check_val_every_n_epoch: 10
+  num_sanity_val_steps: 0
+  enable_model_summary: false
+  logger:
+    class_path: autodv_exp.training.logging.Wandb
