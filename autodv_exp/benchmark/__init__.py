@@ -1,0 +1,1 @@
+"""The shipped model beside its peers: scores, pictures, time and memory."""

@@ -1,0 +1,92 @@
+"""Time, memory and quality on large data sets. Each run has a process of its own, so that its peak memory is its own."""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from sklearn.decomposition import PCA
+from tqdm import tqdm
+
+import zoo
+from autodv_exp.benchmark.methods import METHODS, timed
+from autodv_exp.estimator import AutoDV
+from autodv_exp.metrics.clustering import nmi
+from autodv_exp.metrics.neighbours import recall
+
+MIXTURE = "mixture"
+FAST = ("AutoDV", "UMAP, new layout")
+# Each data set, its rows if it is made here, and the methods that run on it. The slow ones would take hours on all.
+PLAN = (
+    ("fashion_mnist_pixels", None, tuple(METHODS)),
+    ("shuttle", None, (*FAST, "UMAP", "PaCMAP")),
+    ("rt_iot2022", None, (*FAST, "UMAP", "PaCMAP")),
+    *((MIXTURE, rows, (*FAST, "UMAP", "PaCMAP")) for rows in (1000, 3000, 10_000, 30_000)),
+    *((MIXTURE, rows, FAST) for rows in (100_000, 300_000, 1_000_000)),
+)
+WARM_UP_ROWS = 5000  # enough for every method to compile its code for large data
+PLACED_ROWS = 10_000
+
+
+def mixture(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """30 overlapping Gaussian clusters in 12 dimensions, mixed linearly into 50."""
+    rng = np.random.default_rng(0)
+    centres, mixing = 1.5 * rng.normal(size=(30, 12)), rng.normal(size=(12, 50))
+    labels = rng.integers(30, size=rows)
+    return (centres[labels] + rng.normal(size=(rows, 12))).astype(np.float32) @ mixing.astype(np.float32), labels
+
+
+def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
+    results = []
+    with TemporaryDirectory() as folder:
+        file = Path(folder) / "case.npz"
+        for name, rows, methods in tqdm(PLAN, desc="Scale", disable=None):
+            if rows:
+                X, labels = mixture(rows)
+            elif name == "fashion_mnist_pixels":
+                images = zoo.load(name, data=fashion_mnist or data, download=True, split="all")
+                X, labels = PCA(50, random_state=0).fit_transform(images.X), np.asarray(images.labels)
+            else:
+                table = zoo.load(name, data=data, download=True)
+                X, labels = table.X, np.asarray(table.labels)
+            np.savez(file, X=X, labels=labels)
+            for method in methods:
+                with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                    measured = process.submit(_measure, method, file).result()
+                results.append({"data": name, "rows": len(X), "columns": X.shape[1], "method": method} | measured)
+    return pd.DataFrame(results)
+
+
+def _measure(method: str, file: Path) -> dict[str, float]:
+    with np.load(file) as case:
+        X, labels = case["X"], case["labels"]
+    timed(METHODS[method], X[:: max(1, len(X) // WARM_UP_ROWS)])
+    Z, seconds = timed(METHODS[method], X)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    measured = {"seconds": seconds, "peak GB": peak / 1e9, "nmi": nmi(Z, labels), "recall": recall(X, Z, sample=2000)}
+    if method == "AutoDV" and 5 * PLACED_ROWS <= len(X) <= 20 * PLACED_ROWS:
+        fitted, start = AutoDV(device="cpu").fit(X[:-PLACED_ROWS]), time.perf_counter()
+        fitted.transform(X[-PLACED_ROWS:])
+        measured["transform seconds"] = time.perf_counter() - start
+    return measured
+
+
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs.set_index(["data", "rows", "columns", "method"])
+
+
+def plot(runs: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(5.5, 3.8), layout="constrained")
+    ax = figure.subplots()
+    for method, lines in runs[runs.data == MIXTURE].groupby("method", sort=False):
+        ax.loglog(lines.rows, lines.seconds, marker="o", label=method)
+    ax.set(xlabel="Rows (50 columns)", ylabel="Seconds")
+    ax.grid(alpha=0.3)
+    ax.legend(frameon=False)
+    return figure
