@@ -8,44 +8,8 @@ data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
   rows: {edges: [100, 1500], sketch: [200, 3000], growth: [5000, 30000], validation: [300, 2500]}
-  train:
-    classes: 24 # these three are the synthetic prior
-    continuum: 9
-    noise: 9
-    fashion_mnist: 15
-    fashion_mnist_pixels: 5
-    baron_human_2k: 5
-    baron_mouse: 5
-    campbell_200: 0.5
-    zilionis_lung: 2
-    letter: 9
-    appendicitis: 0.3
-    automobile: 0.5
-    flare: 1
-    heart_cleveland: 0.7
-    heart_statlog: 1
-    hepatitis: 0.4
-    ionosphere: 1
-    led7digit: 0.5
-    lymphography: 0.5
-    mushroom: 1.5
-    phoneme: 0.7
-    pima: 0.4
-    twonorm: 0.7
-  validation:
-    mnist: 12
-    mnist_pixels: 6
-    cbmc: 5
-    pbmc_facs: 3
-    pbmc68k_reduced: 4
-    optdigits: 6
-    vehicle: 2
-    mammographic: 1
-    zoo: 1
-    australian: 1
-    glass: 1
-    continuum: 8
-    noise: 8
+  train: {classes: 24, continuum: 9, noise: 9} # the synthetic prior; the profiles add real sources
+  validation: {continuum: 8, noise: 8}
 trainer:
   accelerator: cpu
   max_epochs: 71
@@ -54,3 +18,48 @@ trainer:
   enable_model_summary: false
   logger:
     class_path: autodv_exp.training.logging.Wandb
+profiles:
+  cpu: &full
+    data:
+      train:
+        fashion_mnist: 15
+        fashion_mnist_pixels: 5
+        baron_human_2k: 5
+        baron_mouse: 5
+        campbell_200: 0.5
+        zilionis_lung: 2
+        letter: 9
+        appendicitis: 0.3
+        automobile: 0.5
+        flare: 1
+        heart_cleveland: 0.7
+        heart_statlog: 1
+        hepatitis: 0.4
+        ionosphere: 1
+        led7digit: 0.5
+        lymphography: 0.5
+        mushroom: 1.5
+        phoneme: 0.7
+        pima: 0.4
+        twonorm: 0.7
+      validation:
+        mnist: 12
+        mnist_pixels: 6
+        cbmc: 5
+        pbmc_facs: 3
+        pbmc68k_reduced: 4
+        optdigits: 6
+        vehicle: 2
+        mammographic: 1
+        zoo: 1
+        australian: 1
+        glass: 1
+  paper: *full
+  smoke:
+    model: {epochs: {edges: 1, sketch: 1, growth: 1}, pairs: 1}
+    data:
+      steps: 2
+      rows: {edges: [100, 200], sketch: [100, 200], growth: [4200, 4300], validation: [100, 200]}
+      train: {sklearn_digits: 10}
+      validation: {sklearn_wine: 1, continuum: 1, noise: 1}
+    trainer: {max_epochs: 3, check_val_every_n_epoch: 3, log_every_n_steps: 1}

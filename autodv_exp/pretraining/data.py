@@ -7,7 +7,7 @@ import numpy as np
 from lightning import LightningDataModule
 from torch.utils.data import DataLoader
 
-from autodv_exp.layout.sketch import MOST_ROWS
+from autodv_exp.layout import sketch
 from autodv_exp.pretraining.cases import Case, Mixture
 from zoo.prior import KINDS
 
@@ -45,7 +45,7 @@ class Cases(LightningDataModule):
         return np.random.default_rng([self.seed, epoch, step])
 
     def training_case(self, stage: str, rng: np.random.Generator) -> Case:
-        return self.mixture.draw(self.rows[stage], rng, at_least=MOST_ROWS + 1 if stage == "growth" else 40)
+        return self.mixture.draw(self.rows[stage], rng, at_least=sketch.MOST_ROWS + 1 if stage == "growth" else 40)
 
     def validation_cases(self) -> list[Case]:
         rng = np.random.default_rng([self.seed, 2**32])
