@@ -57,7 +57,7 @@ def _explain(error: Exception, command: Command) -> str:
         package = error.name.partition(".")[0]
         extra = "experiments" if command.extra == "experiments" else EXTRAS.get(package, command.extra)
         if extra:
-            return f"this needs {package}, which comes with the {extra} extra: pip install 'autodv-exp[{extra}]'"
+            return f"this needs {package}. In the AutoDV checkout, run: pip install '.[{extra}]'"
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
     return str(error) or ("out of memory" if isinstance(error, MemoryError) else type(error).__name__)

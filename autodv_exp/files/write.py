@@ -68,7 +68,7 @@ def _add_to_h5ad(path: Path, Z: np.ndarray, reliability: np.ndarray | None) -> N
 
 def _write_workbook(path: Path, table: pd.DataFrame) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     if len(table) > EXCEL_ROWS:
         raise ValueError(f"a sheet holds at most {EXCEL_ROWS:,} rows: write a .csv or .parquet file")
@@ -78,7 +78,7 @@ def _write_workbook(path: Path, table: pd.DataFrame) -> None:
     def cell(value: object) -> object:
         if pd.isna(value) or isinstance(value, int | float | np.number):
             return None if pd.isna(value) else value
-        text = Cell(sheet, value=ILLEGAL_CHARACTERS_RE.sub("", str(value)))
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)))
         text.data_type = "s"  # openpyxl would take =1+1 for a formula
         return text
 

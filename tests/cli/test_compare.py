@@ -24,4 +24,4 @@ def test_a_missing_extra_says_how_to_get_it(tmp_path, monkeypatch, capsys):
     (tmp_path / "t.csv").touch()
     monkeypatch.setitem(sys.modules, "umap", None)
     assert main(["compare", str(tmp_path / "t.csv")]) == 1
-    assert "pip install 'autodv-exp[compare]'" in capsys.readouterr().err
+    assert "pip install '.[compare]'" in capsys.readouterr().err

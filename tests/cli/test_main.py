@@ -29,7 +29,7 @@ def test_help_imports_no_numerical_library(command):
         (ValueError("two\nlines"), 1, "two lines"),
         (FileNotFoundError(2, "No such file or directory", "a.csv"), 1, "a.csv: No such file or directory"),
         (MemoryError(), 1, "out of memory"),
-        (ModuleNotFoundError(name="transformers.models"), 1, "pip install 'autodv-exp[images]'"),
+        (ModuleNotFoundError(name="transformers.models"), 1, "pip install '.[images]'"),
         (KeyboardInterrupt(), 130, "interrupted"),
     ],
 )
