@@ -11,6 +11,7 @@ from scipy import stats
 import zoo
 from autodv_exp.studies.convergence_plots import curves
 from autodv_exp.studies.convergence_runs import HELD_OUT, METHODS, SAMPLINGS, Growth, summarise
+from autodv_exp.studies.shipped import describe_shipped
 from autodv_exp.studies.study import Run, Study, digest
 
 SHOWN = [("kn", 10), ("fn", 10), ("epsilon", 0.01), ("lda", 0), ("apd_full", 0), ("apd_previous", 0)]
@@ -44,6 +45,9 @@ class Convergence(Study):
         run.table(summary, shown=self._overview(summary))
         claims = _claims(runs)
         run.table(claims, "claims", self._by_method(claims, ["quantity", "dataset"]))
+        if "AutoDV" in self.methods:
+            for line in describe_shipped(self.datasets):
+                run.note(line)
         run.note("Spreads are standard deviations over seeds; in the second table, over seeds and samplings.")
 
     def _measure(self, run: Run, dataset: zoo.Dataset) -> Iterator[pd.DataFrame]:
@@ -59,6 +63,7 @@ class Convergence(Study):
     def _overview(self, summary: pd.DataFrame) -> pd.DataFrame:
         """Each main measure at the first and last fraction that has it, for random samples."""
         chosen = summary[(summary["sampling"] == "random") & summary.set_index(["measure", "at"]).index.isin(SHOWN)]
+        chosen = chosen.sort_values(["dataset", "measure", "fraction"], key=_as_they_come)
         fractions = chosen.groupby("measure")["fraction"]
         ends = chosen[
             chosen["fraction"].eq(fractions.transform("min")) | chosen["fraction"].eq(fractions.transform("max"))
@@ -72,7 +77,8 @@ class Convergence(Study):
         spreads = ["" if pd.isna(std) else f" ± {std:.2f}" for std in frame["std"]]
         cells = frame.assign(cell=[f"{mean:.2f}{spread}" for mean, spread in zip(frame["mean"], spreads, strict=True)])
         table = cells.pivot_table("cell", keys, "method", aggfunc="first", sort=False)
-        return table.reindex(columns=self.methods).fillna("failed").reset_index()
+        order = pd.MultiIndex.from_frame(frame[keys].drop_duplicates())
+        return table.reindex(order, columns=self.methods).fillna("failed").reset_index()
 
 
 def _claims(runs: pd.DataFrame) -> pd.DataFrame:
@@ -83,7 +89,12 @@ def _claims(runs: pd.DataFrame) -> pd.DataFrame:
         records += [(name, dataset, method, values.mean(), values.std()) for name, values in per_run.items()]
         records.append(("share of points where sampling matters", dataset, method, _sampling_effect(of_method), np.nan))
     claims = pd.DataFrame(records, columns=["quantity", "dataset", "method", "mean", "std"])
-    return claims.sort_values("quantity", key=lambda names: pd.Series(pd.factorize(names)[0]), kind="stable")
+    return claims.sort_values("quantity", key=_as_they_come, kind="stable")
+
+
+def _as_they_come(column: pd.Series) -> pd.Series:
+    """A sort key that groups equal names in the order of their first appearance, and leaves numbers as they are."""
+    return column if column.dtype.kind == "f" else pd.Series(pd.factorize(column)[0])
 
 
 def _quantities(one: pd.DataFrame) -> dict[str, float]:
@@ -96,6 +107,7 @@ def _quantities(one: pd.DataFrame) -> dict[str, float]:
     full, unaligned, previous = (table[name, 0].dropna() for name in ("apd_full", "apd_full_unaligned", "apd_previous"))
     return {
         "change of ε-precision, ε = 0.01": change["epsilon", 1e-2],
+        "rows with no map neighbour, ε = 0.01, last fraction": last["no_neighbour", 1e-2],
         "change of ε-precision, ε = 1e-6": change["epsilon", 1e-6],
         "change of KN precision, k = 10": change["kn", 10],
         "change of FN precision, k = 10": change["fn", 10],

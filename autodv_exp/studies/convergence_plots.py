@@ -23,17 +23,15 @@ COLUMNS, INCHES = 4, 3.0
 def curves(summary: pd.DataFrame, title: str, tolerance: float | None = None) -> Figure:
     """Every measure against the rows mapped; then, for each method, a line for each fraction over ε and over k."""
     methods = summary["method"].unique()
-    lower = -(-2 * len(methods) // COLUMNS)
+    lower = min(len(methods), 2)
     figure = Figure(figsize=(COLUMNS * INCHES, (2 + lower) * 0.85 * INCHES + 0.8), layout="constrained")
     figure.suptitle(title, parse_math=False)
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[2, lower]).flat
     _growth(top, summary, tolerance)
-    panels = list(bottom.subplots(lower, COLUMNS).flat)
+    panels = bottom.subplots(lower, 2 * len(methods) // lower).reshape(2, -1).T
     first_sampling = summary[summary["sampling"] == summary["sampling"].iloc[0]]
-    for method in methods:
-        _fractions(panels.pop(0), panels.pop(0), first_sampling[first_sampling["method"] == method], method)
-    for unused in panels:
-        unused.set_axis_off()
+    for method, (over_epsilon, over_k) in zip(methods, panels, strict=True):
+        _fractions(over_epsilon, over_k, first_sampling[first_sampling["method"] == method], method)
     handles, names = bottom.axes[0].get_legend_handles_labels()
     bottom.legend(handles, names, loc="outside lower center", ncols=len(names), frameon=False, title="Rows mapped")
     for ax in figure.axes:
@@ -64,7 +62,8 @@ def _fractions(over_epsilon: Axes, over_k: Axes, summary: pd.DataFrame, method: 
         colour = colormaps["viridis_r"](0.1 + 0.9 * fraction)
         epsilon, kn, fn = (points[points["measure"] == name] for name in ("epsilon", "kn", "fn"))
         _band(over_epsilon, epsilon["at"], epsilon, colour, f"{rows:,}")
-        _band(over_k, kn["mean"], fn, colour, f"{rows:,}")
+        spreads = {"xerr": kn["std"].fillna(0), "yerr": fn["std"].fillna(0)}  # no band: KN need not grow with k
+        over_k.errorbar(kn["mean"], fn["mean"], **spreads, color=colour, marker=".", linewidth=1.2, elinewidth=0.4)
     over_epsilon.set(title=f"{method}: ε-precision", xlabel="ε", xscale="log", ylim=(0, 1.02))
     over_k.set(title=f"{method}: FN precision, k = {kn['at'].min():g} to {kn['at'].max():g}", xlabel="KN precision")
 

@@ -13,6 +13,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from autodv_exp.metrics.convergence import average_point_distance, epsilon_precision, kn_fn_precision, lda_score
+from autodv_exp.studies.shipped import shipped_key
 from autodv_exp.teachers import fixed
 
 KS = (5, 10, 20, 30, 40, 50, 60)
@@ -50,12 +51,6 @@ def _autodv(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return model.fit_transform(X), model.transform(new)
 
 
-def _weights() -> Any:
-    from autodv_exp.studies.shipped import shipped_key
-
-    return shipped_key()
-
-
 class Method(NamedTuple):
     place: Callable[[Any, Any, int], tuple[np.ndarray, np.ndarray]]
     """From rows, new rows and a seed to the map of the rows, and the new rows' places on it."""
@@ -66,7 +61,7 @@ class Method(NamedTuple):
 METHODS = {
     "t-SNE": Method(_tsne, lambda: version("openTSNE")),
     "UMAP": Method(_umap, lambda: version("umap-learn")),
-    "AutoDV": Method(_autodv, _weights),
+    "AutoDV": Method(_autodv, shipped_key),
 }
 
 

@@ -5,5 +5,5 @@ init_args:
   fractions: [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
   seeds: 10
 profiles:
-  cpu: {rows: 1200, seeds: 5}
+  cpu: {rows: 1500, seeds: 5}
   smoke: {datasets: [sklearn_digits], rows: 150, fractions: [0.5, 0.75, 1.0], seeds: 2}
