@@ -11,13 +11,23 @@ data:
     count: 156
   validation: {datasets: *tables, skip: 156, count: 26}
   train: {datasets: *tables, skip: 182, count: 337}
+local: # without metropt3, whose 1.5 million rows a data folder need not hold
+  data:
+    test:
+      datasets: &held [
+        palmer_penguins, forty_soybean_cultivars, cirrhosis, pirvision, auction_verification, period_changer,
+        support2, wine, iris, cryotherapy, phishing_websites, sirtuin6, land_mines, z_alizadeh_sani, nhanes_age,
+        thyroid_cancer_recurrence, rt_iot2022, regensburg_appendicitis, darwin, tunadromd, toxicity,
+        drug_induced_autoimmunity, accelerometer_gyro, caesarian, npha]
+    validation.datasets: *held
+    train.datasets: *held
 profiles:
   cpu:
     data:
       teacher.trials: 10
-      test: {count: 26, max_rows: 300}
-      validation: {skip: 26, count: 8, max_rows: 300}
-      train: {skip: 34, count: 36, max_rows: 300}
+      test: {count: 25, max_rows: 300}
+      validation: {skip: 25, count: 10, max_rows: 300}
+      train: {skip: 35, count: 35, max_rows: 300}
   smoke:
     data:
       test: {datasets: &bundled [sklearn_iris, sklearn_wine, sklearn_breast_cancer], count: 2, max_rows: 160}

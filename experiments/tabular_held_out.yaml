@@ -10,6 +10,14 @@ data:
       phishing_websites, land_mines, z_alizadeh_sani, thyroid_cancer_recurrence, rt_iot2022, darwin, toxicity,
       drug_induced_autoimmunity, metropt3, accelerometer_gyro, npha]
   train.datasets: *seen
+local: # without metropt3
+  data:
+    validation:
+      datasets: &held [
+        palmer_penguins, forty_soybean_cultivars, pirvision, auction_verification, period_changer, wine, cryotherapy,
+        phishing_websites, land_mines, z_alizadeh_sani, thyroid_cancer_recurrence, rt_iot2022, darwin, toxicity,
+        drug_induced_autoimmunity, accelerometer_gyro, npha]
+    train.datasets: *held
 profiles:
   cpu:
     data: {test.count: 20, train.count: 27}

@@ -117,7 +117,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     row_features = [*crowds, *radii, *((level - level.mean()) / 2 for level in levels[:3])]
 
     shares = components.var(axis=0) / (variance + views.TINY)
-    growth = np.log((pool_gaps[:, -1] + 1e-30) / (pool_gaps[:, pool.shape[1] // 8] + 1e-30)).clip(0, 5).mean()
+    growth = np.diff(np.log(pool_gaps[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
     whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(growth + 0.01) + 1]
     whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * crowds[0].std() - 1]
     whole += [*(np.log(_variance(view) + 1e-4) / 2 for view in spread), levels[0].mean() / 2, levels[1].mean() / 2]

@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit, prange
 
 from autodv_exp.layout.backend import CPU, Backend
-from autodv_exp.layout.neighbours import by_distance
+from autodv_exp.layout.neighbours import squared_gaps
 
-NEIGHBOURS = 6
+NEIGHBOURS = 8
 
 
 @njit(parallel=True, fastmath=True, cache=True)
@@ -17,7 +17,7 @@ def _medians(Z: np.ndarray, found: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         for step in range(8):
             x = y = z = total = 0.0
             for k in range(found.shape[1]):
-                j, weight = found[i, k], ((gaps[i, 0] + 1e-30) / (gaps[i, k] + 1e-30)) ** 2 / (k + 2)
+                j, weight = found[i, k], ((gaps[i, 0] + 1e-30) / (gaps[i, k] + 1e-30)) ** 2 / (k + 1) ** 1.7
                 if step:
                     squared = 1e-18
                     for d in range(Z.shape[1]):
@@ -29,7 +29,27 @@ def _medians(Z: np.ndarray, found: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return placed
 
 
+@njit(parallel=True, fastmath=True, cache=True)
+def _remoteness(rows: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Each found row's mean squared distance to the rows found with it."""
+    squares = np.zeros(found.shape, np.float32)
+    for i in prange(len(found)):
+        for column in range(rows.shape[1]):
+            mean = np.float32(0)
+            for j in found[i]:
+                mean += rows[j, column] / np.float32(found.shape[1])
+            for k, j in enumerate(found[i]):
+                squares[i, k] += (rows[j, column] - mean) ** 2
+        squares[i] += squares[i].mean() + np.float32(1e-30)
+    return squares
+
+
 def place(new: np.ndarray, rows: np.ndarray, Z: np.ndarray, backend: Backend = CPU) -> np.ndarray:
-    """The places of `new` on Z, the map of `rows`. A copy of a mapped row gets that row's place."""
+    """The places of `new` on Z, the map of `rows`. A copy of a mapped row gets that row's place.
+
+    In many dimensions a few central rows are near to everything. Unless discounted, they draw all new rows inward.
+    """
     found = backend.nearest(new, rows, min(NEIGHBOURS, len(rows)))
-    return _medians(np.ascontiguousarray(Z, np.float32), *by_distance(new, rows, found))
+    gaps = squared_gaps(new, rows, found) / np.sqrt(_remoteness(rows, found))
+    order = gaps.argsort(axis=1, kind="stable")
+    return _medians(np.ascontiguousarray(Z, np.float32), *(np.take_along_axis(a, order, 1) for a in (found, gaps)))

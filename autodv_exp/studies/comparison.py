@@ -1,5 +1,6 @@
 """Methods side by side on the same cases: most of the paper's tables, ablations and galleries."""
 
+import itertools
 import logging
 import re
 from collections.abc import Iterator
@@ -82,6 +83,7 @@ class Comparison(Study):
         shown = charts.side_by_side(summary, self.names, self.published, marks)
         run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
         run.records(records, "cases")
+        run.records(differences(records), "differences")
         run.note("Figures are in percent: the mean ± the standard deviation over the cases.")
         for line in describe_shipped(seen) if SHIPPED in self.names else ():
             run.note(line)
@@ -144,6 +146,16 @@ class Comparison(Study):
             if method in failed or (method, metric) in found
         ]
         return pd.DataFrame(rows, columns=["method", "metric", "mean", "std"])
+
+
+def differences(records: pd.DataFrame) -> pd.DataFrame:
+    """Each method less each later one, case by case. Cases differ far more than methods, so the spreads mislead."""
+    rows = []
+    for (cases, metric), found in records.groupby(["cases", "metric"], sort=False):
+        values = found.pivot(index="case", columns="method", values="value").astype(float)
+        for method, other in itertools.combinations(found["method"].unique(), 2):
+            rows.append((cases, metric, method, other, *(values[method] - values[other]).agg(["mean", "sem"])))
+    return pd.DataFrame(rows, columns=["cases", "metric", "method", "other", "mean", "standard_error"])
 
 
 def _describe(about: pd.DataFrame) -> str:

@@ -1,0 +1,120 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from autodv_exp import AutoDV
+from autodv_exp.cli.main import main
+from autodv_exp.training import logging
+from autodv_exp.training.config import EXPERIMENTS
+
+QUIET = "--trainer.logger=false"
+
+
+@pytest.fixture
+def autodv(tiny):
+    return lambda command, *words: main([command, "--config", str(tiny), "--profile", "smoke", *words])
+
+
+@pytest.fixture(scope="module")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_every_experiment_trains_a_model_that_maps_new_data(path, shared_cache, blobs):
+    os.environ["AUTODV_CACHE"] = str(shared_cache)
+    assert main(["fit", "--config", str(path), "--profile", "smoke", QUIET]) == 0
+    (checkpoint,) = Path("runs").glob(f"{path.stem}-smoke-*/last.ckpt")
+    Z = AutoDV(model=checkpoint).fit_transform(blobs(61)[0])
+    assert Z.shape == (61, 2)
+    assert Z.std(axis=0).min() > 0
+
+
+def test_the_commands_chain_and_leave_an_offline_wandb_run(autodv, capsys):
+    three_d = "--data.teacher.n_components=3"
+    assert autodv("prepare", three_d) == 0
+    assert len(list(Path("cache/shards").glob("*/*.npz"))) == 2 * (5 + 1 + 2)
+    assert autodv("fit", three_d) == 0
+    assert "shards" not in capsys.readouterr().err.rpartition("test pca shards")[2]
+    (run,) = Path("runs").iterdir()
+    assert {"best.ckpt", "last.ckpt", "config.yaml"} <= {path.name for path in run.iterdir()}
+    (log,) = run.glob("wandb/offline-run-*/*.wandb")
+    scores = [f"validation/{name}" for name in ("loss", "nmi", "nmi_precision", "silhouette", "silhouette_precision")]
+    assert [key for key in ["train/loss", "train/lambda", *scores] if key.encode() not in log.read_bytes()] == []
+    assert list(log.parent.glob("files/media/images/validation/map_0*.png"))
+
+    for command, split in [("validate", "validation"), ("test", "test")]:
+        assert autodv(command, three_d, QUIET) == 0
+        assert f"{split}/nmi_precision" in capsys.readouterr().out
+    assert autodv("predict", three_d, QUIET) == 0
+    maps = [dict(np.load(path)) for path in run.glob("predictions/*.npz")]
+    assert len(maps) == 2
+    assert all(one["Z"].shape == one["teacher"].shape == (len(one["labels"]), 3) for one in maps)
+
+
+def test_one_setting_turns_wandb_online():
+    assert logging.Wandb()._wandb_init["mode"] == "offline"
+    assert logging.Wandb(online=True)._wandb_init["mode"] == "online"
+
+
+def test_the_printed_config_is_an_experiment(autodv, capsys):
+    assert autodv("fit", "--print_config", "--model.learning_rate", "0.25") == 0
+    Path("printed.yaml").write_text(printed := capsys.readouterr().out)
+    assert yaml.safe_load(printed)["model"]["init_args"]["learning_rate"] == 0.25
+    assert main(["fit", "--config", "printed.yaml", "--print_config"]) == 0
+    assert yaml.safe_load(capsys.readouterr().out) == yaml.safe_load(printed)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["fit", "--config=nowhere.yaml"], "image.yaml"),
+        (["fit", "--model.lerning_rate=1"], "lerning_rate"),
+        (["fit", "--data.teacher.trails=1"], "trails"),
+        (["fit", "--trainer.epochs=1"], "epochs"),
+        (["fit", "--data.teacher.method=isomap"], "isomap"),
+        (["fit", "--model.loss.class_path=no.Such"], "no.Such"),
+        (["fit", "--data.train.datasets=[sklearn_digit]"], "Did you mean sklearn_digits"),
+        (["fit", "--data=nowhere"], "nowhere"),
+        (["fit", "--data.node_budget=20"], "node_budget"),
+        (["fit", "--trainer.accelerator=tpu"], "accelerator"),
+        (["fit", "stray"], "--key=value"),
+        (["test"], "Run `fit`"),
+        (["test", "--ckpt_path=tiny.yaml"], "no checkpoint"),
+    ],
+)
+def test_bad_input_gets_one_short_line(autodv, capsys, words, message):
+    assert autodv(*words, *[QUIET] * (words[-1] != "stray")) == 1
+    line = capsys.readouterr().err.splitlines()[-1]
+    assert line.startswith("autodv: ")
+    assert message in line
+    assert len(line) < 350, line
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("base: [", "not valid YAML"),
+        ("- a list", "mapping of settings"),
+        ("base: tiny.yaml", "its own base"),
+        ("base: image.yaml\nprofiles: {gpu: {}}", "`profiles` must map"),
+        ("base: image.yaml\nmodle: {}", "modle"),
+        ("seed_everything: 1", "model"),
+    ],
+)
+def test_a_bad_file_is_named(autodv, tiny, capsys, text, message):
+    tiny.write_text(text)
+    assert autodv("fit") == 1
+    error = capsys.readouterr().err
+    assert "tiny.yaml" in error
+    assert message in error
+
+
+def test_a_checkpoint_of_another_network_is_refused(autodv, capsys):
+    assert autodv("fit", QUIET) == 0
+    (checkpoint,) = Path("runs").glob("*/last.ckpt")
+    assert autodv("test", QUIET, f"--ckpt_path={checkpoint}", "--data.encoding.sign=l1") == 1
+    assert "another network or encoding" in capsys.readouterr().err

@@ -1,0 +1,47 @@
+import pytest
+
+from autodv_exp.training.config import EXPERIMENTS, layered
+from autodv_exp.training.experiment import Experiment
+
+
+def test_layers_apply_in_order(tmp_path):
+    (tmp_path / "base.yaml").write_text("x: {a: base, b: base, c: base, d: base}")
+    (tmp_path / "own.yaml").write_text(
+        "base: base.yaml\nx: {b: own, c: own, d: own}\nlocal: {x.c: local, x.d: local}\nprofiles: {cpu: {x.d: cpu}}"
+    )
+    assert layered(tmp_path / "own.yaml", "cpu", local=True) == {"x": dict(a="base", b="own", c="local", d="cpu")}
+    assert layered(tmp_path / "own.yaml", "paper", local=False) == {"x": dict(a="base", b="own", c="own", d="own")}
+
+
+def test_the_paper_profile_has_the_papers_settings():
+    settings = Experiment("image.yaml", "paper").settings
+    model, data = settings["model"]["init_args"], settings["data"]["init_args"]
+    shape = {"gin_layers": 3, "gin_width": 128, "layers": 8, "heads": 4, "feedforward": 2048, "aggregation": "sum"}
+    assert shape.items() <= model["architecture"].items()
+    assert data["encoding"] == {"kind": "svd", "size": 64, "sign": "l0", "bandwidths": [0.1, 0.5, 1, 2, 5]}
+    assert (data["train"]["count"], data["test"]["count"], data["train"]["max_rows"]) == (500, 50, 3000)
+    assert (data["teacher"]["trials"], data["node_budget"]) == (50, 18_000)
+    assert (model["learning_rate"], settings["trainer"]["max_epochs"]) == (1e-4, 100)
+
+
+def test_the_cpu_profile_keeps_a_fair_test():
+    data = Experiment("image.yaml", "cpu").datamodule
+    test = data.splits["test"]
+    assert (test.datasets, test.min_rows, test.max_rows) == (["cifar10"], 100, 1500)
+    assert test.count >= 30
+    assert data.teacher.trials >= 15
+    assert "cifar10" not in data.splits["train"].datasets + data.splits["validation"].datasets
+
+
+@pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_every_experiment_has_valid_settings_at_full_size(path, tmp_path):
+    assert Experiment(path, "paper").folder.name.startswith(f"{path.stem}-paper")
+    assert Experiment(path, "cpu", data=tmp_path).settings["data"]["init_args"]["data"] == str(tmp_path)
+
+
+def test_only_settings_that_shape_the_weights_name_the_run(tiny):
+    def folder(overrides):
+        return Experiment(tiny, "smoke", overrides=overrides).folder
+
+    assert folder({"data.jobs": 7, "data.test.count": 1, "trainer.logger.online": True}) == folder({})
+    assert folder({"model.learning_rate": 0.5}) != folder({})
