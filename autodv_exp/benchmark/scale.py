@@ -1,4 +1,4 @@
-"""Time, memory and quality on large data sets. Each run has a process of its own, so that its peak memory is its own."""
+"""Time, memory and quality on large data sets. Each run has its own process, and so its own peak memory."""
 
 import resource
 import sys

@@ -67,7 +67,9 @@ def test_the_thread_count_leaves_the_map_alone(blobs, likeness, tmp_path):
         "import numpy as np; from autodv_exp import AutoDV;"
         "np.save('maps', [AutoDV(n_jobs=n).fit_transform(np.load('blobs.npy')) for n in (1, 2, 8)])"
     )
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"NUMBA_NUM_THREADS": "8"}, check=True)
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"NUMBA_NUM_THREADS": "8"}, check=True
+    )
     assert min(likeness(Z, draw(blobs)) for Z in np.load(tmp_path / "maps.npy")) >= 0.98
 
 
