@@ -7,8 +7,8 @@ data:
 profiles:
   cpu:
     data:
-      train: {count: 80, min_rows: 150, max_rows: 450}
-      validation: {count: 10, max_rows: 1200}
+      train: {count: 40, min_rows: 150, max_rows: 450}
+      validation: {count: 10, max_rows: 1000}
       test: {count: 30, max_rows: 1500}
   smoke:
     data:

@@ -9,8 +9,9 @@ def test_layers_apply_in_order(tmp_path):
     (tmp_path / "own.yaml").write_text(
         "base: base.yaml\nx: {b: own, c: own, d: own}\nlocal: {x.c: local, x.d: local}\nprofiles: {cpu: {x.d: cpu}}"
     )
-    assert layered(tmp_path / "own.yaml", "cpu", local=True) == {"x": dict(a="base", b="own", c="local", d="cpu")}
-    assert layered(tmp_path / "own.yaml", "paper", local=False) == {"x": dict(a="base", b="own", c="own", d="own")}
+    local, plain = layered(tmp_path / "own.yaml", "cpu", local=True), layered(tmp_path / "own.yaml", "paper", False)
+    assert local == {"x": {"a": "base", "b": "own", "c": "local", "d": "cpu"}}
+    assert plain == {"x": {"a": "base", "b": "own", "c": "own", "d": "own"}}
 
 
 def test_the_paper_profile_has_the_papers_settings():
