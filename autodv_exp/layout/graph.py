@@ -10,8 +10,8 @@ from autodv_exp.layout.backend import CPU, Array, Backend
 from autodv_exp.layout.neighbours import squared_gaps
 
 POOL = 32  # neighbours searched in each of the two views
-NEAR = 14  # edges to a row's nearest as given
-SMOOTH = 14  # further edges to its nearest in the smooth view
+NEAR = 10  # edges to a row's nearest as given
+SMOOTH = 22  # further edges to its nearest in the smooth view
 HANDFULS = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
 EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 26, 7, 17
 PLAIN_FEATURES = 11  # the first edge features, which also shape the edge weights directly

@@ -72,7 +72,9 @@ def _largest(products: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> No
 
 def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """The indices of each query's k nearest rows."""
-    shuffle = np.random.default_rng(0).permutation(len(rows)).astype(np.int32)  # so that ties favour no part of the data
+    shuffle = (
+        np.random.default_rng(0).permutation(len(rows)).astype(np.int32)
+    )  # so that ties favour no part of the data
     padding = -len(rows) % LANES
     rows = np.pad(rows[shuffle], ((0, padding), (0, 0)))
     offsets = np.einsum("ij,ij->i", rows, rows) / 2

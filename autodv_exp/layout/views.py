@@ -6,6 +6,7 @@ from scipy import sparse
 
 COMPONENTS = 48
 DIFFUSED_COLUMNS = 16
+SURROUNDING_STEPS = 4
 TINY = 1e-12
 
 
@@ -56,19 +57,26 @@ def on_sphere(rows: np.ndarray) -> np.ndarray:
 
 
 def smooth_view(components: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The components half whitened and weighted by how well neighbours agree on them, and those agreements."""
-    spread = components.std(axis=0) + np.float32(TINY)
-    white = components / spread
-    shared = white.T @ (walk(near, np.ones(near.shape, np.float32), both_ways=False) @ white) / len(white)
-    agreement, axes = np.linalg.eigh((shared + shared.T) / 2)
-    agreement = agreement.clip(0.01, 1)
-    return white @ ((axes * agreement) @ axes.T * np.sqrt(spread)), agreement[::-1]
+    """The components, shrunk in the directions in which rows differ from their surroundings.
+
+    This is discriminant analysis with a short walk's reach in place of each class. Also gives, for each direction,
+    how well rows agree with their surroundings, best first.
+    """
+    step, surroundings = walk(near, np.ones(near.shape, np.float32)), components
+    for _ in range(SURROUNDING_STEPS):
+        surroundings = step @ surroundings
+    scatter = _products(components - surroundings) / len(components)
+    variances, axes = np.linalg.eigh(scatter)
+    spread = components.std(axis=0, dtype=float) + TINY
+    agreement = 1 - np.linalg.eigvalsh(scatter / np.outer(spread, spread))
+    shrink = (axes / np.sqrt(variances + 0.1 * variances.mean() + TINY)) @ axes.T
+    return components @ shrink.astype(np.float32), agreement.clip(0.01, 1)
 
 
-def walk(targets: np.ndarray, weights: np.ndarray, *, both_ways: bool = True) -> sparse.csr_array:
-    """The transition matrix of a random walk along the edges."""
+def walk(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """The transition matrix of a random walk along the edges, in either direction."""
     matrix = adjacency(targets, weights)
-    matrix = matrix + matrix.T if both_ways else matrix.copy()
+    matrix = matrix + matrix.T
     matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
     return matrix
 
