@@ -12,8 +12,8 @@ local: # stand-ins: parts of the three training studies, and two other studies f
 profiles:
   cpu:
     data:
-      teacher.trials: 10
-      train: {count: 20, max_rows: 300}
+      teacher.trials: 8
+      train: {count: 16, max_rows: 300}
       validation: {count: 4, max_rows: 300}
       test: {count: 12, max_rows: 400}
   smoke: # no gene data is bundled, so other sets stand in

@@ -24,10 +24,10 @@ local: # without metropt3, whose 1.5 million rows a data folder need not hold
 profiles:
   cpu:
     data:
-      teacher.trials: 10
+      teacher.trials: 8
       test: {count: 25, max_rows: 300}
-      validation: {skip: 25, count: 10, max_rows: 300}
-      train: {skip: 35, count: 35, max_rows: 300}
+      validation: {skip: 25, count: 9, max_rows: 300}
+      train: {skip: 34, count: 32, max_rows: 300}
   smoke:
     data:
       test: {datasets: &bundled [sklearn_iris, sklearn_wine, sklearn_breast_cancer], count: 2, max_rows: 160}

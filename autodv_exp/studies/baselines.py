@@ -154,7 +154,7 @@ def train(kind: type[Baseline], training: Training, subsets: list[Subset], valid
                     optimizer.step()
                     schedule.step()
                 score = np.mean([nmi(model.embed(subset.X), subset.labels) for subset in validation])
-                if score > best_score:
+                if score >= best_score:  # of equals, the longest trained
                     best_score, best = score, copy.deepcopy(model.state_dict())
                     chosen = {"validation_nmi": score, "learning_rate": learning_rate, "epoch": epoch + 1}
     return {name: torch.as_tensor(value).cpu().numpy() for name, value in (chosen | best).items()}

@@ -1,8 +1,11 @@
 """The data that a study maps: subsets of an experiment, or sets of the zoo."""
 
+import copy
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,7 +54,13 @@ class Setup:
     def open(self, run: Run, teacher: str | None = None) -> Experiment:
         overrides = {**self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
         overrides |= {"trainer.logger.online": True} if run.online else {}
-        return Experiment(self.experiment, profile=run.profile, data=run.data, overrides=overrides)
+        return copy.copy(_parsed(self.experiment, run.profile, run.data, json.dumps(overrides)))
+
+
+@cache
+def _parsed(experiment: str, profile: str, data: Path | None, overrides: str) -> Experiment:
+    """Parsing is slow. Callers take a copy, so that the data that they load is not kept."""
+    return Experiment(experiment, profile=profile, data=data, overrides=json.loads(overrides))
 
 
 def subsets(run: Run, setup: Setup, split: str, teachers: Sequence[str] = ()) -> Iterator[Case]:

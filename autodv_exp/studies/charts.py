@@ -37,7 +37,10 @@ def side_by_side(
         texts = {method: _cell(mean, std) + marks.get((cases, method), "") for method, mean, std in cells}
         rows.append({"measure": label, **texts})
         if label in published:
-            rows.append({"measure": "(paper)", **{str(method): str(cell) for method, cell in published[label].items()}})
+            theirs = {
+                str(name): cell if isinstance(cell, str) else f"{cell:.2f}" for name, cell in published[label].items()
+            }
+            rows.append({"measure": "(paper)", **theirs})
     return pd.DataFrame(rows, columns=["measure", *methods]).fillna("-")
 
 

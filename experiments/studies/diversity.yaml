@@ -24,7 +24,7 @@ parts:
         1-7: [*c1, *c2, *c3, *c4, *c5, *c6, &c7 {name: clusters, clusters: 7, classes: [0, 1, 2, 3, 4, 5, 6]}]
         1-8: [*c1, *c2, *c3, *c4, *c5, *c6, *c7, &c8 {name: clusters, clusters: 8, classes: [0, 1, 2, 3, 4, 5, 6, 7]}]
     profiles:
-      smoke: {values: {"1": [*c1], 1-3: [*c1, *c2, *c3]}}
+      smoke: {values: {1-3: [*c1, *c2, *c3]}}
   count:
     title: The number of training sets, of one and two clusters (Figure 14)
     init_args:

@@ -11,18 +11,22 @@ parts:
       overrides: {data.encoding.sign: none}
       factor: data.encoding.kind
       values: {SVD: svd, LapPE-V: lap_v, LapPE-VS: lap_vs, NMF: nmf, RRWP: rrwp, SignNet: signnet}
+    profiles:
+      smoke: {values: {SignNet: signnet}}
   sign:
     title: (b) Sign rules
     init_args:
       factor: data.encoding.sign
       values: [random, sum, l0, l1, l2, linf]
+    profiles:
+      smoke: {values: [l0]}
   seed:
     title: The same run from other seeds, as a yardstick for (a), (b) and Tables 7 and 9
     init_args:
       factor: seed_everything
       values: [0, 1, 2, 3]
     profiles:
-      smoke: {values: [0, 1]}
+      smoke: {values: [0]}
   loss:
     title: (c) Losses
     init_args:
@@ -36,4 +40,6 @@ parts:
         BCE: {class_path: autodv_exp.training.losses.BCE}
         local only: {class_path: autodv_exp.training.losses.Local}
         global only: {class_path: autodv_exp.training.losses.Global}
-        MSE: {class_path: autodv_exp.training.losses.MSE}
+        MSE: &mse {class_path: autodv_exp.training.losses.MSE}
+    profiles:
+      smoke: {values: {Eq. 8: null, MSE: *mse}}

@@ -53,7 +53,9 @@ def test_the_papers_own_setting_in_an_ablation_is_the_run_of_table2():
         part = runner.load(runner.find(study), "paper", local=False)[-1].study
         assert isinstance(part, Comparison)
         setup = part.columns[part.names.index(column)].setup
-        return Experiment(setup.experiment, "paper", overrides={**setup.overrides, "data.teacher.method": "umap"}).folder
+        return Experiment(
+            setup.experiment, "paper", overrides={**setup.overrides, "data.teacher.method": "umap"}
+        ).folder
 
     assert folder("table2", "AutoDV-UMAP") == folder("figure8", "Eq. 8") == folder("table10", "500")
     assert folder("table2", "AutoDV-UMAP") != folder("figure8", "KL")

@@ -30,7 +30,10 @@ def test_an_ablation_logs_what_its_dashboard_shows(autodv, results, tmp_path, mo
     (board,) = (board for board in tracking.dashboards("team") if board.name == "table10: data.train.count")
     spec = board._to_model().spec.model_dump_json()
     assert '"table10"' in spec and '"data.train.count"' in spec
-    for log, keys in [(summary, ["tables/table10", "pictures/table10"]), (trained[0], [*tracking.CURVES, tracking.MAP])]:
+    for log, keys in [
+        (summary, ["tables/table10", "pictures/table10"]),
+        (trained[0], [*tracking.CURVES, tracking.MAP]),
+    ]:
         assert all(key in spec and key.encode() in log for key in keys)
 
 
