@@ -52,11 +52,12 @@ def main(argv: list[str]) -> int:
     for name in (progress := tqdm(methods, leave=False, disable=None)):
         progress.set_description(name)
         warm_up = UMAP_INDEX_ROWS if name == "UMAP" and len(X) >= UMAP_INDEX_ROWS else WARM_UP_ROWS
-        methods[name](X[:: max(1, len(X) // warm_up)])  # imports and compiling are not timed
-        start = time.perf_counter()
-        Z = methods[name](X)
-        seconds = time.perf_counter() - start
-        scores = score_map(X, Z, prepared.classes)
+        with options.stoppable():
+            methods[name](X[:: max(1, len(X) // warm_up)])  # imports and compiling are not timed
+            start = time.perf_counter()
+            Z = methods[name](X)
+            seconds = time.perf_counter() - start
+            scores = score_map(X, Z, prepared.classes)
         rows[name] = scores | {"Seconds": seconds}
         shown = [f"{key.split()[-1]} {scores[key]:.2f}" for key in ("Neighbour recall", "NMI") if key in scores]
         maps[f"{name}\n{', '.join([*shown, f'{seconds:.2f} s'])}"] = Z

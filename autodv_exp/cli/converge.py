@@ -49,7 +49,9 @@ def main(argv: list[str]) -> int:
     )
     summaries = []
     for method in dict.fromkeys(args.methods):
-        summaries.append(summarise(growth.measure(METHODS[method][0], "stratified" if args.stratified else "random")))
+        with options.stoppable():
+            runs = growth.measure(METHODS[method][0], "stratified" if args.stratified else "random")
+        summaries.append(summarise(runs))
         options.say(f"{METHODS[method][0]}: {_verdict(summaries[-1], pool, args.tolerance)}")
 
     summary = pd.concat(summaries, ignore_index=True)

@@ -22,12 +22,13 @@ def main(argv: list[str]) -> int:
     outputs.check_paths([args.output, args.html, args.plot, args.save], [args.file, args.annotations, args.model])
     prepared = options.load(args)
 
-    from autodv_exp.metrics import trust
+    with options.stoppable():
+        from autodv_exp.metrics import trust
 
-    mapper = options.make_mapper(args)
-    Z = mapper.fit_transform(prepared.X)
-    scores = trust.score_map(prepared.X, Z, prepared.classes)
-    reliability = trust.reliability(prepared.X, Z, mapper.neighbors_)
+        mapper = options.make_mapper(args)
+        Z = mapper.fit_transform(prepared.X)
+        scores = trust.score_map(prepared.X, Z, prepared.classes)
+        reliability = trust.reliability(prepared.X, Z, mapper.neighbors_)
     options.say("Can I trust this map?")
     for name, score in scores.items():
         options.say(f"  {name:<21} {score:5.2f}  {trust.MEANINGS[name]}")

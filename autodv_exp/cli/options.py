@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -78,6 +82,20 @@ def _from_options(settings: Any, args: argparse.Namespace) -> Any:
     return settings(**{field.name: getattr(args, field.name) for field in fields(settings)})
 
 
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Lets Ctrl-C end the process at once, even inside compiled code. For work that writes no output."""
+    usual = threading.current_thread() is threading.main_thread()
+    if not usual or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def read_source(args: argparse.Namespace) -> Source:
     """The rows of FILE, with any annotations."""
     from autodv_exp.files.annotate import annotate
@@ -90,6 +108,7 @@ def read_source(args: argparse.Namespace) -> Source:
     return source
 
 
+@stoppable()
 def load(args: argparse.Namespace) -> Prepared:
     """FILE, ready to be mapped. Prints what was done to it."""
     from autodv_exp.files.prepare import Choices, prepare

@@ -32,9 +32,11 @@ def main(argv: list[str]) -> int:
     if args.file.suffix.lower() == before.get("suffix") and not args.file.suffix.lower().startswith(".xls"):
         args.part = args.part or before["part"]  # a layer or an array is part of the steps; a sheet is not
 
-    source = options.read_source(args)
-    if args.label:
-        steps = replace(steps, label=find_column(args.label, source.frame.columns))
-    prepared = options.announce(args.file, repeat(source, steps))
-    outputs.write_outputs(args, prepared, mapper.transform(prepared.X), beneath=mapper.embedding_)
+    with options.stoppable():
+        source = options.read_source(args)
+        if args.label:
+            steps = replace(steps, label=find_column(args.label, source.frame.columns))
+        prepared = options.announce(args.file, repeat(source, steps))
+        Z = mapper.transform(prepared.X)
+    outputs.write_outputs(args, prepared, Z, beneath=mapper.embedding_)
     return 0

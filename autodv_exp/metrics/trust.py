@@ -45,11 +45,12 @@ def reliability(X: Matrix, Z: np.ndarray, neighbours: np.ndarray | None = None) 
     """For each row, the share of its 10 nearest in the data that lie close to it on the map.
 
     Close is among the nearest 1% of the points, or the nearest 20 if that is more, so it means the same to the eye
-    at any size. `neighbours`, a row of indices for each row, spares the search in X.
+    at any size. Copies count as one point. `neighbours`, a row of indices for each row, spares the search in X.
     """
-    k = min(K, max(1, (len(Z) - 1) // 2))
-    neighbours = nearest(X, k, np.arange(len(Z))) if neighbours is None else neighbours[:, :k]
     Z = np.asarray(Z, np.float64)
-    rank = min(CLOSE_LANDMARKS, max(1, (len(Z) - 1) // 2)) + 1
-    radius = KDTree(Z[sample_rows(len(Z), LANDMARKS)]).query(Z, [rank], workers=-1)[0][:, 0]
+    points = pd.DataFrame(Z).drop_duplicates().to_numpy()
+    half = max(1, (len(points) - 1) // 2)
+    k, rank = min(K, half), min(CLOSE_LANDMARKS, half) + 1
+    neighbours = nearest(X, k, np.arange(len(Z))) if neighbours is None else neighbours[:, :k]
+    radius = KDTree(points[sample_rows(len(points), LANDMARKS)]).query(Z, [rank], workers=-1)[0][:, 0]
     return np.mean([np.linalg.norm(Z[near] - Z, axis=1) <= radius * (1 + 1e-9) for near in neighbours.T], axis=0)

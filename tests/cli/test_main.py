@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -13,7 +14,7 @@ def test_help_lists_every_command(capsys):
     assert set(COMMANDS) <= set(listed)
 
 
-@pytest.mark.parametrize("command", [[], ["embed"], ["place"], ["compare"]])
+@pytest.mark.parametrize("command", [[], ["embed"], ["place"], ["compare"], ["converge"]])
 def test_help_imports_no_numerical_library(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "autodv_exp", *command, "--help"], capture_output=True, text=True
@@ -41,3 +42,22 @@ def test_a_fault_is_one_line(monkeypatch, capsys, error, status, line):
     assert main(["embed"]) == status
     (said,) = capsys.readouterr().err.splitlines()
     assert said.endswith(line)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_a_run_inside_compiled_code(tmp_path):
+    code = (
+        "import hashlib, signal, sys; from autodv_exp.cli import main, options\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "options.read_source = lambda _: print(flush=True) or hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)\n"
+        "main.main(sys.argv[1:])"
+    )
+    (tmp_path / "t.csv").touch()
+    with subprocess.Popen([sys.executable, "-c", code, "embed", tmp_path / "t.csv"], stdout=subprocess.PIPE) as run:
+        try:
+            run.stdout.readline()
+            run.send_signal(signal.SIGINT)
+            assert run.wait(60) == -signal.SIGINT
+        finally:
+            run.kill()
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]

@@ -1,6 +1,7 @@
 import numpy as np
 from sklearn.datasets import make_blobs
 
+from autodv_exp.metrics.neighbours import nearest
 from autodv_exp.metrics.trust import reliability, score_map
 
 RNG = np.random.default_rng(0)
@@ -26,3 +27,5 @@ def test_copies_and_rows_without_a_label_cost_a_true_map_nothing():
     labels = np.where(RNG.random(1000) < 0.3, np.nan, GROUPS[rows])
     np.testing.assert_allclose(list(score_map(X[rows], Z[rows], labels).values()), 1, atol=1e-6)
     assert reliability(X[rows], Z[rows]).min() == 1
+    distinct_neighbours = 25 * nearest(X[:40], 10, np.arange(40))[rows]
+    assert reliability(X[rows], Z[rows], distinct_neighbours).min() == 1
