@@ -3,7 +3,7 @@ model:
   class_path: autodv_exp.pretraining.module.LayoutModule
   epochs: {edges: 40, sketch: 30, growth: 1}
   learning_rates: {edges: 4.0e-3, sketch: 1.2e-2, growth: 3.0e-2}
-  worth: {nmi: 1.0, seen: 0.6, rho: 0.15, false_clusters: -1.0, tears: -1.0}
+  worth: {nmi: 1.0, seen: 0.4, rho: 0.15, false_clusters: -1.0, tears: -1.0}
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200

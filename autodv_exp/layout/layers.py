@@ -9,6 +9,7 @@ from autodv_exp.layout.backend import Array, Backend
 from autodv_exp.layout.views import adjacency
 
 SORT_EVERY = 4  # layers between two builds of the tree; its boxes are fitted anew in every layer
+RESTLESS_LAYERS = 20  # in these first ones points move so far that an old tree is slower than building a new one
 
 
 class Settings(NamedTuple):
@@ -71,7 +72,7 @@ def run(
         Z = _unit(Z)
         beyond = 1 - now.rim / (((Z * Z).sum(0)) ** 0.5).clip(min=now.rim)
         Z = Z * (now.radius * (1 - now.gravity / (1 + now.gravity) * beyond))
-        if layer % SORT_EVERY == 0:
+        if layer < RESTLESS_LAYERS or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
         pulled, stiffness = backend.pull(Z, edges[0], edges[1], edges[2], springs[layer])
         pushed, closeness = backend.push(Z, order)

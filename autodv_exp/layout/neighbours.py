@@ -6,8 +6,7 @@ from numba import njit, prange
 BLOCK_CELLS = 2**19  # distances held at once
 LANES = 64  # at least as many as the neighbours sought
 EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as building an index
-ROWS_A_CELL = 128
-CELLS_PROBED = 8
+CANDIDATES = 800  # rows that the index compares with each query, if four cells do not hold more
 
 
 @njit(parallel=True, fastmath=True, cache=True)
@@ -90,12 +89,12 @@ def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """Like `exact`, among the rows of the few cells nearest to each query."""
     import faiss
 
-    centres = rows[::ROWS_A_CELL]
-    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], len(centres))
+    cells = int(3 * np.sqrt(len(rows)))
+    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], cells)
     index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 3, 1, 16
     index.train(rows)
     index.add(rows)
-    index.nprobe = CELLS_PROBED
+    index.nprobe = max(4, round(CANDIDATES * cells / len(rows)))
     found = np.concatenate([index.search(queries[s : s + 2**15], k)[1] for s in range(0, len(queries), 2**15)])
     short = np.flatnonzero((found < 0).any(axis=1))
     found[short] = exact(queries[short], rows, k)

@@ -6,7 +6,7 @@ from scipy import sparse
 
 COMPONENTS = 48
 DIFFUSED_COLUMNS = 16
-SURROUNDING_STEPS = 4
+SURROUNDING_STEPS = 5
 TINY = 1e-12
 
 
@@ -66,11 +66,17 @@ def smooth_view(components: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, n
     for _ in range(SURROUNDING_STEPS):
         surroundings = step @ surroundings
     scatter = _products(components - surroundings) / len(components)
-    variances, axes = np.linalg.eigh(scatter)
     spread = components.std(axis=0, dtype=float) + TINY
     agreement = 1 - np.linalg.eigvalsh(scatter / np.outer(spread, spread))
-    shrink = (axes / np.sqrt(variances + 0.1 * variances.mean() + TINY)) @ axes.T
+    shrink = _power(scatter, -0.5, floor=0.03)
+    shrink = shrink @ _power(shrink * spread**2 @ shrink, -0.15, floor=1e-3)  # so that no one direction owns the view
     return components @ shrink.astype(np.float32), agreement.clip(0.01, 1)
+
+
+def _power(matrix: np.ndarray, exponent: float, floor: float) -> np.ndarray:
+    """A power of a covariance matrix, after adding a share of its mean variance in every direction."""
+    variances, axes = np.linalg.eigh(matrix)
+    return axes * (variances.clip(0) + floor * variances.mean() + TINY) ** exponent @ axes.T
 
 
 def walk(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:

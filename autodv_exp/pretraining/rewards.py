@@ -10,6 +10,7 @@ from autodv_exp.pretraining.cases import Case
 
 PROBES = 300  # rows whose neighbours are checked
 PAIRS = 1500
+CROWD = 3000  # more points than this are drawn with smaller dots
 CLUSTER_COUNTS = (2, 4, 9, 20, 45)
 
 
@@ -90,10 +91,10 @@ class Judge:
         return _ranks(np.square(points[self.pairs[0]] - points[self.pairs[1]]).sum(axis=1))
 
     def scores(self, Z: np.ndarray) -> dict[str, float]:
-        kept = (self._near(as_seen(Z).astype(np.float32))[:, :, None] == self.near[:, None]).sum()
+        dot = min(1, np.sqrt(CROWD / len(Z)))
+        seen = (Z + dot * (as_seen(Z) - Z)).astype(np.float32)
+        kept = (self._near(seen)[:, :, None] == self.near[:, None]).sum()
         scores = {"seen": (kept / len(self.near) - 1) / 10, "rho": np.corrcoef(self.far, self._far(Z))[0, 1]}
-        if len(Z) > 5000:  # among so many points, a dot hides more than ten neighbours
-            scores["seen"] = ((self._near(Z)[:, :, None] == self.near[:, None]).sum() / len(self.near) - 1) / 10
         if self.case.kind == "classes":
             return scores | {"nmi": self._nmi(Z)}
         if self.case.kind == "noise":
