@@ -20,7 +20,7 @@ local: # without metropt3
     train.datasets: *held
 profiles:
   cpu:
-    data: {test.count: 16, train.count: 27}
+    data: {test.count: 16, train.count: 24}
   smoke:
     data:
       test.datasets: [sklearn_wine]

@@ -4,7 +4,7 @@ import copy
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances
 
 import zoo
+from autodv_exp.data.module import Example, TaughtSubsets
 from autodv_exp.metrics.sampling import sample_rows
+from autodv_exp.storage import cache_folder
 from autodv_exp.studies.study import Run, digest
 from autodv_exp.training.experiment import Experiment
 
@@ -52,25 +54,33 @@ class Setup:
     overrides: Mapping[str, Any] = field(default_factory=dict)
 
     def open(self, run: Run, teacher: str | None = None) -> Experiment:
+        return _parsed(*self._arguments(run, teacher))
+
+    def examples(self, run: Run, teacher: str | None, split: str) -> Iterator[Example]:
+        return _datamodule(cache_folder(), *self._arguments(run, teacher)).examples(split)
+
+    def _arguments(self, run: Run, teacher: str | None) -> tuple[str, str, Path | None, str]:
         overrides = {**self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
         overrides |= {"trainer.logger.online": True} if run.online else {}
-        return copy.copy(_parsed(self.experiment, run.profile, run.data, json.dumps(overrides)))
+        return self.experiment, run.profile, run.data, json.dumps(overrides)
 
 
 @cache
 def _parsed(experiment: str, profile: str, data: Path | None, overrides: str) -> Experiment:
-    """Parsing is slow. Callers take a copy, so that the data that they load is not kept."""
     return Experiment(experiment, profile=profile, data=data, overrides=json.loads(overrides))
+
+
+@lru_cache(maxsize=2)
+def _datamodule(_cache: Path, *arguments: Any) -> TaughtSubsets:
+    """It holds its data sets, so only those of the last two teachers are kept, and not by their experiments."""
+    return copy.copy(_parsed(*arguments)).datamodule
 
 
 def subsets(run: Run, setup: Setup, split: str, teachers: Sequence[str] = ()) -> Iterator[Case]:
     """The subsets of a split that pass the filter of all the teachers, one at a time."""
     first, *others = teachers or [""]
-    maps = {
-        teacher: {example.key: example.Z for example in setup.open(run, teacher).datamodule.examples(split)}
-        for teacher in others
-    }
-    for example in setup.open(run, first).datamodule.examples(split):
+    maps = {teacher: {example.key: example.Z for example in setup.examples(run, teacher, split)} for teacher in others}
+    for example in setup.examples(run, first, split):
         if all(example.key in found for found in maps.values()):
             taught = {first: example.Z, **{teacher: found[example.key] for teacher, found in maps.items()}}
             yield Case(example.X, example.labels, example.dataset, example.origin, taught)

@@ -95,7 +95,7 @@ class Column:
 
     def _subsets(self, run: Run, training: baselines.Training, teacher: str, split: str) -> list[baselines.Subset]:
         subsets: list[baselines.Subset] = []
-        for example in self.setup.open(run, teacher).datamodule.examples(split):
+        for example in self.setup.examples(run, teacher, split):
             X = training.inputs(example.X, subsets[0].X.shape[1] if subsets else None)
             subsets.append(baselines.Subset(X, example.labels, example.Z, example.setting))
         if not subsets:

@@ -4,5 +4,5 @@ init_args:
   experiments: [image.yaml, gene.yaml, tabular.yaml]
   settings: [2, 3, 5, 8, 15, 30, 50, 100, 200]
 profiles:
-  cpu: {count: 2, settings: [2, 5, 15, 30, 60, 120]}
+  cpu: {count: 2, settings: [2, 5, 15, 30, 80], overrides: {data.test.min_rows: 250, data.test.max_rows: 400}}
   smoke: {experiments: [image.yaml], count: 1, settings: [5]}
