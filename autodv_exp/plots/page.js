@@ -166,7 +166,7 @@ function showControls() {
     button.ariaPressed = button.id === (solid ? "pan" : state.tool);
     button.disabled = solid && button.id !== "pan";
   }
-  byId("export").textContent = `Export ${count(chosen().length)} ${state.selected ? "selected" : "shown"} as CSV`;
+  byId("export").textContent = `Export ${count(chosen().length)} ${state.selected ? "selected" : "shown"}`;
   byId("clear").disabled = !state.selected;
   byId("how").textContent = solid ? "Drag to turn. To select, choose a flat view." : "Scroll to zoom. Shift adds to a selection.";
 }
