@@ -1,6 +1,8 @@
 """The `autodv` command: finds the module of a subcommand, and turns a user's fault into one line."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -36,7 +38,9 @@ EXTRAS = {"torch": "torch", "transformers": "images", "umap": "compare", "openTS
 
 def main(argv: list[str] | None = None) -> int:
     """Runs a command and returns its exit status."""
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        atexit.register(gc.freeze)  # collecting the imported libraries on the way out takes most of a second
     if not argv or argv[0] not in COMMANDS:
         return _help(argv)
     command = COMMANDS[argv[0]]
