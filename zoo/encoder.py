@@ -71,7 +71,8 @@ def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[An
     except (OSError, ValueError) as error:
         way_out = "Check the name and the connection" if download else "Allow its download"
         raise DatasetNotFoundError(
-            f"Could not load the image encoder {encoder}. {way_out}, or name another, or a folder that holds one."
+            f"Could not load the image encoder {encoder}. {way_out}, or give another model or its folder "
+            "as the encoder, such as: autodv embed FOLDER --encoder facebook/dinov2-small"
         ) from error
     model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).float().eval()
     forward = getattr(model, "get_image_features", model)
