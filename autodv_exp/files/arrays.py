@@ -75,6 +75,7 @@ def _from_array(array: np.ndarray, reading: Reading) -> Source:
         notes.append(f"Each {' x '.join(map(str, array.shape[1:]))} item is flattened to a row")
         array = array.reshape(len(array), -1)
     array = array.T if reading.transpose else array
+    array = sparse.csr_array(array) if sparse.issparse(array) else array
     return Source(pd.DataFrame(index=range(array.shape[0])), array, "array", notes=notes)
 
 

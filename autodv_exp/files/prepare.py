@@ -82,6 +82,8 @@ class Prepared:
 def prepare(source: Source, choices: Choices) -> Prepared:
     """Works out the steps for a file, and takes them."""
     frame, notes = source.frame, list(source.notes)
+    if len(frame) < 2:
+        raise ValueError("the file has one row, and a map needs two or more")
     label = _label(frame, choices)
     if label is not None:
         notes.append(f"Label: {label}" + ("" if choices.label else ", going by its name (see --label)"))

@@ -24,7 +24,7 @@ MEANINGS = {
 def score_map(X: Matrix, Z: np.ndarray, labels: Any = None) -> dict[str, float]:
     """The scores that MEANINGS explains. Copies of a row count once as neighbours, since their order is arbitrary."""
     scores = {}
-    first = ~pd.DataFrame(np.column_stack([Z, X.sum(axis=1)])).duplicated().to_numpy()
+    first = ~pd.DataFrame(np.column_stack([Z, X.sum(axis=1, dtype=np.float64)])).duplicated().to_numpy()
     data, points = (X, Z) if first.all() else (X[first], Z[first])
     if len(points) > 2:
         sample = int(np.clip(10**8 // len(points), 300, 2000))

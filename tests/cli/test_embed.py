@@ -77,6 +77,19 @@ def test_a_label_called_y_with_gaps_stays_apart_from_the_three_coordinates():
     assert sorted(path.name for path in Path("out").iterdir()) == ["map.parquet", "map.svg"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_any_storage_of_an_array_gives_the_same_map_and_scores(capsys):
+    values = (BLOBS * 4000).astype(np.float16)
+    np.save("dense.npy", values)
+    sparse.save_npz("sparse.npz", sparse.coo_matrix(values.astype(float)))
+    reports = []
+    for name in ("dense.npy", "sparse.npz"):
+        assert embed(f"{name} -o {name}.npy") == 0
+        reports.append(capsys.readouterr().out.splitlines()[1:-1])
+    assert reports[0] == reports[1]
+    assert spearmanr(pdist(np.load("dense.npy.npy")), pdist(np.load("sparse.npz.npy"))).statistic >= 0.98
+
+
 def test_labels_stay_text_in_a_spreadsheet():
     labels = ["=1+1", "@SUM(A1)", "-2+3", "-1", "+", "a=b"]
     TABLE.assign(**{"=k": labels * 50}).to_csv("t.csv", index=False)

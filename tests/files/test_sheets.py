@@ -129,6 +129,11 @@ def test_the_header_row_can_be_given(load):
     assert len(load("0,1\n1,2\n3,5\n", label=None, header=0).frame) == 3
 
 
+def test_one_row_is_too_few(load):
+    with pytest.raises(ValueError, match="one row"):
+        load("".join(LINES[:2]))
+
+
 def test_a_row_cut_short_is_named(load):
     with pytest.raises(ValueError, match="row 25 has 2 cells where the others have 5"):
         load("".join(LINES[:-1]) + "023,1.")
