@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from autodv_exp.layout.network import LayoutNetwork
 from autodv_exp.layout.placement import place
 from autodv_exp.layout.space import Space, fit_space
+from autodv_exp.layout.threads import serial_blas
 from autodv_exp.models import backend_for, choose_device, load_model
 from autodv_exp.tensor_files import read_tensors, write_tensors
 from autodv_exp.validation import as_matrix
@@ -84,7 +85,8 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 warnings.warn("All rows are the same, so the map is a single point.", stacklevel=2)
                 Z, near = np.zeros((len(rows), dims)), None
             elif isinstance(network, LayoutNetwork):
-                Z, near = network.embed(rows, dims, backend_for(device), self.verbose)
+                with serial_blas():
+                    Z, near = network.embed(rows, dims, backend_for(device), self.verbose)
             else:
                 Z, near = network.embed(rows, device=device), None
         self._space, self._rows, self._first = space, rows, first

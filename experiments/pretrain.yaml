@@ -3,12 +3,12 @@ model:
   class_path: autodv_exp.pretraining.module.LayoutModule
   epochs: {edges: 40, sketch: 30, growth: 1}
   learning_rates: {edges: 4.0e-3, sketch: 1.2e-2, growth: 3.0e-2}
-  worth: {nmi: 1.0, seen: 0.4, rho: 0.15, false_clusters: -1.0, tears: -1.0}
+  worth: {nmi: 1.0, seen: 0.3, rho: 0.12, false_clusters: -1.0, tears: -1.0, bends: -0.5}
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
   rows: {edges: [100, 1500], sketch: [200, 3000], growth: [5000, 30000], validation: [300, 2500]}
-  train: {classes: 24, continuum: 9, noise: 9} # the synthetic prior; the profiles add real sources
+  train: {classes: 24, continuum: 9, noise: 12} # the synthetic prior; the profiles add real sources
   validation: {continuum: 8, noise: 8}
 trainer:
   accelerator: cpu
@@ -22,7 +22,7 @@ profiles:
   cpu: &full
     data:
       train:
-        fashion_mnist: 15
+        fashion_mnist: 13
         fashion_mnist_pixels: 5
         baron_human_2k: 5
         baron_mouse: 5

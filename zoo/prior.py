@@ -161,7 +161,7 @@ def _noise(rows: int, rng: Generator) -> Sample:
     X = [rng.normal, rng.normal, rng.normal, rng.uniform, rng.uniform, rng.laplace][rng.integers(6)](size=size)
     if rng.random() < 0.5:
         X *= np.arange(1, size[1] + 1) ** -rng.uniform(0, 1.2)
-    if rng.random() < 0.2:
+    if rng.random() < 0.4:
         X = _mixed(X, int(_between(8, 200, rng)), rng)
         X += _between(0.05, 1.5, rng) * X.std() * rng.normal(size=X.shape)
     return Sample(X, X)

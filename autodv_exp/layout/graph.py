@@ -9,11 +9,12 @@ from autodv_exp.layout import views
 from autodv_exp.layout.backend import CPU, Array, Backend
 from autodv_exp.layout.neighbours import squared_gaps
 
+COMPONENTS = 24, 112  # the least and most principal components; between them, one for every ten rows
 POOL = 32  # neighbours searched in each of the two views
 NEAR = 10  # edges to a row's nearest as given
 SMOOTH = 22  # further edges to its nearest in the smooth view
 HANDFULS = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
-EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 26, 7, 17
+EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 28, 7, 17
 PLAIN_FEATURES = 11  # the first edge features, which also shape the edge weights directly
 START_VIEWS = 6
 
@@ -89,21 +90,23 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     n = len(rows)
     pool, pool_gaps = backend.neighbours(rows, POOL)
     rows = views.tamed(rows)
-    components, variance = views.principal_components(rows)
-    flat, agreement = views.smooth_view(components, pool[:, :12])
-    smooth = views.on_sphere(flat)
+    components, variance = views.principal_components(rows, int(np.clip(n / 10, *COMPONENTS)))
+    scatter = views.scatter(components, pool[:, :8])
+    rough = views.smooth_view(components, scatter)
+    smooth = views.smooth_view(components, views.scatter(components, backend.neighbours(rough, 6)[0]))
     smooth_pool, _ = backend.neighbours(smooth, POOL)
     targets = _choose_edges(pool, smooth_pool, smooth)
 
     counts = [_ranks_and_shared(p, targets) for p in (pool, smooth_pool)]
     local = targets.shape[1] - len(HANDFULS)
-    chances = (1 + counts[0][2, :, :local] + counts[1][2, :, :local]) ** 2
+    walked = min(local, 24)
+    chances = (1 + counts[0][2] + counts[1][2])[:, :walked] ** 2
     seeds = np.zeros((n, 16), np.float32)
-    for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 24)[0][:, :8])):
+    for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 8)[0])):
         seeds[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
-    spread = views.diffused(views.walk(targets[:, :local], chances), seeds)
+    spread = views.diffused(views.walk(targets[:, :walked], chances), seeds)
 
-    ways = [rows, smooth, spread[1], spread[0], spread[2], components[:, :3], components[:, :10]]
+    ways = [rows, smooth, spread[1], spread[0], spread[2], components[:, :3], components[:, :10], rough]
     relative, absolute, levels = zip(*(_lengths(view, targets) for view in ways), strict=True)
     ranks = [np.log(c[side]) - 3 for c in counts for side in (0, 1)]
     slot = np.broadcast_to(np.arange(targets.shape[1]), targets.shape)
@@ -116,7 +119,9 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     radii = [np.log(np.einsum("ij,ij->i", view, view) / _variance(view) + 0.01) for view in (components, spread[1])]
     row_features = [*crowds, *radii, *((level - level.mean()) / 2 for level in levels[:3])]
 
-    shares = components.var(axis=0) / (variance + views.TINY)
+    variances = components.var(axis=0) + views.TINY
+    shares = variances / (variance + views.TINY)
+    agreement = np.sort(1 - scatter.diagonal() / variances)[::-1].clip(0.01, 1)
     growth = np.diff(np.log(pool_gaps[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
     whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(growth + 0.01) + 1]
     whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * crowds[0].std() - 1]

@@ -68,5 +68,5 @@ def draw(
     settings = layers.schedule(weights["growth.knots"], weights["growth.slopes"], context, LAYERS)
     pulls = layers.edge_weights(weights["growth.powers"], seedling.cues, np.ones(2, np.float32))
     Z = np.empty_like(seedling.start)
-    Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick)
+    Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick, LAYERS // 4)
     return Z

@@ -9,7 +9,6 @@ from autodv_exp.layout.backend import Array, Backend
 from autodv_exp.layout.views import adjacency
 
 SORT_EVERY = 4  # layers between two builds of the tree; its boxes are fitted anew in every layer
-RESTLESS_LAYERS = 20  # in these first ones points move so far that an old tree is slower than building a new one
 
 
 class Settings(NamedTuple):
@@ -58,8 +57,12 @@ def run(
     settings: np.ndarray,
     backend: Backend,
     tick: Callable[[], object] = lambda: None,
+    restless: int = 0,
 ) -> np.ndarray:
-    """Moves the first map, points x dimensions, through the layers. `weights` is 2 x points x edges."""
+    """Moves the first map, points x dimensions, through the layers. `weights` is 2 x points x edges.
+
+    In the first `restless` layers points move so far that an old tree costs more time than building a new one.
+    """
     matrix = adjacency(targets, weights[0] + np.complex64(1j) * weights[1])  # both weights in one matrix
     matrix = (matrix + matrix.T) / 2
     edges = [backend.put(a) for a in (matrix.indptr, matrix.indices, np.stack([matrix.data.real, matrix.data.imag]))]
@@ -72,7 +75,7 @@ def run(
         Z = _unit(Z)
         beyond = 1 - now.rim / (((Z * Z).sum(0)) ** 0.5).clip(min=now.rim)
         Z = Z * (now.radius * (1 - now.gravity / (1 + now.gravity) * beyond))
-        if layer < RESTLESS_LAYERS or layer % SORT_EVERY == 0:
+        if layer < restless or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
         pulled, stiffness = backend.pull(Z, edges[0], edges[1], edges[2], springs[layer])
         pushed, closeness = backend.push(Z, order)

@@ -3,7 +3,10 @@
 import numpy as np
 from numba import njit, prange
 
-BLOCK_CELLS = 2**19  # distances held at once
+from autodv_exp.layout.threads import serial_blas
+
+BATCH = 2**15  # queries between two chances for Ctrl-C
+BLOCK = 192  # queries whose distances a thread holds at once
 LANES = 64  # at least as many as the neighbours sought
 EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as building an index
 CANDIDATES = 800  # rows that the index compares with each query, if four cells do not hold more
@@ -39,34 +42,41 @@ def _leaders(values: np.ndarray, k: int, places: np.ndarray) -> None:
         places[min(rank, k)] = i
 
 
-@njit(parallel=True, fastmath=True, cache=True)
+@njit(fastmath=True, cache=True)
 def _largest(products: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
     """Fills `found` with the columns where `products - offsets` is largest. The columns fill whole lanes.
 
     The k largest values lie in the k lanes whose own largest are largest, so only those are looked through.
     """
     (n, k), depth = found.shape, len(offsets) // LANES
-    for block in prange((n + 31) // 32):
-        tops, places = np.empty(LANES, np.float32), np.empty(k + 1, np.int32)
-        values, columns = np.empty(k * depth + 1, np.float32), np.empty(k * depth + 1, np.int32)
-        for i in range(32 * block, min(32 * block + 32, n)):
-            row = products[i]
+    tops, places = np.empty(LANES, np.float32), np.empty(k + 1, np.int32)
+    values, columns = np.empty(k * depth + 1, np.float32), np.empty(k * depth + 1, np.int32)
+    for i in range(n):
+        row = products[i]
+        for lane in range(LANES):
+            tops[lane] = row[lane] - offsets[lane]
+        for level in range(1, depth):
+            part, less = row[level * LANES :], offsets[level * LANES :]
             for lane in range(LANES):
-                tops[lane] = row[lane] - offsets[lane]
-            for level in range(1, depth):
-                part, less = row[level * LANES :], offsets[level * LANES :]
-                for lane in range(LANES):
-                    tops[lane] = max(tops[lane], part[lane] - less[lane])
-            _leaders(tops, k, places)
-            bar, count = tops[places[k - 1]], np.uint32(0)
-            for lane in places[:k]:
-                for level in range(depth):
-                    j = np.uint32(level * LANES + lane)
-                    values[count], columns[count] = row[j] - offsets[j], j
-                    count = np.uint32(count + (row[j] - offsets[j] >= bar))
-            _leaders(values[:count], k, places)
-            for rank in range(k):
-                found[i, rank] = columns[places[rank]]
+                tops[lane] = max(tops[lane], part[lane] - less[lane])
+        _leaders(tops, k, places)
+        bar, count = tops[places[k - 1]], np.uint32(0)
+        for lane in places[:k]:
+            for level in range(depth):
+                j = np.uint32(level * LANES + lane)
+                values[count], columns[count] = row[j] - offsets[j], j
+                count = np.uint32(count + (row[j] - offsets[j] >= bar))
+        _leaders(values[:count], k, places)
+        for rank in range(k):
+            found[i, rank] = columns[places[rank]]
+
+
+@njit(parallel=True, cache=True)
+def _search(queries: np.ndarray, rows: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
+    blocks = 2 * ((len(queries) + 2 * BLOCK - 1) // (2 * BLOCK))
+    for block in prange(blocks):
+        start, stop = np.int64(block) * len(queries) // blocks, (np.int64(block) + 1) * len(queries) // blocks
+        _largest(queries[start:stop] @ rows.T, offsets, found[start:stop])
 
 
 def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
@@ -78,10 +88,10 @@ def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     rows = np.pad(rows[shuffle], ((0, padding), (0, 0)))
     offsets = np.einsum("ij,ij->i", rows, rows) / 2
     offsets[len(shuffle) :] = 1e38
-    found = np.zeros((len(queries), k), np.int32)
-    step = max(64, BLOCK_CELLS // len(rows))
-    for start in range(0, len(queries), step):
-        _largest(queries[start : start + step] @ rows.T, offsets, found[start : start + step])
+    found, queries = np.zeros((len(queries), k), np.int32), np.ascontiguousarray(queries)
+    with serial_blas():
+        for start in range(0, len(queries), BATCH):
+            _search(queries[start : start + BATCH], rows, offsets, found[start : start + BATCH])
     return shuffle[found]
 
 
@@ -95,9 +105,10 @@ def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     index.train(rows)
     index.add(rows)
     index.nprobe = max(4, round(CANDIDATES * cells / len(rows)))
-    found = np.concatenate([index.search(queries[s : s + 2**15], k)[1] for s in range(0, len(queries), 2**15)])
+    found = np.concatenate([index.search(queries[s : s + BATCH], k)[1] for s in range(0, len(queries), BATCH)])
     short = np.flatnonzero((found < 0).any(axis=1))
-    found[short] = exact(queries[short], rows, k)
+    if short.size:
+        found[short] = exact(queries[short], rows, k)
     return found.astype(np.int32)
 
 

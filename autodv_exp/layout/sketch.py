@@ -11,7 +11,7 @@ from autodv_exp.layout.backend import CPU, Backend
 from autodv_exp.layout.graph import HANDFULS, PLAIN_FEATURES, START_VIEWS, Graph
 
 MOST_ROWS = 4096
-LAYERS = 64
+LAYERS = 56
 CONTEXT = 5
 CUES = PLAIN_FEATURES + 1
 
@@ -65,7 +65,7 @@ def draw(weights: Mapping[str, np.ndarray], reading: Reading, dims: int, backend
     pulls = layers.edge_weights(powers, cues, weights["sketch.evenness"])
 
     shares = np.exp(weights["sketch.start"] @ np.array([1, unclustered], np.float32))
-    leading = views.principal_components((starts * shares[:, None]).reshape(len(starts), -1))[0][:, :dims]
+    leading = views.principal_components((starts * shares[:, None]).reshape(len(starts), -1), 48)[0][:, :dims]
     start = np.zeros((len(starts), max(dims, 2)), np.float32)
     start[:, : leading.shape[1]] = leading
 

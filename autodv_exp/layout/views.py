@@ -1,25 +1,23 @@
 """Other views of the rows, in which classes often stand out better than in the rows as given."""
 
 import numpy as np
-from numba import njit, prange
 from scipy import sparse
+from scipy.linalg.lapack import dtrtri
 
-COMPONENTS = 48
-DIFFUSED_COLUMNS = 16
 SURROUNDING_STEPS = 5
 TINY = 1e-12
 
 
-def principal_components(rows: np.ndarray, count: int = COMPONENTS) -> tuple[np.ndarray, float]:
+def principal_components(rows: np.ndarray, count: int) -> tuple[np.ndarray, float]:
     """The leading components that vary, each with its longer tail on the positive side, and the total variance."""
     rows = rows - rows.mean(axis=0)
     total = float(np.einsum("ij,ij->", rows, rows)) / len(rows)
     if rows.shape[1] > 2 * count:
         # Subspace iteration that starts from rows, not from random columns, turns with the data.
         axes = rows[:: max(1, len(rows) // (count + 16))][: count + 16].T
-        for _ in range(3):
+        for _ in range(2):
             axes = rows.T @ (rows @ axes)
-            axes = axes @ _whitening(axes)
+            axes = axes @ _whitening(_products(axes), floor=1e-12).astype(np.float32)
         rows = rows @ axes
     variances, axes = np.linalg.eigh(_products(rows))
     keep = np.flatnonzero(variances >= 1e-7 * variances[-1])[::-1][:count]
@@ -33,11 +31,10 @@ def _products(columns: np.ndarray) -> np.ndarray:
     return columns.T @ columns
 
 
-def _whitening(columns: np.ndarray) -> np.ndarray:
-    """The matrix that makes the columns orthonormal and drops those that add nothing."""
-    values, vectors = np.linalg.eigh(_products(columns))
-    keep = values > 1e-12 * values[-1]
-    return (vectors[:, keep] / np.sqrt(values[keep])).astype(np.float32)
+def _whitening(covariance: np.ndarray, floor: float) -> np.ndarray:
+    """The matrix that turns a covariance into the identity, once a share of its mean variance is added all round."""
+    ridge = np.eye(len(covariance)) * (floor * covariance.diagonal().mean() + TINY)
+    return dtrtri(np.linalg.cholesky(covariance + ridge), lower=True)[0].T
 
 
 def tamed(rows: np.ndarray) -> np.ndarray:
@@ -56,27 +53,20 @@ def on_sphere(rows: np.ndarray) -> np.ndarray:
     return lifted / np.sqrt(np.einsum("ij,ij->i", lifted, lifted))[:, None]
 
 
-def smooth_view(components: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The components, shrunk in the directions in which rows differ from their surroundings.
-
-    This is discriminant analysis with a short walk's reach in place of each class. Also gives, for each direction,
-    how well rows agree with their surroundings, best first.
-    """
+def scatter(components: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """The covariance of the rows' differences from their surroundings, which are where a short walk ends."""
     step, surroundings = walk(near, np.ones(near.shape, np.float32)), components
     for _ in range(SURROUNDING_STEPS):
         surroundings = step @ surroundings
-    scatter = _products(components - surroundings) / len(components)
-    spread = components.std(axis=0, dtype=float) + TINY
-    agreement = 1 - np.linalg.eigvalsh(scatter / np.outer(spread, spread))
-    shrink = _power(scatter, -0.5, floor=0.03)
-    shrink = shrink @ _power(shrink * spread**2 @ shrink, -0.15, floor=1e-3)  # so that no one direction owns the view
-    return components @ shrink.astype(np.float32), agreement.clip(0.01, 1)
+    return _products(components - surroundings) / len(components)
 
 
-def _power(matrix: np.ndarray, exponent: float, floor: float) -> np.ndarray:
-    """A power of a covariance matrix, after adding a share of its mean variance in every direction."""
-    variances, axes = np.linalg.eigh(matrix)
-    return axes * (variances.clip(0) + floor * variances.mean() + TINY) ** exponent @ axes.T
+def smooth_view(components: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """The components, shrunk in the directions of their scatter: discriminant analysis with surroundings as classes."""
+    shrink = _whitening(within, floor=0.03)
+    variances, axes = np.linalg.eigh(shrink.T * components.var(axis=0) @ shrink)
+    evened = (variances + 1e-3 * variances.mean() + TINY) ** -0.15  # so that no one direction owns the view
+    return on_sphere(components @ (shrink @ axes * evened).astype(np.float32))
 
 
 def walk(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
@@ -92,28 +82,12 @@ def adjacency(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((weights.ravel(), targets.ravel(), np.arange(n + 1, dtype=np.int32) * k), shape=(n, n))
 
 
-@njit(parallel=True, fastmath=True, cache=True)
-def _step(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
-    for i in prange(len(values)):
-        for column in range(0, DIFFUSED_COLUMNS, 4):  # four sums at a time stay in registers
-            a = b = c = d = np.float32(0)
-            for edge in range(starts[i], starts[i + 1]):
-                j, chance = targets[edge], chances[edge]
-                a += chance * values[j, column]
-                b += chance * values[j, column + 1]
-                c += chance * values[j, column + 2]
-                d += chance * values[j, column + 3]
-            out[i, column], out[i, column + 1], out[i, column + 2], out[i, column + 3] = a, b, c, d
-
-
 def diffused(matrix: sparse.csr_array, values: np.ndarray) -> list[np.ndarray]:
     """The values, centred, after about 2, 8 and 32 steps of the walk. Momentum covers those in half the steps."""
-    now = before = np.pad(values, ((0, 0), (0, DIFFUSED_COLUMNS - values.shape[1])))
-    starts, targets, kept = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), []
+    now, before, kept = values, values, []
     for steps, momentum in ((2, 0), (4, 0.25), (9, 0.5)):
         for _ in range(steps):
-            moved = np.empty_like(now)
-            _step(starts, targets, matrix.data, now, moved)
+            moved = matrix @ now
             now, before = moved + momentum * (moved - before), now
         kept.append(now - now.mean(axis=0))
     return kept

@@ -116,9 +116,12 @@ class LayoutModule(LightningModule):
 
 
 def edge_loss(weights: dict[str, Tensor], case: Case, of: graph.Graph) -> Tensor:
-    """Cross-entropy on which edges stay inside a class, and on whether there are classes. Without, all edges do."""
+    """Cross-entropy on which edges stay inside a class, and on whether there are classes. Without, all edges do.
+
+    Seeing classes that are not there costs more than missing them.
+    """
     edges, whole = edge_network.forward(weights, graph.Graph(*map(torch.as_tensor, of)), TorchBackend("cpu"))
     classed = case.kind == "classes"
     inside = case.truth[of.targets] == case.truth[:, None] if classed else np.ones(of.targets.shape)
     set_loss = cross_entropy(whole, torch.tensor(float(classed)))
-    return cross_entropy(edges, torch.tensor(inside, dtype=torch.float32)) + 0.3 * set_loss
+    return cross_entropy(edges, torch.tensor(inside, dtype=torch.float32)) + (0.2 if classed else 0.8) * set_loss

@@ -83,6 +83,9 @@ class Judge:
         self.far = self._far(case.X)
         if case.kind == "continuum":
             self.links = CPU.neighbours(case.X, 10)[0]
+            drawn = rng.integers(len(case.X), size=(len(self.probes), 64))
+            spans = np.linalg.norm(case.truth[self.probes, None] - case.truth[drawn], axis=2)
+            self.partners = np.take_along_axis(drawn, spans.argsort(axis=1)[:, [1, 3, 8, 20, 50]], axis=1)
 
     def _near(self, points: np.ndarray) -> np.ndarray:
         return neighbours.exact(points[self.probes], points, 11)
@@ -99,7 +102,7 @@ class Judge:
             return scores | {"nmi": self._nmi(Z)}
         if self.case.kind == "noise":
             return scores | {"false_clusters": self._false_clusters(Z)}
-        return scores | {"tears": self._tears(Z)}
+        return scores | {"tears": self._tears(Z), "bends": self._bends(Z)}
 
     def _nmi(self, Z: np.ndarray) -> float:
         labels, k = self.case.truth, self.case.truth.max() + 1
@@ -123,6 +126,11 @@ class Judge:
         lengths = np.sqrt(neighbours.squared_gaps(Z, Z, self.links)) + 1e-9
         stretch = np.log(lengths / (3 * np.median(lengths.max(axis=1)))).clip(0)
         return float(np.sqrt(np.mean(stretch**2)))
+
+    def _bends(self, Z: np.ndarray) -> float:
+        """How unevenly near and far distances along the continuum are scaled. Without this, rings grow petals."""
+        true, drawn = (np.linalg.norm(P[self.probes, None] - P[self.partners], axis=2) for P in (self.case.truth, Z))
+        return float(np.std(np.log((drawn + 0.05 * drawn.mean()) / (true + 0.05 * true.mean()))))
 
 
 def reward(scores: dict[str, float], worth: dict[str, float]) -> float:
