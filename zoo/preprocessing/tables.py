@@ -20,21 +20,9 @@ class TableRecipe:
     categories: dict[str, dict[str, float]]  # the share of the rows that has each value
 
     @classmethod
-    def fit(
-        cls,
-        frame: pd.DataFrame,
-        *,
-        label: str | None = None,
-        identifiers: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        numbers: Sequence[str] = (),
-        categories: Sequence[str] = (),
-    ) -> Self:
-        """Learns the steps from a table. Columns that are not named get the role that their values suggest."""
-        roles = assign_roles(
-            frame, label=label, identifiers=identifiers, ignore=ignore, numbers=numbers, categories=categories
-        )
-        return cls.from_roles(frame, roles)
+    def fit(cls, frame: pd.DataFrame, **asked: Any) -> Self:
+        """Learns the steps from a table. `asked` goes to `assign_roles`, which guesses at the columns not named."""
+        return cls.from_roles(frame, assign_roles(frame, **asked))
 
     @classmethod
     def from_roles(cls, frame: pd.DataFrame, roles: dict[str, Role]) -> Self:
