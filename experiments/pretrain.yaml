@@ -1,19 +1,19 @@
 # The shipped model. docs/model.md is its card.
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
-  epochs: {edges: 40, sketch: 30, growth: 1}
-  learning_rates: {edges: 4.0e-3, sketch: 1.2e-2, growth: 3.0e-2}
-  worth: {nmi: 1.0, seen: 0.3, rho: 0.12, false_clusters: -1.0, tears: -1.0, bends: -0.5}
+  epochs: {edges: 36, sketch: 28, growth: 1}
+  learning_rates: {edges: 4.0e-3, sketch: 1.4e-2, growth: 2.0e-2}
+  worth: {nmi: 1.0, seen: 0.25, rho: 0.12, false_clusters: -1.0, tears: -1.0, bends: -0.5}
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
-  rows: {edges: [100, 1500], sketch: [200, 3000], growth: [5000, 30000], validation: [300, 2500]}
+  rows: {edges: [100, 1500], sketch: [200, 3000], growth: [4500, 24000], validation: [300, 2500]}
   train: {classes: 24, continuum: 9, noise: 12} # the synthetic prior; the profiles add real sources
   validation: {continuum: 8, noise: 8}
 trainer:
   accelerator: cpu
-  max_epochs: 71
-  check_val_every_n_epoch: 10
+  max_epochs: 65
+  check_val_every_n_epoch: 13
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:

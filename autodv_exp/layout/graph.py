@@ -27,6 +27,7 @@ class Graph(NamedTuple):
     rows: Array  # rows x ROW_FEATURES
     whole: Array  # SET_FEATURES
     starts: Array  # rows x START_VIEWS x 8: the views that the first map is mixed from
+    smooth: Array  # the rows in the smooth view
 
 
 @njit(cache=True)
@@ -135,4 +136,5 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
         np.stack(row_features, axis=1, dtype=np.float32),
         np.array(whole, np.float32),
         starts,
+        smooth,
     )

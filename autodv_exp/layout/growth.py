@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.layout import layers, sketch
+from autodv_exp.layout import layers, sketch, views
 from autodv_exp.layout.backend import CPU, Backend
+from autodv_exp.layout.neighbours import squared_gaps
 from autodv_exp.layout.placement import place
 
 LAYERS = 96
 NEIGHBOURS = 12
-CUES = 3
+CUES = 4
 
 
 class Seedling(NamedTuple):
@@ -20,19 +21,21 @@ class Seedling(NamedTuple):
     order: np.ndarray
     start: np.ndarray
     targets: np.ndarray
-    cues: np.ndarray  # CUES x rows x edges: log rank, log scaled length, whether the edge runs one way only
+    cues: (
+        np.ndarray
+    )  # CUES x rows x edges: log rank, log scaled length, whether it runs one way only, log length at the start
     context: np.ndarray  # log of the rows for each one sketched, chance of no classes
 
 
 def initial_weights() -> dict[str, np.ndarray]:
-    first = layers.Settings(1, 0.3, 0.1, 1, 25, 0.3, 0.3, 0.02, 2.5, 1, 0.005, 3)
-    last = layers.Settings(0.1, 1, 1, 1, 40, 0.8, 0.3, 0.02, 2.5, 1, 0.005, 3)
+    first = layers.Settings(1, 0.3, 0.1, 1, 16, 0.25, 0.6, 0.02, 2.5, 1, 0.005, 3)
+    last = layers.Settings(0.1, 1, 1, 1, 40, 0.75, 0.6, 0.02, 2.5, 1, 0.005, 3)
     slopes = np.zeros((1, len(first), 3))
     slopes[0, first._fields.index("radius"), 0] = 0.4
     weights = {
         "growth.knots": np.linspace(np.log(first), np.log(last), 3),
         "growth.slopes": slopes,
-        "growth.powers": np.array([[0, 0, -0.5], [-0.5, 0, -0.5]]),
+        "growth.powers": np.array([[0, 0, -0.5, 0], [-0.5, 0, -0.5, -1]]),
     }
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
@@ -43,7 +46,10 @@ def sample_of(count: int) -> np.ndarray:
 
 
 def plant(rows: np.ndarray, sketched: np.ndarray, reading: sketch.Reading, backend: Backend = CPU) -> Seedling:
-    start = place(rows, rows[sample_of(len(rows))], sketched, backend)
+    sample = sample_of(len(rows))
+    smooth = views.carried_over(reading.smooth, rows[sample], rows)
+    start = place(smooth, smooth[sample], sketched, backend)
+    del smooth
     order = backend.put(np.arange(len(rows), dtype=np.int32))
     order = backend.get(backend.sort_tree(backend.put(np.ascontiguousarray(start.T)), order))
     targets, gaps = backend.neighbours(rows[order], NEIGHBOURS)
@@ -53,8 +59,10 @@ def plant(rows: np.ndarray, sketched: np.ndarray, reading: sketch.Reading, backe
     cues[0] = np.log1p(np.arange(NEIGHBOURS))
     cues[1] = (logs - (level[:, None] + level[targets]) / 2).clip(-3, 3)
     cues[2] = gaps > gaps[:, -1][targets]
+    start = start[order]
+    cues[3] = np.log1p(squared_gaps(start, start, targets) * np.float32(10 / (start.var(axis=0).sum() + 1e-30)))
     context = np.array([np.log(len(rows) / len(sketched)), reading.context[1]])
-    return Seedling(order, start[order], targets, cues, context)
+    return Seedling(order, start, targets, cues, context)
 
 
 def draw(

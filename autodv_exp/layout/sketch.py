@@ -11,7 +11,7 @@ from autodv_exp.layout.backend import CPU, Backend
 from autodv_exp.layout.graph import HANDFULS, PLAIN_FEATURES, START_VIEWS, Graph
 
 MOST_ROWS = 4096
-LAYERS = 56
+LAYERS = 48
 CONTEXT = 5
 CUES = PLAIN_FEATURES + 1
 
@@ -23,22 +23,25 @@ class Reading(NamedTuple):
     cues: np.ndarray  # CUES x rows x edges: the log chance that an edge stays in its class, then its plain features
     context: np.ndarray  # log N, chance of no classes, chance that a mid-range edge stays in one, flatness
     starts: np.ndarray
+    smooth: np.ndarray
 
 
 def initial_weights() -> dict[str, np.ndarray]:
     """A start in the manner of t-SNE: a tight, smooth map that opens out, with edges weighted by their rank."""
-    first = layers.Settings(1, 1, 0.1, 1, 2, 0.1, 0.02, 0.1, 2, 1, 0.02, 1)
-    middle = layers.Settings(1, 1, 0.3, 1, 8, 0.4, 0.02, 0.1, 2, 1, 0.02, 3)
-    last = layers.Settings(0.1, 1, 1, 1, 20, 1, 0.02, 0.1, 2, 0.8, 0.02, 2)
-    logs = np.log([first, middle, last])
-    knots = np.stack([logs[0], logs[:2].mean(0), logs[1], logs[1:].mean(0), logs[2]])
-    slopes = np.zeros((2, len(first), CONTEXT))
-    slopes[1, first._fields.index("radius"), 0] = 0.4
+    knots = [
+        layers.Settings(1, 1, 0.1, 1, 2, 0.2, 0.02, 0.1, 2, 1, 0.02, 1),
+        layers.Settings(1, 1, 0.2, 1, 3, 0.4, 0.02, 0.1, 2, 1, 0.02, 2),
+        layers.Settings(1, 1, 0.4, 1, 9, 0.8, 0.02, 0.2, 2, 1, 0.02, 3),
+        layers.Settings(1, 1, 0.5, 1, 20, 0.8, 0.02, 0.1, 2, 1, 0.02, 3),
+        layers.Settings(0.3, 1, 1.3, 1, 21, 1.5, 0.02, 0.1, 2, 0.8, 0.02, 2),
+    ]
+    slopes = np.zeros((2, len(knots[0]), CONTEXT))
+    slopes[1, layers.Settings._fields.index("radius"), 0] = 0.4
     powers = np.zeros((2, CUES))
-    powers[0, [0, 3, 4, 7]] = 2, -0.3, -0.3, -1
-    powers[1, [0, 1, 2, 7, 8]] = 0.5, -0.5, -0.5, -2, 1
+    powers[0, [0, 3, 4, 6, 7]] = 2, -0.4, -0.4, 1, -2
+    powers[1, [0, 1, 2, 7, 8]] = 2, -0.3, -0.3, -2, 1.7
     weights = {
-        "sketch.knots": knots,
+        "sketch.knots": np.log(knots),
         "sketch.slopes": slopes,
         "sketch.powers": powers,
         "sketch.power_slopes": np.zeros((2, CUES)),
@@ -55,11 +58,11 @@ def read(weights: Mapping[str, np.ndarray], graph: Graph, backend: Backend = CPU
     cues = np.concatenate([np.log(chances)[None], np.moveaxis(graph.edges[..., :PLAIN_FEATURES], -1, 0)])
     wide = chances[:, -len(HANDFULS) :].mean()
     context = np.array([graph.whole[0], 1 - expit(set_logit), 4 * wide - 2.5, graph.whole[1]], np.float32)
-    return Reading(graph.targets, cues, context, graph.starts)
+    return Reading(graph.targets, cues, context, graph.starts, graph.smooth)
 
 
 def draw(weights: Mapping[str, np.ndarray], reading: Reading, dims: int, backend: Backend = CPU) -> np.ndarray:
-    targets, cues, context, starts = reading
+    targets, cues, context, starts, _ = reading
     unclustered = context[1]
     powers = weights["sketch.powers"] + weights["sketch.power_slopes"] * unclustered
     pulls = layers.edge_weights(powers, cues, weights["sketch.evenness"])

@@ -69,6 +69,15 @@ def smooth_view(components: np.ndarray, within: np.ndarray) -> np.ndarray:
     return on_sphere(components @ (shrink @ axes * evened).astype(np.float32))
 
 
+def carried_over(view: np.ndarray, sample: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """All rows in a smooth view that was made of a sample of them. Before it goes on the sphere, it is linear."""
+    flat, centre = view[:, :-1] / view[:, -1:], sample.mean(axis=0)
+    sample = (sample - centre).astype(float)
+    whitened = _whitening(_products(sample), floor=1e-7)
+    matrix = (whitened @ ((sample @ whitened).T @ flat)).astype(np.float32)
+    return on_sphere(rows @ matrix - centre @ matrix)
+
+
 def walk(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     """The transition matrix of a random walk along the edges, in either direction."""
     matrix = adjacency(targets, weights)
