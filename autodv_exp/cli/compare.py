@@ -2,9 +2,11 @@
 
 import argparse
 import time
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from autodv_exp.cli import options, outputs
 
@@ -42,7 +44,7 @@ def main(argv: list[str]) -> int:
     from autodv_exp.teachers import fixed
 
     X = prepared.X.toarray() if sparse.issparse(prepared.X) else prepared.X
-    methods = {  # each may use all cores, which UMAP does only without a seed
+    methods: dict[str, Callable[..., Any]] = {  # each may use all cores, which UMAP does only without a seed
         "AutoDV": options.make_mapper(args).fit_transform,
         "UMAP": partial(fixed.umap, n_components=args.dims, seed=None),
         "t-SNE": partial(fixed.tsne, n_components=args.dims, n_jobs=-1),
