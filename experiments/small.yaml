@@ -14,9 +14,9 @@ data:
 profiles:
   cpu: # five test samples, for a spread
     data:
-      train: {min_rows: 400, max_rows: 400}
+      train: {min_rows: 300, max_rows: 300}
       validation: {count: 4}
-      test: {count: 5, min_rows: 400, max_rows: 400}
+      test: {count: 5, min_rows: 300, max_rows: 300}
     trainer: {max_epochs: 100, check_val_every_n_epoch: 25}
   smoke:
     data:

@@ -68,5 +68,7 @@ class Sensitivity(Study):
                 ax.plot(curve["setting"], curve["nmi"], marker=".", label=case)
             ax.axvline(default, color="0.6", linestyle=":", label="default")
             ax.set(title=method, xscale="log", xlabel=setting, ylabel="NMI (%)")
+            ax.set_xticks(self.settings, map(str, self.settings))
+            ax.minorticks_off()
         figure.legend(*ax.get_legend_handles_labels(), loc="outside right upper", fontsize=8)
         return figure

@@ -110,5 +110,7 @@ class Timing(Study):
         for method, found in times.groupby("method", sort=False):
             ax.errorbar(found["rows"], found["mean"], found["std"].fillna(0), marker="o", label=method)
         ax.set(xscale="log", yscale="log", xlabel="rows", ylabel="CPU seconds")
+        ax.set_xticks(self.sizes, map(str, self.sizes))
+        ax.set_xticks([], minor=True)
         ax.legend(fontsize=8)
         return figure
