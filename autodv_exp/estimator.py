@@ -47,6 +47,13 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     extras_ : After `load`, what `save` was given to keep beside the map.
     """
 
+    embedding_: np.ndarray
+    neighbors_: np.ndarray | None
+    extras_: dict[str, Any]
+    _space: Space
+    _rows: np.ndarray  # the distinct rows' coordinates
+    _first: np.ndarray  # an input row for each of them
+
     def __init__(
         self,
         n_components: int = 2,
@@ -120,7 +127,7 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             "n_features": self.n_features_in_,
             "feature_names": getattr(self, "feature_names_in_", None),
         }
-        values = {"embedding": self.embedding_, "rows": self._rows, "first": self._first}
+        values: dict[str, Any] = {"embedding": self.embedding_, "rows": self._rows, "first": self._first}
         values |= {f"space.{name}": value for name, value in space.items()}
         values |= {f"extras.{name}": value for name, value in (extras or getattr(self, "extras_", {})).items()}
         write_tensors(path, KIND, FORMAT_VERSION, values, facts)

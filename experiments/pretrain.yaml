@@ -7,7 +7,7 @@ model:
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
-  rows: {edges: [100, 1500], sketch: [200, 3000], growth: [4500, 24000], validation: [300, 2500]}
+  rows: {edges: [60, 1800], sketch: [130, 3000], growth: [4500, 24000], validation: [300, 2500]}
   train: {classes: 24, continuum: 9, noise: 12} # the synthetic prior; the profiles add real sources
   validation: {continuum: 8, noise: 8}
 trainer:

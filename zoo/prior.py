@@ -158,7 +158,7 @@ def _continuum(rows: int, rng: Generator) -> Sample:
 def _noise(rows: int, rng: Generator) -> Sample:
     """One cloud of independent columns, round or stretched, at times seen through many more columns."""
     size = (rows, int(_between(2, 12, rng) if rng.random() < 0.45 else _between(12, 300, rng)))
-    X = [rng.normal, rng.normal, rng.normal, rng.uniform, rng.uniform, rng.laplace][rng.integers(6)](size=size)
+    X = getattr(rng, ("normal", "normal", "normal", "uniform", "uniform", "laplace")[rng.integers(6)])(size=size)
     if rng.random() < 0.5:
         X *= np.arange(1, size[1] + 1) ** -rng.uniform(0, 1.2)
     if rng.random() < 0.4:

@@ -156,7 +156,7 @@ def push(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         start, stop = np.int64(leaf) * n // leaves, (np.int64(leaf) + 1) * n // leaves
         for i in range(start, stop):
             sums[0, i] = sums[1, i] = sums[2, i] = sums[3, i] = 0
-        _push_leaf(leaves + np.int64(leaf), points, low, high, nodes, dims < 3, sums)
+        _push_leaf(leaves + int(np.int64(leaf)), points, low, high, nodes, dims < 3, sums)
         for i in range(start, stop):
             total[order[i]] = sums[3, i]
             for d in range(dims):

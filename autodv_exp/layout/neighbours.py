@@ -39,7 +39,7 @@ def _leaders(values: np.ndarray, k: int, places: np.ndarray) -> None:
             rank = np.int32(rank + (values[j] > value))
         while rank < k and places[rank] >= 0:  # a tie
             rank = np.int32(rank + 1)
-        places[min(rank, k)] = i
+        places[min(int(rank), k)] = i
 
 
 @njit(fastmath=True, cache=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from autodv_exp.layout.sketch import MOST_ROWS
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 COMPONENTS = 256  # what wider rows are reduced to
 WIDEST_FEW = 2048  # few rows are cheap to search, so they are reduced only past this width
@@ -90,7 +91,7 @@ def _chunks(X: Matrix, count: int, stays_sparse: bool) -> Iterator[slice]:
 
 def _hashes(X: Matrix) -> np.ndarray:
     """64 bits for each row's values. Zeros add nothing, so that sparse and dense rows agree."""
-    salts = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64) | 1
+    salts = np.random.default_rng(0).integers(2**64, size=int(X.shape[1]), dtype=np.uint64) | 1
 
     def mixed(values: np.ndarray, salt: np.ndarray) -> np.ndarray:
         bits = np.add(values, 0.0, dtype=np.float64, order="C").view(np.uint64)  # adding 0 turns -0 into 0

@@ -60,7 +60,8 @@ def _subset(dataset: zoo.Dataset, rows: int, rng: np.random.Generator) -> tuple[
     count = min(len(classes), int(rng.integers(2, 13 if dataset.domain != "gene" else 20)))
     shares[rng.choice(classes, count, replace=False)] = np.exp(rng.choice([0, 0, 1]) * rng.normal(size=count))
     chances = shares[dataset.labels]
-    chosen = rng.choice(len(chances), min(rows, np.count_nonzero(chances)), replace=False, p=chances / chances.sum())
+    rows = min(rows, int(np.count_nonzero(chances)))
+    chosen = rng.choice(len(chances), rows, replace=False, p=chances / chances.sum())
     X = dataset.X[chosen]
     if rng.random() < 0.4 and X.shape[1] > 8:
         columns = max(6, round(X.shape[1] * rng.uniform(0.3, 0.9)))
