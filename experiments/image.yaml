@@ -10,6 +10,8 @@ profiles:
       train: {count: 40, min_rows: 150, max_rows: 450}
       validation: {count: 10, max_rows: 1000}
       test: {count: 30, max_rows: 1500}
+      augmentation: {min_share: 0.4, drop: 0.25}
+    trainer.max_epochs: 50
   smoke:
     data:
       train: {datasets: [sklearn_digits], count: 4, max_rows: 160}

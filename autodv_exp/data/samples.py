@@ -31,21 +31,23 @@ class Augmentation:
     """Random changes to training graphs. The paper has none.
 
     Args:
-        min_share: Each step sees a random share of a subset's rows, from this to 1, encoded anew.
+        min_share: Each step sees a random share of each class's rows, from this to 1, encoded anew.
+        drop: The chance that a class is left out of a step. Two always stay.
         flip: The chance that an eigenvector's sign is flipped.
     """
 
     min_share: float = 1.0
+    drop: float = 0.0
     flip: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (0 < self.min_share <= 1 and 0 <= self.flip <= 1):
-            raise ValueError(f"min_share must be above 0 and at most 1, and flip from 0 to 1: {self}")
+        if not (0 < self.min_share <= 1 and 0 <= self.drop <= 1 and 0 <= self.flip <= 1):
+            raise ValueError(f"min_share must be above 0 and at most 1, and drop and flip from 0 to 1: {self}")
 
     def __call__(self, sample: Sample, encoding: Encoding, rng: np.random.Generator) -> Sample:
-        if self.min_share < 1:
+        if self.min_share < 1 or self.drop:
             n_rows = len(sample.target)
-            rows = rng.permutation(n_rows)[: max(3, round(n_rows * rng.uniform(self.min_share, 1)))]
+            rows = self._rows(np.zeros(n_rows) if sample.labels is None else sample.labels.numpy(), rng)
             graph = encoding(rescaled(sample.distances.numpy()[np.ix_(rows, rows)]))
             sample = replace(
                 sample,
@@ -60,6 +62,12 @@ class Augmentation:
             signs[: encoding.size][rng.random(encoding.size) < self.flip] = -1
             sample = replace(sample, encodings=sample.encodings * torch.from_numpy(signs))
         return sample
+
+    def _rows(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        classes = rng.permutation(np.unique(labels))
+        kept = classes[: max(2, rng.binomial(len(classes), 1 - self.drop))]
+        members = [rng.permutation(np.flatnonzero(labels == label)) for label in kept]
+        return np.concatenate([rows[: max(3, round(len(rows) * rng.uniform(self.min_share, 1)))] for rows in members])
 
 
 class Samples(Dataset[list[Sample]]):

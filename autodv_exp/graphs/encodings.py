@@ -35,17 +35,23 @@ class Encoding:
         size: The number of vectors, d_e.
         sign: The rule that picks each vector's sign. l0 is Algorithm 1.
         bandwidths: A graph for each, as a multiple of the median squared distance.
+        shared_bandwidth: If given, all graphs get the encoding of the graph at this bandwidth in place of their own.
     """
 
     kind: Literal["svd", "lap_v", "lap_vs", "nmf", "rrwp", "signnet"] = "svd"
     size: int = 64
     sign: Literal["l0", "l1", "l2", "linf", "sum", "random", "none"] = "l0"
     bandwidths: list[float] = field(default_factory=lambda: [0.1, 0.5, 1.0, 2.0, 5.0])
+    shared_bandwidth: float | None = None
 
     def __post_init__(self) -> None:
         self.bandwidths = [float(bandwidth) for bandwidth in self.bandwidths]
-        if self.size < 1 or min(self.bandwidths, default=0) <= 0:
+        if self.size < 1 or not self.bandwidths or min(self.bandwidths + self._encoded) <= 0:
             raise ValueError("An encoding needs a size of 1 or more, and at least one bandwidth, all above 0.")
+
+    @property
+    def _encoded(self) -> list[float]:
+        return self.bandwidths if self.shared_bandwidth is None else [self.shared_bandwidth]
 
     @property
     def width(self) -> int:
@@ -57,11 +63,11 @@ class Encoding:
         return self.kind not in ("nmf", "rrwp")
 
     def __call__(self, distances: np.ndarray) -> Graph:
-        encodings = [KINDS[self.kind](gaussian_graph(distances, width), self.size) for width in self.bandwidths]
+        encodings = [KINDS[self.kind](gaussian_graph(distances, width), self.size) for width in self._encoded]
         if self.signed:
             for P in encodings:
                 P[:, : self.size] *= np.where(SIGN_RULES[self.sign](P[:, : self.size]) < 0, -1, 1)
-        return Graph(distances, np.stack(encodings).astype(np.float32))
+        return Graph(distances, np.stack(encodings * (len(self.bandwidths) // len(encodings))).astype(np.float32))
 
 
 def leading_eigenpairs(S: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

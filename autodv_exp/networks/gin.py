@@ -26,13 +26,17 @@ def dense_layer(n_in: int, n_out: int) -> nn.Sequential:
 class DenseGIN(nn.Module):
     """Layers of h <- MLP((1 + eps) h + S h). The rows of several graphs follow each other in h."""
 
-    def __init__(self, n_in: int, width: int, layers: int) -> None:
+    def __init__(self, n_in: int, width: int, layers: int, eps: float = 0.0) -> None:
         super().__init__()
-        self.eps = nn.Parameter(torch.zeros(layers))
+        self.eps = nn.Parameter(torch.full((layers,), eps))
         self.mlps = nn.ModuleList(
             nn.Sequential(dense_layer(width if layer else n_in, width), dense_layer(width, width))
             for layer in range(layers)
         )
+        for module in self.mlps.modules():
+            if isinstance(module, nn.Linear):  # so that a deep GIN starts out keeping the encoding's geometry
+                nn.init.orthogonal_(module.weight)
+                nn.init.zeros_(module.bias)
 
     def forward(self, h: Tensor, weights: Sequence[Tensor]) -> Tensor:
         graph = self.connect(weights)
@@ -53,8 +57,8 @@ class DenseGIN(nn.Module):
 class DglGIN(DenseGIN):
     """The same function of the same weights, with messages passed by DGL's GINConv."""
 
-    def __init__(self, n_in: int, width: int, layers: int) -> None:
-        super().__init__(n_in, width, layers)
+    def __init__(self, n_in: int, width: int, layers: int, eps: float = 0.0) -> None:
+        super().__init__(n_in, width, layers, eps)
         os.environ.setdefault("DGLBACKEND", "pytorch")
         from dgl.nn import GINConv
 

@@ -75,7 +75,8 @@ class PaperNetwork(nn.Module):
             raise ValueError(f"The network needs sizes of 1 or more, and heads that divide its width {width}: {shape}")
         gin = DglGIN if shape.backend == "dgl" else DenseGIN
         self.sign_nets = nn.ModuleList(SignNet(encoding.size) for _ in graphs if encoding.kind == "signnet")
-        self.gins = nn.ModuleList(gin(encoding.width, shape.gin_width, shape.gin_layers) for _ in graphs)
+        eps = -1.0 if shape.aggregation == "mean" else 0.0  # a mean would be drowned by the row's own features
+        self.gins = nn.ModuleList(gin(encoding.width, shape.gin_width, shape.gin_layers, eps) for _ in graphs)
         self.join = nn.Identity() if width == joined else nn.Linear(joined, width)
         self.layers = nn.ModuleList(
             TransformerLayer(width, shape.heads, shape.feedforward) for _ in range(shape.layers)
