@@ -1,9 +1,10 @@
-"""Time, memory and quality on large data sets. Each run has its own process, and so its own peak memory."""
+"""Time, memory and quality on large data sets. Each method has its own process, and so its own peak memory."""
 
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,13 +23,15 @@ from autodv_exp.metrics.neighbours import recall
 
 MIXTURE = "mixture"
 FAST = ("AutoDV", "UMAP, new layout")
-# Each data set, its rows if it is made here, and the methods that run on it. The slow ones would take hours on all.
+SLOW = ("UMAP", "PaCMAP")
+# Each data set, its rows if it is made here, and its methods. Small sets come first, as a process's peak never falls.
 PLAN = (
+    *((MIXTURE, rows, FAST + SLOW) for rows in (1000, 3000, 10_000, 30_000)),
+    ("shuttle", None, FAST + SLOW),
     ("fashion_mnist_pixels", None, tuple(METHODS)),
-    ("shuttle", None, (*FAST, "UMAP", "PaCMAP")),
-    ("rt_iot2022", None, (*FAST, "UMAP", "PaCMAP")),
-    *((MIXTURE, rows, (*FAST, "UMAP", "PaCMAP")) for rows in (1000, 3000, 10_000, 30_000)),
-    *((MIXTURE, rows, FAST) for rows in (100_000, 300_000, 1_000_000)),
+    (MIXTURE, 100_000, FAST),
+    ("rt_iot2022", None, (*FAST, "PaCMAP")),
+    *((MIXTURE, rows, FAST) for rows in (300_000, 1_000_000)),
 )
 WARM_UP_ROWS = 5000  # enough for every method to compile its code for large data
 PLACED_ROWS = 10_000
@@ -44,8 +47,10 @@ def mixture(rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
     results = []
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / "case.npz"
+    with ExitStack() as stack:
+        file = Path(stack.enter_context(TemporaryDirectory())) / "case.npz"
+        context = get_context("forkserver")  # a spawned process would inherit this one's peak
+        processes = {method: stack.enter_context(ProcessPoolExecutor(1, context)) for method in METHODS}
         for name, rows, methods in tqdm(PLAN, desc="Scale", disable=None):
             if rows:
                 X, labels = mixture(rows)
@@ -57,8 +62,7 @@ def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
                 X, labels = table.X, np.asarray(table.labels)
             np.savez(file, X=X, labels=labels)
             for method in methods:
-                with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                    measured = process.submit(_measure, method, file).result()
+                measured = processes[method].submit(_measure, method, file).result()
                 results.append({"data": name, "rows": len(X), "columns": X.shape[1], "method": method} | measured)
     return pd.DataFrame(results)
 
@@ -66,7 +70,7 @@ def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
 def _measure(method: str, file: Path) -> dict[str, float]:
     with np.load(file) as case:
         X, labels = case["X"], case["labels"]
-    timed(METHODS[method], X[:: max(1, len(X) // WARM_UP_ROWS)])
+    timed(METHODS[method], X[:WARM_UP_ROWS])
     Z, seconds = timed(METHODS[method], X)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     measured = {"seconds": seconds, "peak GB": peak / 1e9, "nmi": nmi(Z, labels), "recall": recall(X, Z, sample=2000)}

@@ -56,7 +56,7 @@ def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np
 
     The distinct rows come in an order that depends on their values alone, and hardly on their scale or rotation.
     """
-    nothing = np.empty(0)
+    nothing: np.ndarray = np.empty(0)
     columns = np.lexsort((X.max(axis=1), np.sort(X).sum(axis=1, dtype=float))) if metric == "precomputed" else nothing
     _, first, places = np.unique(_hashes(X[:, columns] if columns.size else X), return_index=True, return_inverse=True)
     largest = max(abs(float(X.max())), abs(float(X.min())), 1e-300)
