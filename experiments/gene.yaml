@@ -16,6 +16,8 @@ profiles:
       train: {count: 16, max_rows: 300}
       validation: {count: 4, max_rows: 300}
       test: {count: 12, max_rows: 400}
+      augmentation: {min_share: 0.4, drop: 0.25}
+    trainer.max_epochs: 50
   smoke: # no gene data is bundled, so other sets stand in
     data:
       train: {datasets: [sklearn_digits], count: 4, max_rows: 160}

@@ -7,7 +7,7 @@ data:
 trainer.max_epochs: 10
 profiles:
   cpu:
-    data: {train.max_rows: 400, test.max_rows: 400}
+    data: {train.max_rows: 300, test.max_rows: 400}
     trainer.max_epochs: 20
   smoke:
     data:

@@ -16,6 +16,7 @@ profiles:
     data:
       train: {min_rows: 300, max_rows: 300}
       validation: {count: 4}
+      augmentation: {min_share: 1, drop: 0} # it would encode every step anew, and so teach the network all signs
       test: {count: 5, min_rows: 300, max_rows: 300}
     trainer: {max_epochs: 100, check_val_every_n_epoch: 25}
   smoke:

@@ -28,6 +28,8 @@ profiles:
       test: {count: 25, max_rows: 300}
       validation: {skip: 25, count: 9, max_rows: 300}
       train: {skip: 34, count: 32, max_rows: 300}
+      augmentation: {min_share: 0.4, drop: 0.25}
+    trainer.max_epochs: 50
   smoke:
     data:
       test: {datasets: &bundled [sklearn_iris, sklearn_wine, sklearn_breast_cancer], count: 2, max_rows: 160}

@@ -1,9 +1,11 @@
 """What keeps the measures affordable on large data, and repeatable."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_matrix | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array
 
 SAMPLE = 2000
 """How many rows a measure is averaged over, unless it is told otherwise."""

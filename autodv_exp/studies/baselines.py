@@ -22,6 +22,7 @@ from autodv_exp.metrics.clustering import nmi
 UMAP_A, UMAP_B = 1.577, 0.895
 NEGATIVE_SAMPLES = 5
 EDGES_A_ROW = 10
+VALIDATE_EVERY = 5  # epochs; and after each of the first five, where a baseline is often at its best
 
 Weights = dict[str, np.ndarray]
 
@@ -135,7 +136,7 @@ def _perceptron(inputs: int, outputs: int, training: Training) -> nn.Sequential:
 
 
 def train(kind: type[Baseline], training: Training, subsets: list[Subset], validation: list[Subset]) -> Weights:
-    """The weights with the best validation NMI, over all learning rates and epochs. One subset makes a step."""
+    """The weights with the best validation NMI, over the learning rates and epochs. One subset makes a step."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     best_score, best, chosen, targets = -np.inf, {}, {}, None
     for learning_rate in training.learning_rates:
@@ -153,7 +154,9 @@ def train(kind: type[Baseline], training: Training, subsets: list[Subset], valid
                     nn.utils.clip_grad_norm_(model.parameters(), 1)
                     optimizer.step()
                     schedule.step()
-                score = np.mean([nmi(model.embed(subset.X), subset.labels) for subset in validation])
+                if VALIDATE_EVERY <= epoch < training.epochs - 1 and (epoch + 1) % VALIDATE_EVERY:
+                    continue
+                score = float(np.mean([nmi(model.embed(subset.X), subset.labels) for subset in validation]))
                 if score >= best_score:  # of equals, the longest trained
                     best_score, best = score, copy.deepcopy(model.state_dict())
                     chosen = {"validation_nmi": score, "learning_rate": learning_rate, "epoch": epoch + 1}

@@ -96,6 +96,8 @@ class Column:
     def _subsets(self, run: Run, training: baselines.Training, teacher: str, split: str) -> list[baselines.Subset]:
         subsets: list[baselines.Subset] = []
         for example in self.setup.examples(run, teacher, split):
+            if example.labels is None or example.setting is None:
+                raise ValueError(f"the baselines need labels, which {example.dataset} does not have")
             X = training.inputs(example.X, subsets[0].X.shape[1] if subsets else None)
             subsets.append(baselines.Subset(X, example.labels, example.Z, example.setting))
         if not subsets:

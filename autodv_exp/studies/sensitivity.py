@@ -38,7 +38,9 @@ class Sensitivity(Study):
                     title = f"{case.dataset}, {len(case.X)} rows, {case.n_classes} classes"
                     rows += [(title, method, *point) for method in TEACHERS for point in self._curve(case, method)]
         curves = pd.DataFrame(rows, columns=["case", "method", "setting", "nmi"])
-        lines = [self._line(*key, curve) for key, curve in curves.groupby(["case", "method"], sort=False)]
+        lines = [
+            self._line(case, method, one) for (case, method), one in curves.groupby(["case", "method"], sort=False)
+        ]
         run.table(curves, shown=pd.DataFrame(lines))
         run.note("NMI in percent. A setting too large for a subset is cut to the largest that it allows.")
         run.figure(self._chart(curves))

@@ -39,7 +39,7 @@ def dashboards(entity: str) -> list[Any]:
         for part in runner.load(path, "paper", local=False):
             if not isinstance(part.study, Sweep):
                 continue
-            results = [
+            results: list[Any] = [
                 panels.WeavePanelSummaryTable(table_name=f"tables/{part.name}"),
                 panels.MediaBrowser(media_keys=[f"pictures/{part.name}", MAP]),
             ]

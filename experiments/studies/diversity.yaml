@@ -32,7 +32,7 @@ parts:
       factor: data.train.count
       values: [10, 50, 100, 250, 500, 1000]
     profiles:
-      cpu: {values: [10, 25, 50, 100]}
+      cpu: {values: [10, 30, 90]}
       smoke: {values: [3]}
   dimension:
     title: The dimension of the two-cluster training sets (Figure 15)

@@ -12,7 +12,7 @@ init_args:
     sc_precision: {p-UMAP: 62.63 ± 7.2, i-tSNE: 62.65 ± 8.6, i-UMAP: 58.10 ± 11.1, AutoDV-tSNE: 88.60 ± 14.4, AutoDV-UMAP: 103.0 ± 8.6}
 profiles:
   cpu:
-    baselines: {width: 128, epochs: 30}
+    baselines: {width: 128, epochs: 50}
   smoke:
     baselines: {width: 16, epochs: 2, learning_rates: [0.003]}
     gallery: 1

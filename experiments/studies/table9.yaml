@@ -14,4 +14,8 @@ init_args:
     test nmi: {1: 59.83, 3: 75.54, 5: 82.48, 7: 74.08, 9: 53.27, t-SNE*: 86.28}
     test sc: {1: 45.79, 3: 57.60, 5: 62.43, 7: 56.41, 9: 48.12, t-SNE*: 67.25}
 profiles:
+  cpu: # the paper's graphs and GINs, as the profile's own deep GINs suit narrow graphs only
+    overrides:
+      data.encoding.shared_bandwidth: null
+      model.architecture: {gin_layers: 3, gin_width: 16, aggregation: sum, width: 64}
   smoke: {values: {3: [0.5, 1, 2]}}
