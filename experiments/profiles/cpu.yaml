@@ -4,6 +4,7 @@ model:
   learning_rate: 2.0e-3
   warmup: 0.03
   shared_scale: true
+  target_scale: 2.5
 data:
   teacher: {trials: 15, tsne_iterations: 300, umap_epochs: 100, compatibility_layout: false}
   encoding: {size: 32, bandwidths: [0.02, 0.06], shared_bandwidth: 0.5}
