@@ -61,9 +61,11 @@ def encode(
 
 
 def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[Any]], np.ndarray]:
-    import torch
-    from transformers import AutoModel
+    from transformers import AutoModel  # first, so that a missing extra is told by its own package
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+    # isort: split
+    import torch
 
     try:
         processor = AutoImageProcessor.from_pretrained(encoder, local_files_only=not download, backend="pil")

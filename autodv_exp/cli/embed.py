@@ -22,7 +22,7 @@ def main(argv: list[str]) -> int:
     outputs.check_paths([args.output, args.html, args.plot, args.save], [args.file, args.annotations, args.model])
     prepared = options.load(args)
 
-    with options.stoppable():
+    with options.stoppable(), options.compiling_explained():
         from autodv_exp.metrics import trust
 
         mapper = options.make_mapper(args)

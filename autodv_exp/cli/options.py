@@ -131,6 +131,26 @@ def make_mapper(args: argparse.Namespace) -> AutoDV:
     return AutoDV(args.dims, verbose=True, **({"model": args.model} if args.model else {}))
 
 
+@contextmanager
+def compiling_explained() -> Iterator[None]:
+    """Says why a run is slow if numba starts to compile, as it does in the first after an install."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.given:
+                print("Compiling for this machine, which takes up to a minute. Later runs skip it.", file=sys.stderr)
+            self.given = True
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
 def say(line: str) -> None:
     """Prints a line that may hold any of the user's text, on any terminal."""
     line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)

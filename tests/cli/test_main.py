@@ -2,9 +2,10 @@ import signal
 import subprocess
 import sys
 
+import numba
 import pytest
 
-from autodv_exp.cli import embed
+from autodv_exp.cli import embed, options
 from autodv_exp.cli.main import COMMANDS, main
 
 
@@ -61,3 +62,20 @@ def test_ctrl_c_stops_a_run_inside_compiled_code(tmp_path):
         finally:
             run.kill()
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
+
+
+def test_compiling_is_explained_once_and_only_when_it_happens(capsys):
+    double = numba.njit(lambda x: 2 * x)
+    for notices in (1, 0):
+        with options.compiling_explained():
+            assert (double(1), double(0.5)) == (2, 1)
+        assert capsys.readouterr().err.count("Compiling") == notices
+
+
+def test_images_without_their_extra_ask_for_it(tmp_path, monkeypatch, capsys):
+    (tmp_path / "images").mkdir()
+    (tmp_path / "images/a.png").touch()
+    for package in ("torch", "transformers"):
+        monkeypatch.setitem(sys.modules, package, None)
+    assert main(["embed", str(tmp_path / "images")]) == 1
+    assert "pip install '.[images]'" in capsys.readouterr().err
