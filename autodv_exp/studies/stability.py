@@ -82,17 +82,22 @@ def movement(X: np.ndarray, other_X: np.ndarray, Z: np.ndarray, other_Z: np.ndar
 
 
 def bound_terms(X: np.ndarray, other_X: np.ndarray, encoding: Encoding) -> dict[str, float]:
-    """The terms of Eq. 9. Its right side is `factor` × L × the change of the rows."""
+    """The terms of Eq. 9. Its right side is `factor` × L × the change of the rows.
+
+    c belongs to the graph that is encoded. With a shared encoding, the narrowest graph gives the rest of the factor.
+    """
     squared = [pdist(rows, "sqeuclidean") for rows in (X, other_X)]
     size, graphs = min(encoding.size, len(X) - 1), []
-    for gamma in np.median(squared[0]) * np.array(encoding.bandwidths):
+    shared, bandwidths = encoding.shared_bandwidth, encoding.bandwidths
+    widths = [(shared, min(bandwidths))] if shared else [(width, width) for width in bandwidths]
+    for gamma, graph_gamma in np.median(squared[0]) * np.array(widths):
         ours, theirs = (eigvalsh(np.exp(-squareform(pairs) / gamma))[::-1] for pairs in squared)
         # The gap to the rest of the spectrum. The paper's also counts values above the other graph's largest,
         # and so is 0 whenever that is the smaller of the two.
         gap, smallest = max(ours[size - 1] - theirs[size], 0), max(min(ours[size - 1], theirs[size - 1]), 0)
         with np.errstate(divide="ignore"):
             c = np.divide(2 * np.sqrt(2 * ours[0]), gap) + np.sqrt(np.divide(size, smallest)) / 2
-        factor = 2 * len(encoding.bandwidths) * np.sqrt(2 * len(X) / np.e) * (c + 1) / np.sqrt(gamma)
+        factor = 2 * len(bandwidths) * np.sqrt(2 * len(X) / np.e) * (c / np.sqrt(gamma) + 1 / np.sqrt(graph_gamma))
         graphs.append(
             {"gamma": gamma, "gap": gap, "lambda_max": ours[0], "lambda_min": smallest, "c": c, "factor": factor}
         )
