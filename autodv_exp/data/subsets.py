@@ -92,7 +92,7 @@ class Split:
         seen, repeats = set(), 0
         rng = np.random.default_rng(self.seed)
         for index, size in zip(itertools.cycle(range(len(entries))), self._sizes(rng)):
-            settings = dict(entries[index])
+            settings: dict[str, Any] = dict(entries[index])
             classes = settings.pop("classes", None)
             if index not in sources:
                 sources[index] = load(**settings)

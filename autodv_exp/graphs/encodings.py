@@ -144,6 +144,6 @@ SIGN_RULES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "l2": _by_norm(2),
     "linf": _by_norm(np.inf),
     "sum": lambda P: P.sum(axis=0),
-    "random": lambda P: np.random.default_rng(zlib.crc32(P.tobytes())).normal(size=P.shape[1]),
+    "random": lambda P: np.random.default_rng(zlib.crc32(P.tobytes())).standard_normal(P.shape[1:2]),
     "none": lambda P: np.ones(P.shape[1]),
 }

@@ -48,10 +48,10 @@ class MapPictures(Callback):
         self.count = count
 
     def on_validation_batch_end(
-        self, trainer: Trainer, module: LightningModule, maps: Any, batch: Any, index: int, dataloader_idx: int = 0
+        self, trainer: Trainer, module: LightningModule, output: Any, batch: Any, index: int, dataloader_idx: int = 0
     ) -> None:
         if index < self.count and trainer.is_global_zero and isinstance(trainer.logger, WandbLogger):
-            sample = batch[0]
+            sample, Z = batch[0], output["maps"][0]
             labels = None if sample.labels is None else sample.labels.cpu().numpy()
-            figure = gallery({"AutoDV": maps[0].cpu().numpy(), "Teacher": sample.target.cpu().numpy()}, labels)
+            figure = gallery({"AutoDV": Z.cpu().numpy(), "Teacher": sample.target.cpu().numpy()}, labels)
             trainer.logger.log_image(f"validation/map_{index}", [figure], step=trainer.global_step)

@@ -1,6 +1,7 @@
 """An experiment: a YAML file at a profile, run through LightningCLI in a folder named by its settings."""
 
 import os
+import re
 import warnings
 from argparse import ArgumentError
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +17,7 @@ from lightning import LightningDataModule, LightningModule, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import WandbLogger
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from autodv_exp.data.shards import digest
@@ -65,7 +67,8 @@ class Experiment:
     @cached_property
     def datamodule(self) -> Any:
         """The data module alone, for its subsets and its teacher's maps."""
-        return _parser().instantiate(Namespace(data=self._parsed.data)).data
+        with _short_errors():
+            return _parser().instantiate(Namespace(data=self._parsed.data)).data
 
     @property
     def finished(self) -> bool:
@@ -91,7 +94,7 @@ class Experiment:
             if isinstance(trainer.logger, WandbLogger):
                 trainer.logger.log_hyperparams(merged({}, self.settings))
             trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=start, weights_only=True)
-            if trainer.is_global_zero and not trainer.fast_dev_run and not trainer.interrupted:
+            if trainer.is_global_zero and not (self._parsed.trainer.fast_dev_run or trainer.interrupted):
                 (self.folder / "finished").touch()
         return self.checkpoint
 
@@ -151,6 +154,10 @@ class Experiment:
 class _CLI(LightningCLI):
     """Keeps all checkpoints in the run's folder, and among them the last."""
 
+    def instantiate_classes(self) -> None:
+        with _short_errors():
+            super().instantiate_classes()
+
     def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Trainer:
         listed = config.get("callbacks") or []
         listed = listed if isinstance(listed, list) else [listed]
@@ -174,5 +181,19 @@ def _parser() -> LightningArgumentParser:
     return parser
 
 
-def _cause(error: ArgumentError) -> str:
-    return str(error)
+@contextmanager
+def _short_errors() -> Iterator[None]:
+    """For settings that pass the parser and fail in a constructor, such as a GPU that this machine lacks."""
+    try:
+        yield
+    except (ValueError, MisconfigurationException) as error:
+        raise ValueError(_cause(error)) from error
+
+
+def _cause(error: Exception) -> str:
+    """The key and the innermost fault. jsonargparse repeats the whole value at every level around them."""
+    message = " ".join(str(error).split())
+    *outer, fault = re.split(r'Parser key "([^"]+)": ', message.partition(" - Expected a <class 'NoneType'>")[0])
+    fault = fault.rpartition("Errors: - ")[2].partition(" Given value")[0].replace("typing.Literal", "value in ")
+    key = ".".join(outer[1::2])
+    return f"{key}: {fault.rstrip('.')}." if key else f"{fault.rstrip('.')}."

@@ -74,11 +74,11 @@ class PaperModule(LightningModule):
         self.log("train/loss", loss, prog_bar=True, on_step=True, on_epoch=True, batch_size=len(batch), sync_dist=True)
         return loss
 
-    def validation_step(self, batch: list[Sample], index: int) -> list[Tensor]:
-        return self._evaluate("validation", batch)
+    def validation_step(self, batch: list[Sample], index: int) -> dict[str, list[Tensor]]:
+        return {"maps": self._evaluate("validation", batch)}
 
-    def test_step(self, batch: list[Sample], index: int) -> list[Tensor]:
-        return self._evaluate("test", batch)
+    def test_step(self, batch: list[Sample], index: int) -> None:
+        self._evaluate("test", batch)
 
     def predict_step(self, batch: list[Sample], index: int) -> list[dict[str, Any]]:
         return [

@@ -89,3 +89,11 @@ def test_augmentation_keeps_rows_targets_and_labels_together(sample):
     torch.testing.assert_close(part.distances / part.distances.max(), distances / distances.max())
     flipped = Augmentation(flip=1)(whole, Encoding(size=4), np.random.default_rng(0))
     assert torch.equal(flipped.encodings, -whole.encodings)
+
+
+def test_dropping_classes_leaves_two_whole_and_all_of_unlabelled_data(sample):
+    whole, drop, rng = sample(61), Augmentation(drop=1), np.random.default_rng(0)
+    classes, counts = drop(whole, Encoding(size=4), rng).labels.unique(return_counts=True)
+    assert len(classes) == 2
+    assert torch.equal(counts, whole.labels.bincount()[classes])
+    assert len(drop(replace(whole, labels=None), Encoding(size=4), rng).target) == 61

@@ -37,6 +37,19 @@ def test_full_svd_encoding_rebuilds_its_graph(blobs):
     assert not P[:, 20:].any()
 
 
+def test_a_shared_bandwidth_gives_every_graph_that_graphs_encoding(blobs):
+    distances = scaled_distances(blobs(20)[0])
+    (own,) = Encoding(size=4, bandwidths=[0.5])(distances).encodings
+    shared = Encoding(size=4, bandwidths=[0.02, 3], shared_bandwidth=0.5)(distances).encodings
+    np.testing.assert_array_equal(shared, [own, own])
+
+
+@pytest.mark.parametrize("bad", [{"size": 0}, {"bandwidths": []}, {"bandwidths": [1, 0]}, {"shared_bandwidth": 0}])
+def test_impossible_encodings_are_refused(bad):
+    with pytest.raises(ValueError, match="all above 0"):
+        Encoding(**bad)
+
+
 def test_truncated_solver_agrees_with_the_full_svd(blobs, monkeypatch):
     monkeypatch.delattr(encodings, "eigh")
     S = gaussian_graph(scaled_distances(blobs(300)[0]), 0.5)

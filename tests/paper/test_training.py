@@ -41,7 +41,7 @@ def weights(experiment):
 @pytest.mark.parametrize("loss", [{}, EQ_8], ids=["Eq. 7", "Eq. 8"])
 def test_one_subset_can_be_overfitted(experiment, loss):
     one = {"datasets": ["sklearn_digits"], "count": 1, "min_rows": 40, "max_rows": 40, "seed": 1}
-    settings = {"data.train": one, "data.validation": one} | loss
+    settings = {"data.train": one, "data.validation": one, "model.learning_rate": 0.01} | loss
     errors = []
     for epochs in (1, 120):
         run = experiment(settings | {"trainer": {"max_epochs": epochs, "check_val_every_n_epoch": epochs}})
