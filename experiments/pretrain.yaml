@@ -1,9 +1,9 @@
 # The shipped model. docs/model.md is its card.
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
-  epochs: {edges: 36, sketch: 28, growth: 1}
-  learning_rates: {edges: 4.0e-3, sketch: 1.4e-2, growth: 2.0e-2}
-  worth: {nmi: 1.0, seen: 0.25, rho: 0.12, false_clusters: -1.0, tears: -1.0, bends: -0.5}
+  epochs: {edges: 36, sketch: 19, growth: 1}
+  learning_rates: {edges: 0.004, sketch_classes: 0.004, sketch_plain: 0.02, growth_classes: 0.01, growth_plain: 0.03}
+  worth: {nmi: 1.0, seen: 0.22, rho: 0.16, false_clusters: -1.0, tears: -1.0, bends: -0.5}
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
@@ -12,8 +12,8 @@ data:
   validation: {continuum: 8, noise: 8}
 trainer:
   accelerator: cpu
-  max_epochs: 65
-  check_val_every_n_epoch: 13
+  max_epochs: 56
+  check_val_every_n_epoch: 14
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:

@@ -17,8 +17,8 @@ VARIANTS = {
     "trained": (),
     "without the edge verdicts": ("edges.head",),
     "without the data set's verdict": ("edges.set_head",),
-    "without learned edge weights": ("sketch.power", "sketch.evenness"),
-    "without learned layers": ("sketch.knots", "sketch.slopes", "sketch.start"),
+    "without learning the style for classes": ("sketch.classes",),
+    "without learning the plain style": ("sketch.plain",),
     "untrained": ("",),
 }
 

@@ -16,7 +16,6 @@ SMOOTH = 22  # further edges to its nearest in the smooth view
 HANDFULS = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
 EDGE_FEATURES, ROW_FEATURES, SET_FEATURES = 28, 7, 17
 PLAIN_FEATURES = 11  # the first edge features, which also shape the edge weights directly
-START_VIEWS = 6
 
 
 class Graph(NamedTuple):
@@ -26,7 +25,7 @@ class Graph(NamedTuple):
     edges: Array  # rows x edges x EDGE_FEATURES
     rows: Array  # rows x ROW_FEATURES
     whole: Array  # SET_FEATURES
-    starts: Array  # rows x START_VIEWS x 8: the views that the first map is mixed from
+    starts: Array  # rows x 6 x 8: the views that the first map is mixed from
     smooth: Array  # the rows in the smooth view
 
 

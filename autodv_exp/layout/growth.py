@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.layout import layers, sketch, views
+from autodv_exp.layout import layers, sketch, styles, views
 from autodv_exp.layout.backend import CPU, Backend
 from autodv_exp.layout.neighbours import squared_gaps
 from autodv_exp.layout.placement import place
@@ -24,20 +24,17 @@ class Seedling(NamedTuple):
     cues: (
         np.ndarray
     )  # CUES x rows x edges: log rank, log scaled length, whether it runs one way only, log length at the start
-    context: np.ndarray  # log of the rows for each one sketched, chance of no classes
+    plainness: float
 
 
 def initial_weights() -> dict[str, np.ndarray]:
     first = layers.Settings(1, 0.3, 0.1, 1, 16, 0.25, 0.6, 0.02, 2.5, 1, 0.005, 3)
     last = layers.Settings(0.1, 1, 1, 1, 40, 0.75, 0.6, 0.02, 2.5, 1, 0.005, 3)
-    slopes = np.zeros((1, len(first), 3))
+    slopes = np.zeros((1, len(first), 2))
     slopes[0, first._fields.index("radius"), 0] = 0.4
-    weights = {
-        "growth.knots": np.linspace(np.log(first), np.log(last), 3),
-        "growth.slopes": slopes,
-        "growth.powers": np.array([[0, 0, -0.5, 0], [-0.5, 0, -0.5, -1]]),
-    }
-    return {name: value.astype(np.float32) for name, value in weights.items()}
+    knots = np.linspace(np.log(first), np.log(last), 3)
+    powers = np.array([[0, 0, -0.5, 0], [-0.5, 0, -0.5, -1]])
+    return styles.twice("growth", {"knots": knots, "slopes": slopes, "powers": powers})
 
 
 def sample_of(count: int) -> np.ndarray:
@@ -61,8 +58,7 @@ def plant(rows: np.ndarray, sketched: np.ndarray, reading: sketch.Reading, backe
     cues[2] = gaps > gaps[:, -1][targets]
     start = start[order]
     cues[3] = np.log1p(squared_gaps(start, start, targets) * np.float32(10 / (start.var(axis=0).sum() + 1e-30)))
-    context = np.array([np.log(len(rows) / len(sketched)), reading.context[1]])
-    return Seedling(order, start, targets, cues, context)
+    return Seedling(order, start, targets, cues, reading.plainness)
 
 
 def draw(
@@ -72,9 +68,10 @@ def draw(
     backend: Backend = CPU,
     tick: Callable[[], object] = lambda: None,
 ) -> np.ndarray:
-    context = np.append(seedling.context, dims == 3)
-    settings = layers.schedule(weights["growth.knots"], weights["growth.slopes"], context, LAYERS)
-    pulls = layers.edge_weights(weights["growth.powers"], seedling.cues, np.ones(2, np.float32))
+    own = styles.blended(weights, "growth", seedling.plainness)
+    context = np.array([np.log(len(seedling.order) / sketch.MOST_ROWS), dims == 3])
+    settings = layers.schedule(own["knots"], own["slopes"], context, LAYERS)
+    pulls = layers.edge_weights(own["powers"], seedling.cues, np.ones(2, np.float32))
     Z = np.empty_like(seedling.start)
     Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick, LAYERS // 4)
     return Z

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from autodv_exp.layout import edge_network, layers, views
+from autodv_exp.layout import edge_network, layers, styles, views
 from autodv_exp.layout.backend import CPU, Backend
-from autodv_exp.layout.graph import HANDFULS, PLAIN_FEATURES, START_VIEWS, Graph
+from autodv_exp.layout.graph import HANDFULS, PLAIN_FEATURES, Graph
 
 MOST_ROWS = 4096
 LAYERS = 48
-CONTEXT = 5
+CONTEXT = 4
+DECISIVENESS = 3  # sharpens the verdict on the data set, as neither style is trained for a blend
 CUES = PLAIN_FEATURES + 1
 
 
@@ -21,7 +22,8 @@ class Reading(NamedTuple):
 
     targets: np.ndarray
     cues: np.ndarray  # CUES x rows x edges: the log chance that an edge stays in its class, then its plain features
-    context: np.ndarray  # log N, chance of no classes, chance that a mid-range edge stays in one, flatness
+    context: np.ndarray  # log N, the chance that a mid-range edge stays in its class, flatness
+    plainness: float  # 0 if the data has classes, 1 if it has none
     starts: np.ndarray
     smooth: np.ndarray
 
@@ -40,15 +42,9 @@ def initial_weights() -> dict[str, np.ndarray]:
     powers = np.zeros((2, CUES))
     powers[0, [0, 3, 4, 6, 7]] = 2, -0.4, -0.4, 1, -2
     powers[1, [0, 1, 2, 7, 8]] = 2, -0.3, -0.3, -2, 1.7
-    weights = {
-        "sketch.knots": np.log(knots),
-        "sketch.slopes": slopes,
-        "sketch.powers": powers,
-        "sketch.power_slopes": np.zeros((2, CUES)),
-        "sketch.evenness": np.ones(2),
-        "sketch.start": np.zeros((START_VIEWS, 2)),
-    }
-    return {name: value.astype(np.float32) for name, value in weights.items()}
+    start = np.array([0.6, -1, 0.5, -1, -0.2, -1])  # the rows as given keep the overall shape better than their view
+    weights = {"knots": np.log(knots), "slopes": slopes, "powers": powers, "evenness": np.ones(2), "start": start}
+    return styles.twice("sketch", weights)
 
 
 def read(weights: Mapping[str, np.ndarray], graph: Graph, backend: Backend = CPU) -> Reading:
@@ -57,21 +53,18 @@ def read(weights: Mapping[str, np.ndarray], graph: Graph, backend: Backend = CPU
     chances = (0.5 + np.tanh(logits / 2) / 2).clip(1e-3)
     cues = np.concatenate([np.log(chances)[None], np.moveaxis(graph.edges[..., :PLAIN_FEATURES], -1, 0)])
     wide = chances[:, -len(HANDFULS) :].mean()
-    context = np.array([graph.whole[0], 1 - expit(set_logit), 4 * wide - 2.5, graph.whole[1]], np.float32)
-    return Reading(graph.targets, cues, context, graph.starts, graph.smooth)
+    context = np.array([graph.whole[0], 4 * wide - 2.5, graph.whole[1]], np.float32)
+    return Reading(graph.targets, cues, context, float(expit(-DECISIVENESS * set_logit)), graph.starts, graph.smooth)
 
 
 def draw(weights: Mapping[str, np.ndarray], reading: Reading, dims: int, backend: Backend = CPU) -> np.ndarray:
-    targets, cues, context, starts, _ = reading
-    unclustered = context[1]
-    powers = weights["sketch.powers"] + weights["sketch.power_slopes"] * unclustered
-    pulls = layers.edge_weights(powers, cues, weights["sketch.evenness"])
+    own = styles.blended(weights, "sketch", reading.plainness)
+    pulls = layers.edge_weights(own["powers"], reading.cues, own["evenness"])
 
-    shares = np.exp(weights["sketch.start"] @ np.array([1, unclustered], np.float32))
-    leading = views.principal_components((starts * shares[:, None]).reshape(len(starts), -1), 48)[0][:, :dims]
-    start = np.zeros((len(starts), max(dims, 2)), np.float32)
+    mixed = (reading.starts * np.exp(own["start"])[:, None]).reshape(len(reading.starts), -1)
+    leading = views.principal_components(mixed, mixed.shape[1])[0][:, :dims]
+    start = np.zeros((len(mixed), max(dims, 2)), np.float32)
     start[:, : leading.shape[1]] = leading
 
-    context = np.append(context, dims == 3)
-    settings = layers.schedule(weights["sketch.knots"], weights["sketch.slopes"], context, LAYERS)
-    return layers.run(start, targets, pulls, settings, backend)
+    settings = layers.schedule(own["knots"], own["slopes"], np.append(reading.context, dims == 3), LAYERS)
+    return layers.run(start, reading.targets, pulls, settings, backend)

@@ -14,6 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from autodv_exp.layout import edge_network, graph, growth, sketch
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork
+from autodv_exp.layout.styles import STYLES
 from autodv_exp.layout.torch_backend import TorchBackend
 from autodv_exp.plots.static import gallery
 from autodv_exp.pretraining.cases import Case
@@ -30,7 +31,7 @@ class LayoutModule(LightningModule):
     """
     Args:
         epochs: The epochs of each stage: edges, sketch and growth. Their sum is the trainer's max_epochs.
-        learning_rates: The first learning rate of each stage. It falls to 0 along a line.
+        learning_rates: The first rate for edges, and for each style of the other stages. It falls to 0 over the stage.
         worth: What each score of a map adds to its reward.
         pairs: The pairs of perturbed weights that draw each case.
     """
@@ -66,12 +67,14 @@ class LayoutModule(LightningModule):
             begin = sum(self.epochs[earlier] for earlier in STAGES[: STAGES.index(stage)])
             return lambda step: min(1, max(0, 1 - (step / self.cases.steps - begin) / max(self.epochs[stage], 1)))
 
+        rates = {part.replace("_", "."): rate for part, rate in self.learning_rates.items()}
         groups = [
-            {"params": [v for name, v in self.tensors.items() if name.startswith(s)], "lr": self.learning_rates[s]}
-            for s in STAGES
+            {"params": [value for name, value in self.tensors.items() if name.startswith(part)], "lr": rate}
+            for part, rate in rates.items()
         ]
         optimizer = torch.optim.Adam(groups)
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, [share_left(stage) for stage in STAGES])
+        shares = [share_left(part.partition(".")[0]) for part in rates]
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, shares)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
     def training_step(self, step: int) -> Tensor:
@@ -89,7 +92,8 @@ class LayoutModule(LightningModule):
         def worth_of(weights: Weights) -> float:
             return reward(judge.scores(part.draw(weights, state, dims)), self.worth)
 
-        gradient, mean = ascent(network.weights, stage, worth_of, self.pairs, rng)
+        style = STYLES[round(state.plainness)]
+        gradient, mean = ascent(network.weights, f"{stage}.{style}", worth_of, self.pairs, rng)
         self.log(f"train/{stage}_reward", mean, batch_size=1, on_epoch=True)
         # A loss whose gradient is the estimate, so that all stages share one optimiser.
         return -torch.stack([(self.tensors[name] * torch.tensor(v)).sum() for name, v in gradient.items()]).sum()

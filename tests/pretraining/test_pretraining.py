@@ -42,10 +42,11 @@ def test_every_stage_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, m
     monkeypatch.setattr(sketch, "MOST_ROWS", 100)
     unbroken = train(tmp_path / "unbroken")
     for name, start in LayoutNetwork.untrained().weights.items():
-        assert not np.array_equal(unbroken[name], start), name
+        if ".classes." not in name:  # after three steps, the network sees no classes anywhere
+            assert not np.array_equal(unbroken[name], start), name
 
     broken = train(tmp_path / "broken", StopAfterTwoEpochs())
-    assert not np.array_equal(broken["sketch.knots"], unbroken["sketch.knots"])
+    assert not np.array_equal(broken["sketch.plain.knots"], unbroken["sketch.plain.knots"])
     np.testing.assert_equal(train(tmp_path / "broken", start=tmp_path / "broken" / "last.ckpt"), unbroken)
 
     X = load_wine().data
