@@ -20,17 +20,21 @@ def depth_of(points: int) -> int:
 
 
 @njit(cache=True)
-def _select(keys: np.ndarray, order: np.ndarray, low: int, high: int, middle: int) -> None:
-    """Quickselect: afterwards no key in low..middle exceeds one in middle..high. `order` moves with the keys."""
+def _select(points: np.ndarray, axis: int, order: np.ndarray, low: int, high: int, middle: int) -> None:
+    """Quickselect: afterwards no point in low..middle lies beyond one in middle..high. `order` moves with them."""
+    keys = points[axis]
     while low < high:
         pivot, i, j = keys[middle], low, high
         while i <= j:
-            while keys[i] < pivot:
+            while keys[np.uint32(i)] < pivot:
                 i += 1
-            while keys[j] > pivot:
+            while keys[np.uint32(j)] > pivot:
                 j -= 1
             if i <= j:
-                keys[i], keys[j], order[i], order[j] = keys[j], keys[i], order[j], order[i]
+                a, b = np.uint32(i), np.uint32(j)
+                order[a], order[b] = order[b], order[a]
+                for d in range(len(points)):
+                    points[d, a], points[d, b] = points[d, b], points[d, a]
                 i, j = i + 1, j - 1
         if j < middle:
             low = i
@@ -38,54 +42,63 @@ def _select(keys: np.ndarray, order: np.ndarray, low: int, high: int, middle: in
             high = j
 
 
+@njit(parallel=True, cache=True)
+def _gathered(Z: np.ndarray, order: np.ndarray, dims: int) -> np.ndarray:
+    """The points in the given order, padded with zeros to `dims`."""
+    points = np.empty((dims, len(order)), np.float32)
+    for i in prange(len(order)):
+        for d in range(dims):
+            points[d, i] = Z[d, order[i]] if d < len(Z) else 0
+    return points
+
+
+@njit(fastmath=True, cache=True)
+def _bounds(values: np.ndarray) -> tuple[float, float]:
+    low = high = values[0]
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    return low, high
+
+
 @njit(parallel=True, fastmath=True, cache=True)
 def sort_tree(Z: np.ndarray, order: np.ndarray) -> np.ndarray:
     """The order that halves each node along its widest axis. Starting from the previous order is quicker."""
     dims, n = Z.shape
-    order, keys = order.copy(), np.empty(n, np.float32)
+    order, points = order.copy(), _gathered(Z, order, dims)
     for level in range(depth_of(n)):
         for place in prange(1 << level):
             node = np.int64(place)
             start, stop = node * n >> level, (node + 1) * n >> level
             widest, axis = -1.0, 0
             for d in range(dims):
-                low = high = Z[d, order[start]]
-                for i in range(start, stop):
-                    low, high = min(low, Z[d, order[i]]), max(high, Z[d, order[i]])
+                low, high = _bounds(points[d, start:stop])
                 if high - low > widest:
                     widest, axis = high - low, d
-            for i in range(start, stop):
-                keys[i] = Z[axis, order[i]]
-            _select(keys, order, start, stop - 1, (2 * node + 1) * n >> (level + 1))
+            _select(points, axis, order, start, stop - 1, (2 * node + 1) * n >> (level + 1))
     return order
 
 
 @njit(fastmath=True, cache=True)
-def _summarise(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The points in tree order, and each node's corners and its (centre, mass, squared diagonal), all in 3-D."""
-    dims, n = Z.shape
+def _summarise(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's corners and its (centre, mass, squared diagonal), from 3-D points in tree order."""
+    n = points.shape[1]
     depth = depth_of(n)
     leaves = 1 << depth
-    points = np.zeros((3, n), np.float32)
     low, high = np.zeros((2 * leaves, 3), np.float32), np.zeros((2 * leaves, 3), np.float32)
     nodes = np.zeros((2 * leaves, 5), np.float32)
     for node in range(2 * leaves - 1, 0, -1):
         a, b = 2 * node, 2 * node + 1
         start, stop = (node - leaves) * n >> depth, (node - leaves + 1) * n >> depth
         nodes[node, 3] = stop - start if node >= leaves else nodes[a, 3] + nodes[b, 3]
-        for d in range(dims):
+        for d in range(3):
             if node >= leaves:
-                least = most = Z[d, order[start]]
-                total = np.float32(0)
-                for i in range(start, stop):
-                    points[d, i] = value = Z[d, order[i]]
-                    least, most, total = min(least, value), max(most, value), total + value
+                (least, most), total = _bounds(points[d, start:stop]), points[d, start:stop].sum()
             else:
                 least, most = min(low[a, d], low[b, d]), max(high[a, d], high[b, d])
                 total = nodes[a, d] * nodes[a, 3] + nodes[b, d] * nodes[b, 3]
             low[node, d], high[node, d], nodes[node, d] = least, most, total / nodes[node, 3]
             nodes[node, 4] += (most - least) ** 2
-    return points, low, high, nodes
+    return low, high, nodes
 
 
 @njit(fastmath=True, error_model="numpy", cache=True)
@@ -149,7 +162,8 @@ def _push_leaf(
 def push(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each point i, the sums over all j of q² (z_i - z_j) and of q, where q = 1 / (1 + |z_i - z_j|²)."""
     dims, n = Z.shape
-    points, low, high, nodes = _summarise(Z, order)
+    points = _gathered(Z, order, 3)
+    low, high, nodes = _summarise(points)
     leaves = len(nodes) // 2
     sums, force, total = np.empty((4, n), np.float32), np.empty_like(Z), np.empty(n, np.float32)
     for leaf in prange(leaves):

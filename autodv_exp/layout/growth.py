@@ -73,5 +73,5 @@ def draw(
     settings = layers.schedule(own["knots"], own["slopes"], context, LAYERS)
     pulls = layers.edge_weights(own["powers"], seedling.cues, np.ones(2, np.float32))
     Z = np.empty_like(seedling.start)
-    Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick, LAYERS // 4)
+    Z[seedling.order] = layers.run(seedling.start, seedling.targets, pulls, settings, backend, tick, LAYERS // 2)
     return Z

@@ -98,18 +98,25 @@ def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
 def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """Like `exact`, among the rows of the few cells nearest to each query."""
     import faiss
+    from faiss.contrib.ivf_tools import add_preassigned
 
     cells = int(3 * np.sqrt(len(rows)))
     index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], cells)
     index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 3, 1, 16
     index.train(rows)
-    index.add(rows)
     index.nprobe = max(4, round(CANDIDATES * cells / len(rows)))
-    found = np.concatenate([index.search(queries[s : s + BATCH], k)[1] for s in range(0, len(queries), BATCH)])
+    centres = index.quantizer.reconstruct_n()
+    probed = exact(queries, centres, index.nprobe)
+    homes = probed if queries is rows else exact(rows, centres, 1)
+    add_preassigned(index, np.ascontiguousarray(rows), homes[:, 0].astype(np.int64))
+    found = np.empty((len(queries), k), np.int32)
+    by_cell = np.argsort(probed[:, 0], kind="stable")  # so that a cell's rows stay in the processor's cache
+    for part in np.split(by_cell, range(BATCH, len(queries), BATCH)):
+        found[part] = index.search_preassigned(queries[part], k, probed[part].astype(np.int64), None)[1]
     short = np.flatnonzero((found < 0).any(axis=1))
     if short.size:
         found[short] = exact(queries[short], rows, k)
-    return found.astype(np.int32)
+    return found
 
 
 def nearest(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
