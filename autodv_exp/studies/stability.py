@@ -1,6 +1,7 @@
 """Theorem 1: how far the map moves as the rows are perturbed, beside the terms of the bound."""
 
 import itertools
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -97,7 +98,7 @@ def bound_terms(X: np.ndarray, other_X: np.ndarray, encoding: Encoding) -> dict[
         gap, smallest = max(ours[size - 1] - theirs[size], 0), max(min(ours[size - 1], theirs[size - 1]), 0)
         with np.errstate(divide="ignore"):
             c = np.divide(2 * np.sqrt(2 * ours[0]), gap) + np.sqrt(np.divide(size, smallest)) / 2
-        factor = 2 * len(bandwidths) * np.sqrt(2 * len(X) / np.e) * (c / np.sqrt(gamma) + 1 / np.sqrt(graph_gamma))
+        factor = 2 * len(bandwidths) * np.sqrt(2 * len(X) / math.e) * (c / np.sqrt(gamma) + 1 / np.sqrt(graph_gamma))
         graphs.append(
             {"gamma": gamma, "gap": gap, "lambda_max": ours[0], "lambda_min": smallest, "c": c, "factor": factor}
         )
