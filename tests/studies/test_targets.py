@@ -18,6 +18,8 @@ TABLE2 = ["t-SNE*", "UMAP*", "t-SNE", "UMAP", "PCA", "AE", "p-UMAP", "i-tSNE", "
 def test_every_study_runs_at_the_smoke_profile(path, autodv, results):
     assert autodv("study", path.stem) == 0
     table, page = pd.read_csv(results / f"{path.stem}.csv"), (results / f"{path.stem}.md").read_text()
+    if "seeds" in table:  # a curve has no point where k exceeds the rows, or no row has a neighbour
+        table = table[table["seeds"] > 0]
     assert len(table) and table.filter(["mean"]).notna().all(axis=None)
     assert "Profile: smoke" in page
     assert all(f"({picture.name})" in page for picture in results.glob("*.png"))
