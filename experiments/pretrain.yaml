@@ -1,19 +1,19 @@
 # The shipped model. docs/model.md is its card.
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
-  epochs: {edges: 36, sketch: 19, growth: 1}
+  epochs: {edges: 90, sketch: 21, growth: 1}
   learning_rates: {edges: 0.004, sketch_classes: 0.004, sketch_plain: 0.02, growth_classes: 0.01, growth_plain: 0.03}
-  worth: {nmi: 1.0, seen: 0.22, rho: 0.16, false_clusters: -1.0, tears: -1.0, bends: -0.5}
+  worth: {nmi: 1.0, seen: 0.19, rho: 0.19, false_clusters: -1.0, tears: -1.0, bends: -0.5}
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 200
-  rows: {edges: [60, 1800], sketch: [130, 3000], growth: [4500, 24000], validation: [300, 2500]}
+  rows: {edges: [60, 1800], sketch: [130, 3000], growth: [4500, 16000], validation: [300, 2500]}
   train: {classes: 24, continuum: 9, noise: 12} # the synthetic prior; the profiles add real sources
   validation: {continuum: 8, noise: 8}
 trainer:
   accelerator: cpu
-  max_epochs: 56
-  check_val_every_n_epoch: 14
+  max_epochs: 112
+  check_val_every_n_epoch: 28
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:

@@ -10,7 +10,7 @@ import numpy as np
 from autodv_exp.layout.backend import Array, Backend
 from autodv_exp.layout.graph import EDGE_FEATURES, ROW_FEATURES, SET_FEATURES, Graph
 
-WIDTH = 24
+WIDTH = 32
 ROUNDS = 3
 
 

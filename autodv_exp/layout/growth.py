@@ -34,7 +34,8 @@ def initial_weights() -> dict[str, np.ndarray]:
     slopes[0, first._fields.index("radius"), 0] = 0.4
     knots = np.linspace(np.log(first), np.log(last), 3)
     powers = np.array([[0, 0, -0.5, 0], [-0.5, 0, -0.5, -1]])
-    return styles.twice("growth", {"knots": knots, "slopes": slopes, "powers": powers})
+    held = layers.Settings(1, 0.3, 1, 0.3, 0.5, 1, 200, 1, 1, 1, 1, 1)  # free of the sketch, a thin ring buckles
+    return styles.twice("growth", {"knots": knots, "slopes": slopes, "powers": powers}, knots=knots + np.log(held))
 
 
 def sample_of(count: int) -> np.ndarray:

@@ -44,7 +44,7 @@ def initial_weights() -> dict[str, np.ndarray]:
     powers[1, [0, 1, 2, 7, 8]] = 2, -0.3, -0.3, -2, 1.7
     start = np.array([0.6, -1, 0.5, -1, -0.2, -1])  # the rows as given keep the overall shape better than their view
     weights = {"knots": np.log(knots), "slopes": slopes, "powers": powers, "evenness": np.ones(2), "start": start}
-    return styles.twice("sketch", weights)
+    return styles.twice("sketch", weights | {"gather": np.array([-0.8])}, gather=np.array([-6.0]))
 
 
 def read(weights: Mapping[str, np.ndarray], graph: Graph, backend: Backend = CPU) -> Reading:
@@ -67,4 +67,10 @@ def draw(weights: Mapping[str, np.ndarray], reading: Reading, dims: int, backend
     start[:, : leading.shape[1]] = leading
 
     settings = layers.schedule(own["knots"], own["slopes"], np.append(reading.context, dims == 3), LAYERS)
-    return layers.run(start, reading.targets, pulls, settings, backend)
+    return _gathered(layers.run(start, reading.targets, pulls, settings, backend), reading, expit(own["gather"]))
+
+
+def _gathered(Z: np.ndarray, reading: Reading, share: np.ndarray) -> np.ndarray:
+    """Each point moved a share of the way to where a long walk along the edges inside its class ends, on average."""
+    Z = Z - Z.mean(axis=0)
+    return Z + share * (views.diffused(views.walk(reading.targets, np.exp(4 * reading.cues[0])), Z)[-1] - Z)

@@ -10,9 +10,10 @@ import numpy as np
 STYLES = ("classes", "plain")
 
 
-def twice(stage: str, weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The same start for both styles of a stage."""
-    return {f"{stage}.{style}.{name}": value.astype(np.float32) for style in STYLES for name, value in weights.items()}
+def twice(stage: str, weights: dict[str, np.ndarray], **plain: np.ndarray) -> dict[str, np.ndarray]:
+    """Both styles of a stage from one set of weights, but for those that the plain style has of its own."""
+    both = zip(STYLES, (weights, weights | plain), strict=True)
+    return {f"{stage}.{style}.{name}": value.astype(np.float32) for style, own in both for name, value in own.items()}
 
 
 def blended(weights: Mapping[str, np.ndarray], stage: str, plainness: float) -> dict[str, np.ndarray]:

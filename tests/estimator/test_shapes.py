@@ -13,7 +13,7 @@ from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.neighbours import recall
 
 
-@pytest.mark.parametrize("rows", [500, pytest.param(6000, marks=pytest.mark.xfail(reason="a thin ring buckles"))])
+@pytest.mark.parametrize("rows", [500, 6000])
 def test_a_circle_stays_closed(rows):
     X = zoo.load("circle", rows=rows).X
     Z = AutoDV().fit_transform(X)
