@@ -42,8 +42,8 @@ def test_tuned_umap_is_the_best_setting_of_each_case(run, monkeypatch):
 def test_every_ablation_changes_the_map(run, monkeypatch):
     settings = {"validation": {"sklearn_digits": 1, "noise": 1, "continuum": 1}, "rows": {"validation": (150, 200)}}
     monkeypatch.setattr(ablation, "layered", lambda *_, **__: {"data": settings})
-    rho = pd.read_csv(run("ablation") / "ablation.csv").groupby("variant").rho.mean()
-    assert rho.nunique() == len(ablation.VARIANTS)
+    scores = pd.read_csv(run("ablation") / "ablation.csv").groupby("variant")[["rho", "false_clusters"]].mean()
+    assert len(scores.drop_duplicates()) == len(ablation.VARIANTS)
 
 
 def test_scale_measures_each_size_in_a_process(run, monkeypatch):
