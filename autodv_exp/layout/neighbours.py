@@ -98,7 +98,7 @@ def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
 def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """Like `exact`, among the rows of the few cells nearest to each query."""
     import faiss
-    from faiss.contrib.ivf_tools import add_preassigned
+    from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
 
     cells = int(3 * np.sqrt(len(rows)))
     index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], cells)
@@ -112,7 +112,8 @@ def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     found = np.empty((len(queries), k), np.int32)
     by_cell = np.argsort(probed[:, 0], kind="stable")  # so that a cell's rows stay in the processor's cache
     for part in np.split(by_cell, range(BATCH, len(queries), BATCH)):
-        found[part] = index.search_preassigned(queries[part], k, probed[part].astype(np.int64), None)[1]
+        unused = np.zeros((len(part), index.nprobe), np.float32)  # a flat index needs no distances to the cells
+        found[part] = search_preassigned(index, queries[part], k, probed[part].astype(np.int64), unused)[1]
     short = np.flatnonzero((found < 0).any(axis=1))
     if short.size:
         found[short] = exact(queries[short], rows, k)
