@@ -57,4 +57,4 @@ def test_quality_does_not_jump_where_the_sketch_ends():
     for X, labels in ((clusters.X[1:], clusters.labels[1:]), (clusters.X, clusters.labels)):
         Z = AutoDV().fit_transform(X)
         scores.append((nmi(Z, labels), recall(X, Z)))
-    np.testing.assert_allclose(*scores, atol=0.08)
+    np.testing.assert_allclose(*scores, atol=0.06)
