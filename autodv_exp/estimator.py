@@ -15,12 +15,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from autodv_exp._utils.tensor_files import read_tensors, write_tensors
+from autodv_exp._utils.threads import serial_blas
 from autodv_exp.layout.network import LayoutNetwork
 from autodv_exp.layout.placement import place
 from autodv_exp.layout.space import Space, fit_space
-from autodv_exp.layout.threads import serial_blas
 from autodv_exp.models import backend_for, choose_device, load_model
-from autodv_exp.tensor_files import read_tensors, write_tensors
 from autodv_exp.validation import as_matrix
 
 KIND, FORMAT_VERSION = "AutoDV map", 1

@@ -6,12 +6,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from autodv_exp._utils.tensor_files import check_format
 from autodv_exp.layout.backend import CPU, Backend
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
-from autodv_exp.tensor_files import check_format
 
 if TYPE_CHECKING:
-    from autodv_exp.networks.mapper import PaperMapper
+    from autodv_exp.paper.networks.mapper import PaperMapper
 
 GPU_FROM_ROWS = 100_000  # below this, the CPU is done in about the time that CUDA takes to start
 
@@ -33,7 +33,7 @@ def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
         check_format(model, checkpoint["layout"], KIND, FORMAT_VERSION)
         weights = {name: value.numpy() for name, value in checkpoint["layout"]["weights"].items()}
         return LayoutNetwork(weights, tuple(checkpoint["layout"]["sources"]))
-    from autodv_exp.networks.mapper import PaperMapper
+    from autodv_exp.paper.networks.mapper import PaperMapper
 
     return PaperMapper.from_checkpoint(checkpoint)
 

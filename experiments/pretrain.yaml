@@ -17,7 +17,7 @@ trainer:
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:
-    class_path: autodv_exp.training.logging.Wandb
+    class_path: autodv_exp.runner.logging.Wandb
 profiles:
   cpu: &full
     data:

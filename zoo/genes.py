@@ -35,9 +35,9 @@ class Counts(Source):
 
     def load(self, store: Store, preprocess: str = "raw", min_share: float = 0.03, label: str | None = None) -> Dataset:
         """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
+        from autodv_exp.prepare.columns import find_column
+        from autodv_exp.prepare.counts import CountsRecipe
         from zoo import gene_files
-        from zoo.preprocessing.columns import find_column
-        from zoo.preprocessing.counts import CountsRecipe
 
         if preprocess not in ("raw", "pca"):
             raise DatasetError(f"preprocess must be raw or pca, not {preprocess!r}.")

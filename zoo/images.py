@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoo import encoder as encoders
+from autodv_exp.prepare import images as encoders
 from zoo.arrays import read_npz
 from zoo.sources import Dataset, DatasetError, Source
 from zoo.store import Remote, Store, cache_folder

@@ -41,7 +41,7 @@ class Table(Source):
         return [Remote(self.url, self.name, self.checksum)] if self.url else []
 
     def load(self, store: Store) -> Dataset:
-        from zoo.preprocessing.columns import find_column
+        from autodv_exp.prepare.columns import find_column
 
         frame = self.read(store)
         if self.label is None:
@@ -56,7 +56,7 @@ class Table(Source):
 
     def read(self, store: Store) -> pd.DataFrame:
         """The table without the columns to drop."""
-        from zoo.preprocessing.columns import find_column
+        from autodv_exp.prepare.columns import find_column
 
         path = store.fetch(*self.remotes()) if self.url and not store.find(self.file) else store.require(self.file)
         frame = read_table(path, self.members, self.options)
@@ -70,7 +70,7 @@ def as_classes(column: pd.Series) -> pd.Categorical:
 
 def encode(frame: pd.DataFrame) -> tuple[np.ndarray, str]:
     """A table's features, and what was done to get them."""
-    from zoo.preprocessing.tables import TableRecipe, describe_left_out
+    from autodv_exp.prepare.tables import TableRecipe, describe_left_out
 
     recipe = TableRecipe.fit(frame)
     steps = [f"{len(recipe.numbers):,} numbers standardised, {len(recipe.categories):,} categories one-hot"]

@@ -4,7 +4,7 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
-from autodv_exp.storage import atomic
+from autodv_exp._utils.storage import atomic
 
 PARTS = ("quality", "ablation", "gallery", "scale")
 
@@ -28,7 +28,7 @@ def main(argv: list[str]) -> int:
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 
-    from autodv_exp.benchmark import ablation, gallery, quality, scale
+    from autodv_exp.evaluation.benchmark import ablation, gallery, quality, scale
     from autodv_exp.plots.static import save
 
     for part in args.only:

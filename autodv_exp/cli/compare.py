@@ -38,17 +38,17 @@ def main(argv: list[str]) -> int:
     from scipy import sparse
     from tqdm import tqdm
 
+    from autodv_exp import peers
+    from autodv_exp._utils.storage import atomic
     from autodv_exp.metrics.trust import score_map
     from autodv_exp.plots import static
-    from autodv_exp.storage import atomic
-    from autodv_exp.teachers import fixed
 
     X = prepared.X.toarray() if sparse.issparse(prepared.X) else prepared.X
     methods: dict[str, Callable[..., Any]] = {  # each may use all cores, which UMAP does only without a seed
         "AutoDV": options.make_mapper(args).fit_transform,
-        "UMAP": partial(fixed.umap, n_components=args.dims, seed=None),
-        "t-SNE": partial(fixed.tsne, n_components=args.dims, n_jobs=-1),
-        "PCA": partial(fixed.pca, n_components=args.dims),
+        "UMAP": partial(peers.umap, n_components=args.dims, seed=None),
+        "t-SNE": partial(peers.tsne, n_components=args.dims, n_jobs=-1),
+        "PCA": partial(peers.pca, n_components=args.dims),
     }
     maps, rows = {}, {}
     for name in (progress := tqdm(methods, leave=False, disable=None)):

@@ -26,10 +26,10 @@ def main(argv: list[str]) -> int:
     import pandas as pd
     from scipy import sparse
 
+    from autodv_exp._utils.storage import atomic
+    from autodv_exp.evaluation.studies.convergence_plots import curves
+    from autodv_exp.evaluation.studies.convergence_runs import Growth, summarise
     from autodv_exp.plots import static
-    from autodv_exp.storage import atomic
-    from autodv_exp.studies.convergence_plots import curves
-    from autodv_exp.studies.convergence_runs import Growth, summarise
 
     n_rows = prepared.X.shape[0]
     if n_rows < FEWEST_ROWS:
@@ -95,7 +95,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _verdict(summary: pd.DataFrame, pool: int, tolerance: float) -> str:
-    from autodv_exp.studies.convergence_runs import settled_rows
+    from autodv_exp.evaluation.studies.convergence_runs import settled_rows
 
     means = summary[summary["at"] == 0].pivot(index="rows", columns="measure", values="mean")
     distances = means["apd_full"].dropna()

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from autodv_exp.storage import atomic
-from autodv_exp.training.config import PROFILES
+from autodv_exp._utils.storage import atomic
+from autodv_exp.runner.config import PROFILES
 
 if TYPE_CHECKING:
-    from autodv_exp.training.experiment import Experiment
+    from autodv_exp.runner.experiment import Experiment
 
 
 def main(argv: list[str]) -> int:
@@ -20,7 +20,7 @@ def main(argv: list[str]) -> int:
     options, rest = _parser(command).parse_known_args(argv[1:])
     overrides = _overrides(rest)
 
-    from autodv_exp.training.experiment import Experiment
+    from autodv_exp.runner.experiment import Experiment
 
     logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
     experiment = Experiment(options.config, options.profile, options.data, overrides)
@@ -72,7 +72,7 @@ def _overrides(words: list[str]) -> dict[str, Any]:
 def _predict(experiment: "Experiment", checkpoint: Path | None) -> None:
     import numpy as np
 
-    from autodv_exp.data.shards import FORMAT
+    from autodv_exp.paper.data.shards import FORMAT
 
     folder = experiment.folder / "predictions"
     maps = [fields for batch in experiment.evaluate("predict", checkpoint) for fields in batch]

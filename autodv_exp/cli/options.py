@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
-    from autodv_exp.files.prepare import Prepared
     from autodv_exp.files.source import Source
+    from autodv_exp.prepare.features import Prepared
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -111,7 +111,7 @@ def read_source(args: argparse.Namespace) -> Source:
 @stoppable()
 def load(args: argparse.Namespace) -> Prepared:
     """FILE, ready to be mapped. Prints what was done to it."""
-    from autodv_exp.files.prepare import Choices, prepare
+    from autodv_exp.prepare.features import Choices, prepare
 
     return announce(args.file, prepare(read_source(args), _from_options(Choices, args)))
 

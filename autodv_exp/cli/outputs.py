@@ -13,7 +13,7 @@ from autodv_exp.cli.options import say
 if TYPE_CHECKING:
     import numpy as np
 
-    from autodv_exp.files.prepare import Prepared
+    from autodv_exp.prepare.features import Prepared
 
 TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".npy", ".h5ad")
 PICTURES = (".png", ".svg", ".pdf")

@@ -22,8 +22,8 @@ def main(argv: list[str]) -> int:
     outputs.check_paths([args.output, args.html, args.plot], [args.map, args.file, args.annotations])
 
     from autodv_exp import AutoDV
-    from autodv_exp.files.prepare import Steps, repeat
-    from zoo.preprocessing.columns import find_column
+    from autodv_exp.prepare.columns import find_column
+    from autodv_exp.prepare.features import Steps, repeat
 
     mapper = AutoDV.load(args.map)
     steps = Steps.from_arrays(mapper.extras_)

@@ -6,8 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from autodv_exp.studies import runner
-from autodv_exp.training.config import PROFILES
+from autodv_exp.evaluation.studies import runner
+from autodv_exp.runner.config import PROFILES
 
 
 def main(argv: list[str]) -> int:
@@ -21,7 +21,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--profile", choices=PROFILES, default="cpu", help="the sizes (default: cpu)")
     parser.add_argument("--results", type=Path, default=Path("results"), metavar="DIR", help="holds PROFILE/")
     if command == "report":
-        from autodv_exp.studies.report import write_report
+        from autodv_exp.evaluation.studies.report import write_report
 
         parser.description = "Gathers the results of a profile in one HTML page."
         args = parser.parse_args(arguments)
@@ -43,7 +43,7 @@ def _list() -> int:
 
 
 def _study(args: argparse.Namespace) -> int:
-    from autodv_exp.studies import tracking
+    from autodv_exp.evaluation.studies import tracking
 
     data = args.data or (Path(os.environ["AUTODV_DATA"]) if os.environ.get("AUTODV_DATA") else None)
     if data and not data.is_dir():
@@ -64,13 +64,13 @@ def _study(args: argparse.Namespace) -> int:
 
 
 def _show_progress() -> None:
-    log = logging.getLogger("autodv_exp.studies")
+    log = logging.getLogger("autodv_exp.evaluation.studies")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.DEBUG if os.environ.get("AUTODV_TRACEBACK") else logging.INFO)
 
 
 def _dashboards(args: argparse.Namespace) -> int:
-    from autodv_exp.studies import tracking
+    from autodv_exp.evaluation.studies import tracking
 
     for url in tracking.publish_dashboards(args.entity):
         print(url)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from autodv_exp.files.source import Source
-from zoo.preprocessing.columns import listing
+from autodv_exp.prepare.columns import listing
 
 
 def annotate(source: Source, table: Source) -> Source:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from autodv_exp.files.header import distinct_names
 from autodv_exp.files.source import Reading, Source
-from zoo.preprocessing.columns import listing, tidy
+from autodv_exp.prepare.columns import listing, tidy
 
 USUAL_NAMES = ("x", "embeddings", "embedding", "features", "data", "images")
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.io import mmread
 
 from autodv_exp.files.source import Reading, Source
-from zoo.preprocessing.columns import listing
+from autodv_exp.prepare.columns import listing
 
 
 def read_h5ad(path: Path, reading: Reading) -> Source:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from autodv_exp._utils.storage import cache_folder
 from autodv_exp.files.arrays import load_array
 from autodv_exp.files.source import Reading, Source
-from autodv_exp.storage import cache_folder
-from zoo.encoder import CLIP, encode
-from zoo.preprocessing.columns import listing
+from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.images import CLIP, encode
 
 IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.files.numbers import looks_numeric
-from zoo.preprocessing.columns import MISSING, tidy
+from autodv_exp.prepare.columns import MISSING, tidy
 
 HEAD_ROWS = 100
 COLUMNS_LOOKED_AT = 200

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from autodv_exp.files.prepare import Prepared
+from autodv_exp._utils.storage import atomic
 from autodv_exp.files.read import ending
-from autodv_exp.storage import atomic
+from autodv_exp.prepare.features import Prepared
 
 RESULTS = ("x", "y", "z", "reliability")
 EXCEL_ROWS = 2**20 - 1

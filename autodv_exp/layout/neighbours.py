@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit, prange
 
-from autodv_exp.layout.threads import serial_blas
+from autodv_exp._utils.threads import serial_blas
 
 BATCH = 2**15  # queries between two chances for Ctrl-C
 BLOCK = 192  # queries whose distances a thread holds at once

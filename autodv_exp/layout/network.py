@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from autodv_exp._utils.tensor_files import read_tensors, write_tensors
 from autodv_exp.layout import edge_network, graph, growth, sketch
 from autodv_exp.layout.backend import CPU, Backend
-from autodv_exp.tensor_files import read_tensors, write_tensors
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 KIND, FORMAT_VERSION = "AutoDV layout network", 1

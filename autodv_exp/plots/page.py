@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autodv_exp.files.prepare import Prepared
+from autodv_exp._utils.storage import atomic
 from autodv_exp.files.write import FORMULA, RESULTS, output_name, result_table
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.metrics.trust import MEANINGS
 from autodv_exp.plots.colours import GREY, PLAIN, SCALE, class_name, classes, is_continuous
-from autodv_exp.storage import atomic
+from autodv_exp.prepare.features import Prepared
 
 MOST_POINTS = 250_000
 MOST_CELLS = 12_000_000

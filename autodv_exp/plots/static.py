@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from autodv_exp._utils.storage import atomic
 from autodv_exp.plots.colours import GREY, PLAIN, classes, is_continuous
-from autodv_exp.storage import atomic
 
 MOST_VECTOR_POINTS = 5000
 LEGEND_ROWS = 21

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import zoo
-from zoo import prior
+from autodv_exp.pretraining import prior
 
 
 class Case(NamedTuple):

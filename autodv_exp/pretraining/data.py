@@ -9,7 +9,7 @@ from torch.utils.data import DataLoader
 
 from autodv_exp.layout import sketch
 from autodv_exp.pretraining.cases import Case, Mixture
-from zoo.prior import KINDS
+from autodv_exp.pretraining.prior import KINDS
 
 
 class Cases(LightningDataModule):

@@ -1,8 +1,8 @@
 # What all experiments with the paper's network share. The classes' defaults are the paper's settings.
 model:
-  class_path: autodv_exp.training.module.PaperModule
+  class_path: autodv_exp.paper.module.PaperModule
 data:
-  class_path: autodv_exp.data.module.TaughtSubsets
+  class_path: autodv_exp.paper.data.module.TaughtSubsets
   teacher: {}
   encoding: {}
   augmentation: {}
@@ -12,11 +12,11 @@ trainer:
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:
-    class_path: autodv_exp.training.logging.Wandb
+    class_path: autodv_exp.runner.logging.Wandb
   callbacks:
-    - class_path: autodv_exp.training.callbacks.FarWeightDecay
-    - class_path: autodv_exp.training.callbacks.BestCheckpoint
-    - class_path: autodv_exp.training.callbacks.MapPictures
+    - class_path: autodv_exp.paper.callbacks.FarWeightDecay
+    - class_path: autodv_exp.paper.callbacks.BestCheckpoint
+    - class_path: autodv_exp.paper.callbacks.MapPictures
 profiles:
   paper: paper.yaml
   cpu: cpu.yaml

@@ -1,5 +1,5 @@
 title: "Convergence: how maps settle as they see more of the data"
-class_path: autodv_exp.studies.convergence.Convergence
+class_path: autodv_exp.evaluation.studies.convergence.Convergence
 init_args:
   datasets: [mnist_pixels, fashion_mnist_pixels, olivetti_pixels]
   fractions: [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]

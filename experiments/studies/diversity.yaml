@@ -1,5 +1,5 @@
 title: "Appendix O: what diversity of training data does"
-class_path: autodv_exp.studies.comparison.Sweep
+class_path: autodv_exp.evaluation.studies.comparison.Sweep
 init_args:
   experiment: mixtures.yaml
   method: AutoDV-UMAP

@@ -1,5 +1,5 @@
 title: "Figure 1: how t-SNE and UMAP depend on their setting"
-class_path: autodv_exp.studies.sensitivity.Sensitivity
+class_path: autodv_exp.evaluation.studies.sensitivity.Sensitivity
 init_args:
   experiments: [image.yaml, gene.yaml, tabular.yaml]
   settings: [2, 3, 5, 8, 15, 30, 50, 100, 200]

@@ -1,5 +1,5 @@
 title: "Figure 8: positional encodings, sign rules and losses"
-class_path: autodv_exp.studies.comparison.Sweep
+class_path: autodv_exp.evaluation.studies.comparison.Sweep
 init_args:
   experiment: small.yaml
   method: AutoDV-tSNE
@@ -36,10 +36,10 @@ parts:
       factor: model.loss
       values:
         Eq. 8: null  # the default for a UMAP teacher, and so Table 2's run
-        KL: {class_path: autodv_exp.training.losses.KL}
-        BCE: {class_path: autodv_exp.training.losses.BCE}
-        local only: {class_path: autodv_exp.training.losses.Local}
-        global only: {class_path: autodv_exp.training.losses.Global}
-        MSE: &mse {class_path: autodv_exp.training.losses.MSE}
+        KL: {class_path: autodv_exp.paper.losses.KL}
+        BCE: {class_path: autodv_exp.paper.losses.BCE}
+        local only: {class_path: autodv_exp.paper.losses.Local}
+        global only: {class_path: autodv_exp.paper.losses.Global}
+        MSE: &mse {class_path: autodv_exp.paper.losses.MSE}
     profiles:
       smoke: {values: {Eq. 8: null, MSE: *mse}}

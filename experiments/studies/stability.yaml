@@ -1,5 +1,5 @@
 title: "Theorem 1: how far the map moves as the rows are perturbed"
-class_path: autodv_exp.studies.stability.Stability
+class_path: autodv_exp.evaluation.studies.stability.Stability
 init_args:
   experiment: image.yaml
   methods: [AutoDV-tSNE, AutoDV-UMAP, PCA, AutoDV (shipped)]

@@ -1,5 +1,5 @@
 title: "Table 1: time against the number of rows"
-class_path: autodv_exp.studies.timing.Timing
+class_path: autodv_exp.evaluation.studies.timing.Timing
 init_args:
   sizes: [375, 750, 1500, 3000, 6000]
   published: {AutoDV: O(N² w), t-SNE: O(N² B T), UMAP: O(N² d + N r B T)}

@@ -1,5 +1,5 @@
 title: "Table 10: the number of training subsets"
-class_path: autodv_exp.studies.comparison.Sweep
+class_path: autodv_exp.evaluation.studies.comparison.Sweep
 init_args:
   method: AutoDV-UMAP
   factor: data.train.count

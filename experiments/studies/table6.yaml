@@ -1,5 +1,5 @@
 title: "Table 6: the data sets"
-class_path: autodv_exp.studies.datasets.Datasets
+class_path: autodv_exp.evaluation.studies.datasets.Datasets
 init_args:
   published:
     mnist: 60000 / 512 / 10

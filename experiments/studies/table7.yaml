@@ -1,5 +1,5 @@
 title: "Table 7: the size of the positional encoding"
-class_path: autodv_exp.studies.comparison.Sweep
+class_path: autodv_exp.evaluation.studies.comparison.Sweep
 init_args:
   experiment: small.yaml
   method: AutoDV-tSNE

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs
 
+from autodv_exp import peers
 from autodv_exp.cli.main import main
-from autodv_exp.teachers import fixed
 
 
 def test_each_method_is_scored_on_its_own_map(tmp_path, monkeypatch):
     X, groups = make_blobs(90, 5, centers=3, random_state=0)
     np.savez(tmp_path / "b.npz", X=X, labels=groups)
     # Noise stands in for UMAP, whose first call compiles for a long time.
-    monkeypatch.setattr(fixed, "umap", lambda X, **_: np.random.default_rng(0).random((len(X), 2)))
+    monkeypatch.setattr(peers, "umap", lambda X, **_: np.random.default_rng(0).random((len(X), 2)))
     assert main(["compare", str(tmp_path / "b.npz"), "-o", str(tmp_path / "scores.csv")]) == 0
     scores = pd.read_csv(tmp_path / "scores.csv", index_col="Method")
     assert (scores["NMI"] > 0.8).to_dict() == {"AutoDV": True, "UMAP": False, "t-SNE": True, "PCA": True}

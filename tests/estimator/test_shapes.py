@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import zoo
 from autodv_exp import AutoDV
-from autodv_exp.benchmark.quality import false_clusters
+from autodv_exp.evaluation.benchmark.quality import false_clusters
 from autodv_exp.layout.sketch import MOST_ROWS
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.neighbours import recall

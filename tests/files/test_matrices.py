@@ -10,9 +10,9 @@ from scipy.io import mmwrite
 
 from autodv_exp.files import folders
 from autodv_exp.files.annotate import annotate
-from autodv_exp.files.prepare import Choices, Steps, prepare, repeat
 from autodv_exp.files.read import read
 from autodv_exp.files.source import Reading
+from autodv_exp.prepare.features import Choices, Steps, prepare, repeat
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(5, 2, (20, 6))

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autodv_exp.files.prepare import Choices, prepare
 from autodv_exp.files.read import read
 from autodv_exp.files.source import Reading
+from autodv_exp.prepare.features import Choices, prepare
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

@@ -7,9 +7,9 @@ import pytest
 import torch
 import yaml
 
-from autodv_exp.data.samples import Sample
-from autodv_exp.graphs.encodings import Encoding
-from autodv_exp.graphs.kernels import scaled_distances
+from autodv_exp.paper.data.samples import Sample
+from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.graphs.kernels import scaled_distances
 
 TINY = {
     "base": "profiles/method.yaml",

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from autodv_exp.data.packing import PackedBatches, pack
-from autodv_exp.data.samples import Augmentation
-from autodv_exp.data.subsets import Split
-from autodv_exp.graphs.encodings import Encoding
+from autodv_exp.paper.data.packing import PackedBatches, pack
+from autodv_exp.paper.data.samples import Augmentation
+from autodv_exp.paper.data.subsets import Split
+from autodv_exp.paper.graphs.encodings import Encoding
 
 DIGITS = Split(["sklearn_digits"], count=20, min_rows=100, max_rows=200)
 SIZES = np.random.default_rng(0).integers(100, 3000, 101).tolist()

@@ -7,8 +7,8 @@ import yaml
 
 from autodv_exp import AutoDV
 from autodv_exp.cli.main import main
-from autodv_exp.training import logging
-from autodv_exp.training.config import EXPERIMENTS
+from autodv_exp.runner import logging
+from autodv_exp.runner.config import EXPERIMENTS
 
 QUIET = "--trainer.logger=false"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from autodv_exp.training.config import EXPERIMENTS, layered
-from autodv_exp.training.experiment import Experiment
+from autodv_exp.runner.config import EXPERIMENTS, layered
+from autodv_exp.runner.experiment import Experiment
 
 
 def test_layers_apply_in_order(tmp_path):

@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from autodv_exp.graphs import encodings
-from autodv_exp.graphs.encodings import KINDS, SIGN_RULES, Encoding, leading_eigenpairs
-from autodv_exp.graphs.kernels import gaussian_graph, require_memory, scaled_distances
+from autodv_exp.paper.graphs import encodings
+from autodv_exp.paper.graphs.encodings import KINDS, SIGN_RULES, Encoding, leading_eigenpairs
+from autodv_exp.paper.graphs.kernels import gaussian_graph, require_memory, scaled_distances
 
 
 def test_graph_equals_its_value_by_hand():

@@ -3,8 +3,8 @@ from math import log
 import pytest
 import torch
 
-from autodv_exp.training.losses import BCE, KL, MSE, Bregman, Global, Local, Umap
-from autodv_exp.training.module import neighbours, standardised
+from autodv_exp.paper.losses import BCE, KL, MSE, Bregman, Global, Local, Umap
+from autodv_exp.paper.module import neighbours, standardised
 
 # Squared distances of the pairs 01, 02 and 12. Each pair counts twice in a loss.
 TARGET = torch.tensor([[0.0, 0], [1, 0], [0, 2]]).double()  # 1, 4, 5: similarities 1/2, 1/5, 1/6

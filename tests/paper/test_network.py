@@ -6,10 +6,10 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from autodv_exp.graphs.encodings import KINDS, Encoding, Graph
-from autodv_exp.networks.gin import DenseGIN, SignNet
-from autodv_exp.networks.mapper import PaperMapper
-from autodv_exp.networks.paper import Architecture, PaperNetwork
+from autodv_exp.paper.graphs.encodings import KINDS, Encoding, Graph
+from autodv_exp.paper.networks.gin import DenseGIN, SignNet
+from autodv_exp.paper.networks.mapper import PaperMapper
+from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
 
 SMALL = Architecture(gin_layers=2, gin_width=8, layers=2, width=16, feedforward=16)
 ENCODING = Encoding(size=4)

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from autodv_exp.data import prepare, shards
-from autodv_exp.data.module import TaughtSubsets
-from autodv_exp.data.subsets import Split
-from autodv_exp.graphs.encodings import Encoding
-from autodv_exp.teachers.search import Teacher
+from autodv_exp.paper.data import prepare, shards
+from autodv_exp.paper.data.module import TaughtSubsets
+from autodv_exp.paper.data.subsets import Split
+from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.teachers import Teacher
 
 SPLIT = Split(["sklearn_digits"], count=4, min_rows=40, max_rows=60)
 SEARCH = Teacher(trials=2, tsne_iterations=60, min_nmi=0)

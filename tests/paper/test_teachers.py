@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from autodv_exp.metrics.clustering import nmi
-from autodv_exp.teachers import search
-from autodv_exp.teachers.search import Teacher
+from autodv_exp.paper import teachers
+from autodv_exp.paper.teachers import Teacher
 
 QUICK = Teacher(trials=4, tsne_iterations=150, umap_epochs=30, compatibility_layout=False)
 
 
 @pytest.mark.parametrize(("method", "largest"), [("tsne", 20), ("umap", 60)])
 def test_the_search_keeps_its_best_trial_and_finds_neighbours_once(blobs, monkeypatch, method, largest):
-    searches, real = [], search.NearestNeighbors
-    monkeypatch.setattr(search, "NearestNeighbors", lambda **settings: searches.append(1) or real(**settings))
+    searches, real = [], teachers.NearestNeighbors
+    monkeypatch.setattr(teachers, "NearestNeighbors", lambda **settings: searches.append(1) or real(**settings))
     X, labels = blobs(61)
     teacher = replace(QUICK, method=method)
     lesson = teacher.teach(X, labels)

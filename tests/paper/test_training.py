@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from autodv_exp.metrics.clustering import nmi, silhouette
-from autodv_exp.networks.mapper import read_checkpoint
-from autodv_exp.training.callbacks import FarWeightDecay
-from autodv_exp.training.experiment import Experiment
-from autodv_exp.training.module import PaperModule
-from autodv_exp.training.scores import MapScores
+from autodv_exp.paper.callbacks import FarWeightDecay
+from autodv_exp.paper.module import PaperModule
+from autodv_exp.paper.networks.mapper import read_checkpoint
+from autodv_exp.paper.scores import MapScores
+from autodv_exp.runner.experiment import Experiment
 
-EQ_8 = {"model.loss": {"class_path": "autodv_exp.training.losses.Umap"}}
+EQ_8 = {"model.loss": {"class_path": "autodv_exp.paper.losses.Umap"}}
 
 
 @pytest.fixture

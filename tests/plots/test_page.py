@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autodv_exp.files.prepare import Prepared, Steps
 from autodv_exp.plots import page as module
 from autodv_exp.plots.page import write_page
+from autodv_exp.prepare.features import Prepared, Steps
 
 DRAWN = "#map[aria-busy=false]"
 LABELS = ["</script><b>bold</b>", "=1+1", '<img src=x onerror="alert(1)">{{script}}']

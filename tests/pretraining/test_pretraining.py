@@ -9,13 +9,13 @@ from autodv_exp.layout import sketch
 from autodv_exp.layout.network import LayoutNetwork, shipped
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.neighbours import seen_recall
+from autodv_exp.pretraining import prior
 from autodv_exp.pretraining.cases import Mixture
 from autodv_exp.pretraining.data import Cases
 from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.module import LayoutModule
 from autodv_exp.pretraining.rewards import Judge
-from autodv_exp.training.config import find, layered
-from zoo import prior
+from autodv_exp.runner.config import find, layered
 
 SETTINGS = layered(find("pretrain.yaml"), "cpu", local=False)
 
@@ -89,7 +89,7 @@ def test_the_prior_draws_finite_rows_from_its_seed(kind):
 
 
 def test_the_shipped_model_learned_from_the_training_sources_and_from_none_that_score_it():
-    from autodv_exp.benchmark import quality
+    from autodv_exp.evaluation.benchmark import quality
 
     assert set(shipped().sources) == set(SETTINGS["data"]["train"])
     scored = {"cifar10", "shuttle", "rt_iot2022", *quality.GENES, *quality.TABLES, *SETTINGS["data"]["validation"]}

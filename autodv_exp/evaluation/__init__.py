@@ -1,0 +1,1 @@
+"""The papers' studies, and the benchmark of the shipped model."""

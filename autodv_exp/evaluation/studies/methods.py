@@ -1,0 +1,110 @@
+"""The methods that studies compare, each made ready to map a case: trained if need be, and keyed for the cache."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autodv_exp import peers
+from autodv_exp.evaluation.studies import baselines
+from autodv_exp.evaluation.studies.cases import Case, Setup
+from autodv_exp.evaluation.studies.shipped import SHIPPED, shipped_key, shipped_map
+from autodv_exp.evaluation.studies.study import Run, digest
+from autodv_exp.paper.networks.mapper import PaperMapper
+
+SEARCHED = {"t-SNE*": "tsne", "UMAP*": "umap"}
+DEFAULT = {"t-SNE": ("tsne", "openTSNE"), "UMAP": ("umap", "umap-learn"), "PCA": ("pca", "scikit-learn")}
+PARAMETRIC: dict[str, tuple[str, type[baselines.Baseline]]] = {
+    "AE": ("umap", baselines.Autoencoder),
+    "p-UMAP": ("umap", baselines.ParametricUmap),
+    "i-tSNE": ("tsne", baselines.Inductive),
+    "i-UMAP": ("umap", baselines.Inductive),
+}
+TRAINED_PCA = "PCA (trained)"
+PAPER = {"AutoDV-tSNE": "tsne", "AutoDV-UMAP": "umap", "AutoDV-PCA": "pca"}
+METHODS = [*SEARCHED, *DEFAULT, TRAINED_PCA, *PARAMETRIC, *PAPER, SHIPPED]
+
+REFERENCE = {
+    **dict.fromkeys(["t-SNE*", "t-SNE", "i-tSNE", "AutoDV-tSNE"], "tsne"),
+    **dict.fromkeys(["UMAP*", "UMAP", "p-UMAP", "i-UMAP", "AutoDV-UMAP", SHIPPED], "umap"),
+}
+"""The teacher that a method's precision is measured against."""
+
+
+class Mapper(NamedTuple):
+    """A method that is ready. Its maps are kept under `key`; with None they are too cheap to keep."""
+
+    embed: Callable[[Case], np.ndarray]
+    key: Any = None
+
+    def __call__(self, case: Case) -> np.ndarray:
+        def checked() -> dict[str, np.ndarray]:
+            Z = self.embed(case)
+            if not np.isfinite(Z).all():
+                raise ValueError(f"its map of {case.dataset} is not finite")
+            return {"Z": Z}
+
+        return (checked() if self.key is None else Run.cached({"map": self.key, "of": case.key}, checked))["Z"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A method in a table. `setup` is what it learns from, and `options` go to the paper network's `embed`."""
+
+    name: str
+    method: str
+    setup: Setup
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise ValueError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+
+    def prepare(self, run: Run, training: baselines.Training) -> Mapper:
+        if self.method in SEARCHED:
+            return Mapper(lambda case: case.taught[SEARCHED[self.method]])
+        if self.method in DEFAULT:
+            function, package = DEFAULT[self.method]
+            return Mapper(lambda case: getattr(peers, function)(case.X), [function, version(package)])
+        if self.method == SHIPPED:
+            return Mapper(lambda case: shipped_map(case.X), shipped_key())
+        if self.method in PAPER:
+            checkpoint = fit(run, self.setup, self.method)
+            network, weights = PaperMapper.load(checkpoint), digest(np.fromfile(checkpoint, np.uint8))
+            return Mapper(lambda case: network.embed(case.X, **self.options), [weights, self.options])
+        if self.method == TRAINED_PCA:
+            axes = baselines.principal_axes(self._subsets(run, training, "umap", "train"))
+            return Mapper(lambda case: training.inputs(case.X, len(axes)) @ axes)
+        return self._parametric(run, training)
+
+    def _parametric(self, run: Run, training: baselines.Training) -> Mapper:
+        teacher, kind = PARAMETRIC[self.method]
+        subsets, validation = (self._subsets(run, training, teacher, split) for split in ("train", "validation"))
+        key = {"baseline": self.method, **dataclasses.asdict(training), "data": digest([subsets, validation])}
+        weights = run.cached(key, lambda: baselines.train(kind, training, subsets, validation))
+        run.note(
+            f"{self.name}: of {training.epochs} epochs at the rates {list(training.learning_rates)}, validation chose "
+            f"epoch {weights['epoch']} at {weights['learning_rate']:g}, with NMI {100 * weights['validation_nmi']:.1f}."
+        )
+        embed, columns = baselines.restore(kind, training, weights), subsets[0].X.shape[1]
+        return Mapper(lambda case: embed(training.inputs(case.X, columns)))
+
+    def _subsets(self, run: Run, training: baselines.Training, teacher: str, split: str) -> list[baselines.Subset]:
+        subsets: list[baselines.Subset] = []
+        for example in self.setup.examples(run, teacher, split):
+            if example.labels is None or example.setting is None:
+                raise ValueError(f"the baselines need labels, which {example.dataset} does not have")
+            X = training.inputs(example.X, subsets[0].X.shape[1] if subsets else None)
+            subsets.append(baselines.Subset(X, example.labels, example.Z, example.setting))
+        if not subsets:
+            raise ValueError(f"{self.setup.experiment} has no {split} subsets, which the baselines need")
+        return subsets
+
+
+def fit(run: Run, setup: Setup, method: str) -> Path:
+    """The chosen checkpoint of one of the paper's models, trained now if no study has done so yet."""
+    return setup.open(run, PAPER[method]).fit(group=run.group, tags=run.tags)

@@ -1,0 +1,131 @@
+"""What a study is, and the run through which it keeps its work and hands in its results."""
+
+import hashlib
+import json
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from autodv_exp._utils.storage import atomic, cache_folder
+from autodv_exp.plots.static import save
+
+CACHE_VERSION = 1
+"""Raise it when a measure or a baseline changes, so that kept results are computed again."""
+
+log = logging.getLogger(__name__)
+
+
+class Study(ABC):
+    """A kind of result. A subclass is a dataclass, whose fields are the `init_args` of a study's YAML."""
+
+    @abstractmethod
+    def run(self, run: "Run") -> None: ...
+
+
+@dataclass
+class Run:
+    """One part of a study at one profile. Its files are named `name`, or `name_suffix`, in `folder`.
+
+    `online` sends its W&B runs to the user's account, and `group` and `tags` label them.
+    """
+
+    name: str
+    profile: str
+    data: Path | None
+    folder: Path
+    online: bool = False
+    group: str | None = None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    figures: dict[str, Path] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    _shown: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def table(self, frame: pd.DataFrame, part: str = "", shown: pd.DataFrame | None = None) -> None:
+        """Writes `frame` as CSV, and keeps `shown` (the same, laid out for reading) for the page and for LaTeX."""
+        self.records(frame, part)
+        self.tables[self._stem(part)] = frame
+        self._shown[self._stem(part)] = (frame if shown is None else shown).astype(object).map(_text)
+
+    def records(self, frame: pd.DataFrame, part: str) -> None:
+        """Writes a CSV that is too long to show."""
+        write_text(self.folder / f"{self._stem(part)}.csv", frame.to_csv(index=False, float_format="%.6g"))
+
+    def figure(self, figure: Figure, part: str = "") -> None:
+        name = self._stem(part)
+        self.figures[name] = self.folder / f"{name}.png"
+        save(figure, self.figures[name], dpi=110)
+
+    def note(self, text: str) -> None:
+        """Adds a line under the tables, once."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    @contextmanager
+    def attempt(self, what: str) -> Iterator[None]:
+        """Records a failure of the block and carries on, so that one bad run does not lose the others."""
+        try:
+            yield
+        except Exception as error:
+            cause = " ".join(str(error).split()) or type(error).__name__
+            self.failures.append(f"{what}: {cause}")
+            log.error("%s failed: %s", what, cause, exc_info=log.isEnabledFor(logging.DEBUG))
+
+    @staticmethod
+    def cached(key: Mapping[str, Any], compute: Callable[[], Mapping[str, Any]]) -> dict[str, np.ndarray]:
+        """The arrays that `compute` gives, kept for every later call with an equal key."""
+        path = cache_folder() / "studies" / f"{digest([CACHE_VERSION, key])}.npz"
+        if not path.exists():
+            arrays = compute()
+            with atomic(path) as temporary:
+                np.savez(temporary, allow_pickle=False, **arrays)
+        try:
+            with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
+                return dict(file)
+        except (BadZipFile, EOFError, ValueError) as error:
+            raise ValueError(f"{path} is damaged. Delete it, and it is computed again.") from error
+
+    def markdown(self) -> str:
+        lines = [*(f"- {note}" for note in self.notes), *(f"- **Failed:** {text}" for text in self.failures)]
+        pictures = [f"![{name}]({path.name})" for name, path in self.figures.items()]
+        tables = [shown.to_markdown(index=False, disable_numparse=True) for shown in self._shown.values()]
+        return "\n\n".join(filter(None, [*tables, "\n".join(lines), *pictures]))
+
+    def write_latex(self) -> None:
+        """Each table under comments that name the profile and the data."""
+        comments = "".join(f"% {line}\n" for line in [f"Profile: {self.profile}.", *self.notes])
+        for name, shown in self._shown.items():
+            write_text(self.folder / f"{name}.tex", comments + shown.to_latex(index=False, escape=True))
+
+    def _stem(self, suffix: str) -> str:
+        return f"{self.name}_{suffix}" if suffix else self.name
+
+
+def _text(cell: Any) -> str:
+    return "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
+
+
+def digest(value: Any) -> str:
+    """A short name for plain values and arrays, which changes when any of them does."""
+
+    def plain(item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            return [item.shape, str(item.dtype), hashlib.sha256(item.tobytes()).hexdigest()]
+        return str(item)
+
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=plain).encode()).hexdigest()[:24]
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The AutoDV paper's method: graphs, networks, teachers, shards and losses."""

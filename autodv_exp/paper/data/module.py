@@ -1,0 +1,154 @@
+"""The LightningDataModule: draws subsets, prepares their shards, and streams them in packed batches."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import LightningDataModule
+from torch.utils.data import DataLoader
+
+import zoo
+from autodv_exp._utils.storage import cache_folder
+from autodv_exp.paper.data.packing import PackedBatches
+from autodv_exp.paper.data.prepare import prepare
+from autodv_exp.paper.data.samples import Augmentation, Samples
+from autodv_exp.paper.data.shards import Shard
+from autodv_exp.paper.data.subsets import Split, Subset
+from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.teachers import Teacher
+
+STAGES = {"fit": ("train", "validation"), "validate": ("validation",), "test": ("test",), "predict": ("test",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Example(Subset):
+    """A subset with its teacher's map."""
+
+    Z: np.ndarray
+    setting: float | None
+    nmi: float | None
+
+
+class TaughtSubsets(LightningDataModule):
+    """Subsets of the zoo's data sets, each with its graphs and its teacher's map.
+
+    Args:
+        train: The training subsets.
+        validation: The subsets on which the checkpoint is chosen.
+        test: The subsets of `test` and `predict`.
+        teacher: Draws the maps to learn.
+        encoding: The graphs and their positional encoding.
+        augmentation: Random changes to training graphs.
+        node_budget: The most rows in one rank's batch.
+        data: A local data folder. Without one, data is downloaded.
+        jobs: Processes that prepare shards; -1 for one on each core.
+        scheduler: The address of a Dask scheduler whose workers prepare shards instead.
+        workers: Processes that read shards during training.
+    """
+
+    def __init__(
+        self,
+        train: Split | None = None,
+        validation: Split | None = None,
+        test: Split | None = None,
+        teacher: Teacher | None = None,
+        encoding: Encoding | None = None,
+        augmentation: Augmentation | None = None,
+        node_budget: int = 18_000,
+        data: Path | None = None,
+        jobs: int = -1,
+        scheduler: str | None = None,
+        workers: int = 0,
+    ) -> None:
+        super().__init__()
+        self.prepare_data_per_node = False  # nodes share the cache
+        self.splits = {"train": train, "validation": validation, "test": test}
+        self.teacher, self.encoding = teacher or Teacher(), encoding or Encoding()
+        self.augmentation = augmentation or Augmentation()
+        self.node_budget, self.data, self.jobs, self.scheduler, self.workers = (
+            node_budget,
+            data,
+            jobs,
+            scheduler,
+            workers,
+        )
+        self.folder = cache_folder().resolve() / "shards"
+        self._sources: dict[str, zoo.Dataset] = {}
+        self._shards: dict[str, list[Shard]] = {}
+
+    def subsets(self, split: str) -> list[Subset]:
+        """The subsets of "train", "validation" or "test", before the teacher's filter."""
+        plan = self.splits[split]
+        return plan.draw(self._load) if plan else []
+
+    def examples(self, split: str) -> Iterator[Example]:
+        """The subsets that pass the teacher's filter, with their maps. Missing maps are searched for first."""
+        for shard, subset in self._prepared(split, encoding=None):
+            if shard.kept_by(self.teacher):
+                lesson, _ = shard.read_lesson()
+                yield Example(subset.source, subset.rows, lesson.Z, lesson.setting, lesson.nmi)
+
+    def shards(self, split: str) -> list[Shard]:
+        """The shards that pass the teacher's filter. Missing ones are written first."""
+        if split not in self._shards:
+            drawn = [shard for shard, _ in self._prepared(split, self.encoding)]
+            kept = [shard for shard in drawn if shard.kept_by(self.teacher)]
+            if drawn and not kept:
+                raise ValueError(
+                    f"No {split} subset reaches an NMI of {self.teacher.min_nmi}. Lower data.teacher.min_nmi."
+                )
+            self._shards[split] = kept
+        return self._shards[split]
+
+    def prepare_data(self) -> None:
+        """Lightning runs this on one process, while the others wait."""
+        for split in STAGES[self.trainer.state.fn or "fit"] if self.trainer else self.splits:
+            self.shards(split)
+
+    def setup(self, stage: str) -> None:
+        if not self.splits[STAGES[stage][0]]:
+            raise ValueError(f"`{stage}` needs data.{STAGES[stage][0]}, which this experiment does not have.")
+        for split in STAGES[stage]:
+            self.shards(split)
+        self._sources.clear()  # from here on, only shards are read
+
+    def train_dataloader(self) -> DataLoader:
+        assert self.trainer
+        trainer, shards, seed = self.trainer, self.shards("train"), torch.initial_seed()
+        sizes = [shard.n_rows for shard in shards]
+        batches = PackedBatches(
+            sizes, self.node_budget, lambda: trainer.current_epoch, seed, trainer.global_rank, trainer.world_size
+        )
+        return self._loader(Samples(shards, self.encoding, self.augmentation, seed), batches)
+
+    def val_dataloader(self) -> DataLoader | list[DataLoader]:
+        return self._one_by_one("validation") if self.splits["validation"] else []
+
+    def test_dataloader(self) -> DataLoader:
+        return self._one_by_one("test")
+
+    def predict_dataloader(self) -> DataLoader:
+        return self._one_by_one("test")
+
+    def _one_by_one(self, split: str) -> DataLoader:
+        """Every rank gets every graph, so that scores do not depend on the number of ranks."""
+        shards = self.shards(split)
+        return self._loader(Samples(shards, self.encoding, Augmentation()), [[(i, 0)] for i in range(len(shards))])
+
+    def _loader(self, samples: Samples, batches: Any) -> DataLoader:
+        return DataLoader(samples, sampler=batches, batch_size=None, num_workers=self.workers)
+
+    def _prepared(self, split: str, encoding: Encoding | None) -> list[tuple[Shard, Subset]]:
+        pairs = [(Shard.of(self.folder, subset, self.teacher, self.encoding), subset) for subset in self.subsets(split)]
+        prepare(pairs, self.teacher, encoding, jobs=self.jobs, scheduler=self.scheduler, name=split)
+        return pairs
+
+    def _load(self, **entry: Any) -> zoo.Dataset:
+        key = json.dumps(entry, sort_keys=True)
+        if key not in self._sources:
+            self._sources[key] = zoo.load(data=self.data, download=True, **entry)
+        return self._sources[key]

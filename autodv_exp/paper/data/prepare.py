@@ -1,0 +1,75 @@
+"""Writes missing shards: in this process, in several, or on a Dask cluster."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from joblib import Parallel, delayed, effective_n_jobs
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from autodv_exp.paper.data.shards import Shard
+from autodv_exp.paper.data.subsets import Subset
+from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.teachers import Teacher
+
+Job = tuple[Shard, Subset, Teacher, Encoding | None]
+CONNECT_SECONDS = 10
+
+
+def prepare(
+    shards: Sequence[tuple[Shard, Subset]],
+    teacher: Teacher,
+    encoding: Encoding | None,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    name: str = "",
+) -> None:
+    """Completes each shard, without its graph if `encoding` is None. Each file is kept as soon as it is done."""
+    missing = [
+        (shard, subset)
+        for shard, subset in shards
+        if not shard.lesson.path.exists() or (encoding and not shard.graph.path.exists())
+    ]
+    if not missing:
+        return
+    work = ((shard, subset.detached(), teacher, encoding) for shard, subset in missing)
+    if scheduler:
+        done = _on_cluster(work, scheduler)
+    else:
+        parallel = Parallel(min(effective_n_jobs(jobs), len(missing)), return_as="generator_unordered", batch_size=1)
+        done = parallel(delayed(_complete)(job) for job in work)
+    for _ in tqdm(done, f"{name} {teacher.method} shards".strip(), len(missing), unit="subset"):
+        pass
+    if not all(shard.lesson.path.exists() for shard, _ in missing):
+        raise FileNotFoundError(
+            f"The workers' shards are not in {missing[0][0].lesson.path.parent} on this machine. "
+            "Point AUTODV_CACHE at a folder that all machines share under one path."
+        )
+
+
+def _complete(job: Job) -> None:
+    shard, subset, teacher, encoding = job
+    with threadpool_limits(1):  # the result must not depend on how many threads a machine has
+        shard.complete(subset, teacher, encoding)
+
+
+def _on_cluster(work: Iterator[Job], scheduler: str) -> Iterator[None]:
+    """Keeps a few subsets in flight for each worker. The scheduler runs again what a dead worker held."""
+    from distributed import Client, KilledWorker, as_completed
+
+    with Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        running = as_completed(loop=client.loop)
+        while True:
+            room = 2 * max(1, sum(client.nthreads().values())) - running.count()
+            for job in islice(work, max(room, 0)):
+                running.add(client.submit(_complete, job, pure=False))
+            if running.is_empty():
+                return
+            try:
+                yield next(running).result()
+            except KilledWorker as error:
+                raise MemoryError(
+                    "One subset has killed several workers, most likely for lack of memory. "
+                    "Give them more, or lower the split's max_rows: finished shards are kept."
+                ) from error

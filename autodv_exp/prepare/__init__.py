@@ -1,0 +1,1 @@
+"""Tables, counts, texts and images to features."""

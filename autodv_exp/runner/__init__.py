@@ -1,0 +1,1 @@
+"""Runs experiments: YAML, profiles, run folders and W&B."""

@@ -1,1 +1,0 @@
-"""t-SNE, UMAP and PCA, and the search for their best setting."""

@@ -1,1 +1,0 @@
-"""Lightning modules, losses, schedules and logging."""

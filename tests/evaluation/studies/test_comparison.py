@@ -1,0 +1,110 @@
+"""Failures, kept work, marks and bad input, on small studies."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autodv_exp import peers
+from autodv_exp.evaluation.studies import comparison, methods, shipped
+from autodv_exp.layout import network
+
+SHIPPED = shipped.SHIPPED
+BLOBS = {"blobs": {"name": "clusters", "rows": 60, "clusters": 3, "draws": 3}}
+
+
+def means(results):
+    return pd.read_csv(results / "mine.csv").query("metric == 'nmi'").set_index("method")["mean"]
+
+
+def test_a_run_that_fails_is_marked_and_loses_no_other(study, results, capsys):
+    diverging = {"name": "wild", "method": "AutoDV-PCA", "overrides": {"model.learning_rate": 1e30}}
+    assert study(methods=[diverging, "PCA"]) == 1
+    assert np.isnan(means(results)["wild"]) and means(results)["PCA"] > 50
+    page = (results / "mine.md").read_text()
+    assert "| failed" in page and "**Failed:** wild: The loss is nan" in page
+    assert "failed in mine: wild" in capsys.readouterr().err
+
+
+def test_a_method_that_fails_on_one_case_gets_no_mean_of_the_others(study, results, monkeypatch):
+    scales = iter([1, np.nan, 1])
+    monkeypatch.setattr(methods, "shipped_key", lambda: "broken")
+    monkeypatch.setattr(methods, "shipped_map", lambda X: next(scales) * X[:, :2])
+    assert study(methods=[SHIPPED, "PCA"], cases=BLOBS) == 1
+    assert means(results).isna().to_dict() == {SHIPPED: True, "PCA": False}
+
+
+def test_missing_data_loses_neither_other_cases_nor_later_studies(study, autodv, results, tmp_path):
+    assert study(cases={"gone": {"name": "no_such_set"}, "iris": {"name": "sklearn_iris"}}) == 1
+    table = pd.read_csv(results / "mine.csv")
+    assert table.groupby("cases")["mean"].count().to_dict() == {"gone": 0, "iris": 2}
+    assert autodv("study", tmp_path / "mine.yaml", "table6") == 1
+    assert len(pd.read_csv(results / "table6.csv")) == 3
+
+
+def test_new_weights_recompute_the_shipped_column_alone(study, results, monkeypatch, tmp_path):
+    calls = []
+    monkeypatch.setattr(methods, "shipped_map", lambda X: calls.append(X) or X[:, :2])
+    monkeypatch.setattr(methods, "shipped_key", shipped.shipped_key.__wrapped__)
+    monkeypatch.setattr(shipped.network, "shipped", lambda weights=network.shipped(): weights)  # noqa: B008
+    monkeypatch.setattr(network, "SHIPPED", tmp_path / "weights")
+    for weights, expected in [(b"old", 1), (b"old", 1), (b"new", 2)]:
+        network.SHIPPED.write_bytes(weights)
+        assert study(methods=["PCA", SHIPPED]) == 0
+        assert len(calls) == expected
+        monkeypatch.setattr(peers, "pca", None)
+
+
+def test_the_shipped_model_is_marked_where_it_trained_on_the_data(study, results, monkeypatch):
+    trained = dataclasses.replace(network.shipped(), sources=("iris",))  # the UCI's copy of scikit-learn's set
+    monkeypatch.setattr(network, "shipped", lambda: trained)
+    assert study(methods=[SHIPPED], cases={name: {"name": f"sklearn_{name}"} for name in ("iris", "wine")}) == 0
+    rows = [line for line in (results / "mine.md").read_text().splitlines() if " nmi " in line]
+    assert [("iris" in row, shipped.SEEN_MARK in row) for row in rows] == [(True, True), (False, False)]
+
+
+def test_differences_are_paired_by_case():
+    values = {"A": [11, 52, 93], "B": [10, 50, 90]}
+    rows = [("test", case, name, "nmi", value) for name in values for case, value in enumerate(values[name])]
+    found = comparison.differences(pd.DataFrame(rows, columns=["cases", "case", "method", "metric", "value"]))
+    assert found.values.tolist() == [["test", "nmi", "A", "B", 2, pytest.approx(3**-0.5)]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"methods": ["Isomap"]}, "no method 'Isomap'"),
+        ({"methods": ["PCA", "PCA"]}, "a name of its own"),
+        ({"measures": ["beauty"]}, "no measure 'beauty'"),
+        ({"colour": "red"}, "'colour'"),
+        ({"baselines": {"epochs": 0}}, "sizes of 1 or more"),
+    ],
+)
+def test_a_bad_study_is_refused_in_one_line_before_any_work(study, results, capsys, settings, message):
+    assert study(**settings) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "mine.yaml" in line and message in line
+    assert not results.exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["study", "table99"], "no study or file 'table99'"),
+        (["study", "table6", "--data", "nowhere"], "nowhere does not exist"),
+        (["report"], "holds no results"),
+    ],
+)
+def test_a_bad_command_names_its_cause(autodv, capsys, words, message):
+    assert autodv(*words) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_damaged_kept_result_is_named(study, capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("AUTODV_CACHE", str(tmp_path / "cache"))
+    assert study() == 0
+    for path in tmp_path.glob("cache/studies/*.npz"):
+        path.write_bytes(path.read_bytes()[:50])
+    assert study() == 1
+    assert ".npz is damaged. Delete it" in capsys.readouterr().err

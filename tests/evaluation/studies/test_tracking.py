@@ -1,0 +1,57 @@
+"""The local report, and as much of W&B as runs without an account."""
+
+import re
+
+import pytest
+import wandb
+from wandb_workspaces.workspaces import Workspace
+
+from autodv_exp.cli.main import main
+from autodv_exp.evaluation.studies import tracking
+
+
+def test_the_report_holds_every_page_and_picture_in_one_file(study, autodv, results):
+    assert study(gallery=1, cases={"<script>": {"name": "sklearn_iris"}}) == autodv("study", "table6") == 0
+    assert autodv("report") == 0
+    page = (results / "report.html").read_text()
+    assert re.findall('<section id="(.*?)"', page) == ["table6", "mine"]
+    assert page.count("<table>") == page.count('src="data:image/png;base64,iVBOR') == page.count("src=") == 2
+    assert "<script>" not in page
+
+
+def test_an_ablation_logs_what_its_dashboard_shows(autodv, results, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wandb.teardown()  # its service keeps the folder in which it was started
+    assert autodv("study", "table10") == 0
+    (summary,) = (log.read_bytes() for log in results.glob("wandb/offline-run-*/*.wandb"))
+    trained = [log.read_bytes() for log in tmp_path.glob("runs/*/wandb/offline-run-*/*.wandb")]
+    assert len(trained) == 2
+    assert all(b"table10" in log and b"data.train.count" in log for log in [summary, *trained])
+
+    (board,) = (board for board in tracking.dashboards("team") if board.name == "table10: data.train.count")
+    spec = board._to_model().spec.model_dump_json()
+    assert '"table10"' in spec and '"data.train.count"' in spec
+    for log, keys in [
+        (summary, ["tables/table10", "pictures/table10"]),
+        (trained[0], [*tracking.CURVES, tracking.MAP]),
+    ]:
+        assert all(key in spec and key.encode() in log for key in keys)
+
+
+def test_dashboards_saves_one_workspace_for_each_ablation(monkeypatch, capsys):
+    monkeypatch.setattr(Workspace, "save", lambda self: self)
+    monkeypatch.setattr(Workspace, "url", property(lambda self: f"{self.entity}/{self.name}"))
+    assert main(["dashboards", "--entity", "team"]) == 0
+    saved = capsys.readouterr().out.splitlines()
+    assert len(set(saved)) == len(saved)
+    assert {"team/table7: data.encoding.size", "team/figure8_loss: model.loss"} <= set(saved)
+
+
+@pytest.mark.parametrize("words", [[], ["--entity", "team"]])
+def test_dashboards_without_a_login_names_the_way_out(monkeypatch, capsys, words):
+    def refuse(*_, **__):
+        raise wandb.errors.UsageError("No API key configured.")
+
+    monkeypatch.setattr(wandb, "Api", refuse)
+    assert main(["dashboards", *words]) == 1
+    assert "wandb login" in capsys.readouterr().err

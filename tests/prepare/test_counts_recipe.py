@@ -1,0 +1,68 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.decomposition import PCA
+
+from autodv_exp.prepare import counts as module
+from autodv_exp.prepare.counts import CountsRecipe
+
+RNG = np.random.default_rng(0)
+COUNTS = RNG.poisson(np.repeat(RNG.gamma(0.5, 2, (4, 120)), 25, axis=0))
+NORMALISED = COUNTS / COUNTS.sum(axis=1, keepdims=True) * 10_000
+GENES = [f"g{i}" for i in range(120)]
+
+
+def fit(matrix, genes=None):
+    return CountsRecipe.fit(matrix, genes, n_variable=60, n_components=3)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "state"),
+    [
+        (COUNTS, "counts"),
+        (sparse.csc_array(COUNTS), "counts"),
+        (NORMALISED, "normalised"),
+        (np.log1p(NORMALISED), "logged"),
+    ],
+)
+def test_each_step_is_taken_exactly_once(matrix, state, monkeypatch):
+    monkeypatch.setattr(module, "BLOCK", 32)
+    logged = np.log1p(NORMALISED)
+    expected = PCA(3).fit_transform(logged[:, np.argsort(-logged.var(axis=0))[:60]])
+    before = matrix.copy()
+    recipe = fit(matrix)
+    assert recipe.state == state
+    np.testing.assert_allclose(recipe.apply(matrix), expected, atol=2e-3)
+    assert (matrix != before).sum() == 0
+
+
+def test_a_stored_recipe_matches_genes_by_name():
+    recipe = fit(COUNTS, GENES)
+    stored = CountsRecipe.from_arrays(recipe.to_arrays())
+    np.testing.assert_allclose(stored.apply(COUNTS[:1, ::-1], GENES[::-1]), recipe.apply(COUNTS)[:1], atol=1e-4)
+    assert "count as zero" in stored.describe(COUNTS[:, :100], GENES[:100])[-1]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "genes", "message"),
+    [
+        (np.log1p(NORMALISED), GENES, "made from a matrix of counts, but this holds logged"),
+        (COUNTS, [gene.upper() for gene in GENES], "most of the genes"),
+        (COUNTS[:, :50], None, "120 genes, but this has 50"),
+        (np.where(np.arange(120) == 4, np.nan, COUNTS), GENES, "cell 1 has no finite value for gene 5"),
+    ],
+)
+def test_cells_that_do_not_fit_the_recipe_are_refused(matrix, genes, message):
+    with pytest.raises(ValueError, match=message):
+        fit(COUNTS, GENES).apply(matrix, genes)
+
+
+def test_a_sparse_matrix_is_never_dense_whole():
+    matrix = sparse.random_array((10_000, 10_000), density=0.001, format="csr", rng=0).ceil()
+    tracemalloc.start()
+    fit(matrix).apply(matrix)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10_000 * 10_000 * 4 / 20

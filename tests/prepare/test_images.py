@@ -1,0 +1,84 @@
+"""The image encoder, on tiny models with random weights."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import zoo
+from autodv_exp.prepare import images as encoder
+
+IMAGES = np.random.default_rng(0).integers(256, size=(5, 8, 8), dtype=np.uint8)
+LAYERS = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    import transformers
+
+    vision = LAYERS | {"image_size": 8, "patch_size": 4}
+    folders = {}
+    for name, config in {
+        "clip": transformers.CLIPConfig(text_config=LAYERS, vision_config=vision, projection_dim=6),
+        "dinov2": transformers.Dinov2Config(**vision),
+    }.items():
+        folders[name] = str(tmp_path_factory.mktemp(name))
+        transformers.AutoModel.from_config(config).save_pretrained(folders[name])
+        transformers.CLIPImageProcessorPil(size={"shortest_edge": 8}, crop_size=8).save_pretrained(folders[name])
+    return folders
+
+
+@pytest.fixture
+def data(tmp_path):
+    (tmp_path / "images").mkdir()
+    np.savez(tmp_path / "images/mnist.npz", images=IMAGES, labels=[0, 1, 0, 1, 1], class_names=["zero", "one"])
+    return tmp_path
+
+
+@pytest.mark.parametrize(("model", "width"), [("clip", 6), ("dinov2", 8)])
+def test_clip_gives_its_projection_and_another_model_its_pooled_output(models, data, model, width):
+    dataset = zoo.load("mnist", data=data, encoder=models[model])
+    assert dataset.X.shape == (5, width)
+    assert len(np.unique(dataset.X, axis=0)) == 5
+    assert f"{models[model]} features (a stand-in" in dataset.origin
+
+
+def test_an_image_gives_one_row_however_it_is_stored(models, tmp_path):
+    grey = IMAGES[0]
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    Image.fromarray(np.rot90(grey)).save(tmp_path / "turned.png", exif=turned)
+    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
+    Image.fromarray(grey).convert("RGBA").save(tmp_path / "alpha.png")
+    rows = encoder.encode([grey, np.dstack([grey] * 3), *tmp_path.glob("*.png")], models["dinov2"])
+    np.testing.assert_allclose(rows, np.tile(rows[0], (5, 1)), atol=1e-5)
+
+
+def test_a_file_that_is_no_image_is_named(models, tmp_path):
+    (tmp_path / "notes.png").write_text("notes")
+    with pytest.raises(ValueError, match=r"notes\.png is not a readable image"):
+        encoder.encode([tmp_path / "notes.png"], models["dinov2"])
+
+
+def test_a_killed_run_resumes_after_its_last_chunk(tmp_path, monkeypatch):
+    seen = []
+
+    def network(images):
+        seen.append(len(images))
+        if len(seen) == 2:
+            raise KeyboardInterrupt
+        return np.array([np.asarray(image)[0, :, 0] for image in images], np.float32)
+
+    monkeypatch.setattr(encoder, "CHUNK", 3)
+    monkeypatch.setattr(encoder, "_load", lambda *_: network)
+    with pytest.raises(KeyboardInterrupt):
+        encoder.encode(IMAGES, cache=tmp_path)
+    np.testing.assert_array_equal(encoder.encode(IMAGES, cache=tmp_path), IMAGES[:, 0])
+    assert seen == [3, 2, 2]
+
+
+def test_stored_features_are_named_as_a_stand_in_and_never_given_for_another_encoder(data):
+    (data / "features").mkdir()
+    np.savez(data / "features/mnist_dinov2.npz", X=np.eye(2, dtype=np.float16), labels=[0, 1], class_names=["0", "1"])
+    assert "dinov2-small features (a stand-in for CLIP" in zoo.load("mnist", data=data).origin
+    with pytest.raises(zoo.DatasetNotFoundError, match="Could not load the image encoder"):
+        zoo.load("mnist", data=data, encoder=str(data))

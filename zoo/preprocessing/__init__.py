@@ -1,1 +1,0 @@
-"""From tables and count matrices to rows of numbers, in steps that can be stored and repeated on new rows."""
