@@ -1,6 +1,6 @@
 """Data sets by name: `zoo.load("iris")` gives rows and labels, `zoo.names()` lists the names."""
 
-from zoo.registry import at_hand, load, names, register, source
+from zoo.registry import at_hand, available, load, names, register, source
 from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
 from zoo.store import Remote, Store
 
@@ -12,6 +12,7 @@ __all__ = [
     "Source",
     "Store",
     "at_hand",
+    "available",
     "load",
     "names",
     "register",

@@ -21,11 +21,20 @@ def read_npz(path: Path) -> Iterator[np.lib.npyio.NpzFile]:
 
 @dataclass(kw_only=True)
 class Array(Source):
-    """An .npz file with `X`, and optionally `labels` and `class_names`."""
+    """An .npz file with `X`, and optionally `labels` and `class_names` (or `names`)."""
 
     def load(self, store: Store) -> Dataset:
         with read_npz(store.require(self.file)) as stored:
-            return self.dataset(stored["X"], stored.get("labels"), class_names=stored.get("class_names"))
+            class_names = stored.get("class_names", stored.get("names"))
+            return self.dataset(stored["X"], stored.get("labels"), class_names=class_names)
+
+
+class Prepared(Array):
+    """Features that were made from a public set once, and are kept in the data folder's `corpus/`."""
+
+    def __post_init__(self) -> None:
+        self.file = f"corpus/{self.name}.npz"
+        super().__post_init__()
 
 
 @dataclass(kw_only=True)

@@ -2,9 +2,11 @@
 
 import difflib
 import inspect
+import logging
 import os
 import pkgutil
 import zlib
+from collections.abc import Iterable
 from functools import cache
 from numbers import Integral
 from pathlib import Path
@@ -20,6 +22,7 @@ KINDS = {
     "counts": "zoo.genes:Counts",
     "table": "zoo.tables:Table",
 }
+log = logging.getLogger(__name__)
 _registered: dict[str, Source] = {}
 
 
@@ -53,7 +56,7 @@ def load(name: str, *, data: str | Path | None = None, download: bool = False, *
 
 
 def names(domain: str | None = None) -> list[str]:
-    """The names of all sets, or of those in one domain: image, gene, tabular, synthetic or points."""
+    """The names of all sets, or of those in one domain, such as image, gene, tabular or text."""
     return [name for name, loader in _sources().items() if domain in (None, loader.domain)]
 
 
@@ -70,6 +73,21 @@ def source(name: str) -> Source:
 def at_hand(name: str, *, data: str | Path | None = None) -> bool:
     """Whether the set's files are there without a download."""
     return source(name).at_hand(Store(data))
+
+
+def available(names: Iterable[str], *, data: str | Path | None = None) -> list[str]:
+    """Those of the sets that are at hand or can be downloaded. Each of the others gets a line in the log."""
+    store, kept = Store(data), []
+    for loader in map(source, dict.fromkeys(names)):
+        if loader.at_hand(store) or (loader.remotes() and not store.data):
+            kept.append(loader.name)
+        elif store.data:
+            log.warning("Leaving out %s: it is not in the data folder %s.", loader.name, store.data)
+        else:
+            log.warning(
+                "Leaving out %s: it has no download, and needs a data folder with %s.", loader.name, loader.file
+            )
+    return kept
 
 
 def register(loader: Source) -> None:

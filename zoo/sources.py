@@ -49,6 +49,10 @@ class Source(ABC):
     """Defaults to the set's own name."""
     paper: bool = False
     """Whether the set is in Table 6 of the AutoDV paper."""
+    continuum: bool = False
+    """Whether the labels cut up a continuum, as stages or ages do, so that a map should show no gaps between them."""
+    credit: str = ""
+    licence: str = ""
     file: str = ""
     """A ready copy of the set, relative to the data folder."""
 

@@ -40,7 +40,7 @@ def test_sets_that_share_rows_or_a_study_share_a_group(names):
 
 
 def test_importing_and_listing_load_no_heavy_library():
-    code = "import sys, zoo; zoo.names(); print({'pandas', 'sklearn', 'torch', 'autodv_exp'} & set(sys.modules))"
+    code = "import sys, zoo; zoo.names(); print({'pandas', 'sklearn', 'torch', 'requests'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -75,6 +75,7 @@ cbmc:
 paul15:
   kind: counts
   about: Mouse myeloid progenitors (Paul et al. 2015, GSE72857)
+  continuum: true
   reader: paul15
   urls: [https://falexwolf.de/data/paul15.h5]
   group: blood
