@@ -1,22 +1,19 @@
 """`AutoDV`, the scikit-learn transformer."""
 
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
-import numba
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
-from autodv_exp._utils.threads import serial_blas
+from autodv_exp._utils.threads import limit_threads
 from autodv_exp.layout.network import LayoutNetwork
 from autodv_exp.layout.placement import place
 from autodv_exp.layout.space import Space, fit_space
@@ -86,14 +83,13 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ValueError(f"A map in {dims} dimensions needs at least {dims} rows, but n_samples={X.shape[0]}.")
         device = choose_device(str(self.device), X.shape[0])
 
-        with _threads(self.n_jobs):
+        with limit_threads(self.n_jobs):
             space, rows, first, places = fit_space(X, self.metric)
             if (rows[-1] == rows[0]).all() and not np.ptp(rows, axis=0).any():
                 warnings.warn("All rows are the same, so the map is a single point.", stacklevel=2)
                 Z, near = np.zeros((len(rows), dims)), None
             elif isinstance(network, LayoutNetwork):
-                with serial_blas():
-                    Z, near = network.embed(rows, dims, backend_for(device), self.verbose)
+                Z, near, _ = network.embed(rows, dims, backend_for(device), self.verbose)
             else:
                 Z, near = network.embed(rows, device=device), None
         self._space, self._rows, self._first = space, rows, first
@@ -151,7 +147,7 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _place(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self, "embedding_")
         X = as_matrix(self, X, self._space.metric, fitting=False)
-        with _threads(self.n_jobs):
+        with limit_threads(self.n_jobs):
             rows = self._space.coordinates(X)
             return rows, place(rows, self._rows, self.embedding_[self._first])
 
@@ -165,20 +161,3 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.sparse = self.metric != "precomputed"
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-@contextmanager
-def _threads(n_jobs: int | None) -> Iterator[None]:
-    if n_jobs is None:
-        yield
-        return
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
-    cores, before = numba.config.NUMBA_NUM_THREADS, numba.get_num_threads()  # type: ignore[attr-defined]
-    count = min(cores, n_jobs) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
-    numba.set_num_threads(count)
-    try:
-        with threadpool_limits(count):
-            yield
-    finally:
-        numba.set_num_threads(before)

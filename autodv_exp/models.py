@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from autodv_exp._utils.tensor_files import check_format
-from autodv_exp.layout.backend import CPU, Backend
+from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def choose_device(device: str, rows: int) -> str:
 def backend_for(device: str) -> Backend:
     if device == "cpu":
         return CPU
-    from autodv_exp.layout.torch_backend import TorchBackend
+    from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
     return TorchBackend(device)
 

@@ -1,17 +1,103 @@
-"""Keeps BLAS and the compiled loops from competing for the cores."""
+"""Work on all cores with ordinary threads. Unlike OpenMP's, they survive a fork and sleep when idle."""
 
-from contextlib import AbstractContextManager
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
+from numbers import Integral
 
-import scipy.linalg  # noqa: F401  (loads the BLAS that compiled code calls)
+import joblib
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that it is limited along with NumPy's)
 from threadpoolctl import ThreadpoolController
 
-
-def serial_blas() -> AbstractContextManager:
-    """OpenBLAS's own threads spin after each product, which halves the speed of the parallel loops that follow."""
-    return _own_pools().limit(limits=1)
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 @cache
-def _own_pools() -> ThreadpoolController:
-    return ThreadpoolController().select(threading_layer="pthreads")
+def cores() -> int:
+    """The cores that this process may use. joblib and Dask limit their workers through these variables."""
+    limits = [os.environ.get(name, "") for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS")]
+    return next((int(limit) for limit in limits if limit.isdigit() and int(limit)), None) or joblib.cpu_count()
+
+
+@contextmanager
+def limit_threads(n_jobs: int | None) -> Iterator[None]:
+    """Limits what the calling thread starts, with scikit-learn's meaning of a negative count. None changes nothing."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    token = _limit.set(_limit.get() if n_jobs is None else n_jobs if n_jobs > 0 else max(1, cores() + 1 + n_jobs))
+    try:
+        with serial_blas():
+            yield
+    finally:
+        _limit.reset(token)
+
+
+def in_parallel(task: Callable[..., object], count: int, step: int, *arguments: object) -> None:
+    """Calls `task(*arguments, start, stop)` for ranges of at most `step` items that cover `count`.
+
+    The ranges do not depend on the number of threads, so neither does the result if each writes only to its own part.
+    Only a task that releases the GIL gains: a kernel, or NumPy on large arrays.
+    """
+    parts = -(-count // max(1, step))
+    waiting = iter(range(parts))
+
+    def work() -> None:
+        try:
+            for part in waiting:
+                task(*arguments, part * count // parts, (part + 1) * count // parts)
+        finally:
+            deque(waiting, 0)  # after an error or Ctrl-C, the other threads find nothing left
+
+    helpers = [_shared.pool.submit(work) for _ in range(min(parts, cores(), _limit.get() or parts) - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():  # one that has not started is queued behind another fit
+            helper.result()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keeps BLAS from competing with `in_parallel`: its own threads spin after each product.
+
+    The limit holds for the whole process, so the first thread to enter sets it and the last to leave lifts it.
+    """
+    shared = _shared
+    with shared.lock:
+        if not shared.blas_users:
+            shared.blas_limit.enter_context(_blas().limit(limits=1))
+        shared.blas_users += 1
+    try:
+        yield
+    finally:
+        with shared.lock:
+            shared.blas_users -= 1
+            if not shared.blas_users:
+                shared.blas_limit.close()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(threading_layer="pthreads", internal_api="mkl")
+
+
+class _SharedByThreads:
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(max(1, cores() - 1), "autodv", initializer=lambda: _limit.set(1))
+        self.lock, self.blas_users, self.blas_limit = threading.Lock(), 0, ExitStack()
+
+
+def _start_afresh() -> None:
+    """A forked child has none of its parent's threads, and none of them will release a lock or lift a limit."""
+    global _shared
+    _shared.blas_limit.close()
+    _shared = _SharedByThreads()
+
+
+_shared = _SharedByThreads()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

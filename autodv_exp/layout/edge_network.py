@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from autodv_exp.layout.backend import Array, Backend
 from autodv_exp.layout.graph import EDGE_FEATURES, ROW_FEATURES, SET_FEATURES, Graph
+from autodv_exp.layout.kernels.backend import Array, Backend
 
 WIDTH = 32
 ROUNDS = 3
@@ -35,7 +35,7 @@ def forward(weights: Mapping[str, Array], graph: Graph, backend: Backend) -> tup
         layer = {name: weights[f"edges.{step}.{name}"] for name in ("edge", "source", "target", "whole", "bias")}
         hidden = (edges.reshape(n * k, -1) @ layer["edge"]).reshape(n, k, WIDTH)
         at_source = rows @ layer["source"] + whole @ layer["whole"] + layer["bias"]
-        edges, rows = backend.meet(hidden, graph.targets, at_source, rows @ layer["target"])
+        edges, rows = backend.pass_messages(hidden, graph.targets, at_source, rows @ layer["target"])
         whole = rows.mean(0)
     bias = weights["edges.head_bias"]
     logits = edges.reshape(n * k, WIDTH) @ weights["edges.head"] + bias[0]

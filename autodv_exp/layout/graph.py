@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from autodv_exp.layout import views
-from autodv_exp.layout.backend import CPU, Array, Backend
-from autodv_exp.layout.neighbours import squared_gaps
+from autodv_exp.layout.kernels.backend import CPU, Array, Backend
+from autodv_exp.layout.kernels.edges import ranks_and_shared, squared_distances
 
 COMPONENTS = 24, 112  # the least and most principal components; between them, one for every ten rows
 POOL = 32  # neighbours searched in each of the two views
@@ -29,33 +28,13 @@ class Graph(NamedTuple):
     smooth: Array  # the rows in the smooth view
 
 
-@njit(cache=True)
-def _ranks_and_shared(pool: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """For each edge i -> j: the rank of j in i's pool, that of i in j's, and how many rows the pools share."""
-    n, absent = len(pool), 2 * POOL
-    out, ranks = np.empty((3, *targets.shape), np.float32), np.zeros(n, np.int32)
-    for i in range(n):
-        for rank in range(pool.shape[1]):
-            ranks[pool[i, rank]] = rank + 1
-        for k in range(targets.shape[1]):
-            j, back, shared = np.uint32(targets[i, k]), 0, 0
-            for rank in range(pool.shape[1]):
-                other = np.uint32(pool[j, rank])
-                shared += ranks[other] > 0
-                back += (rank + 1) * (other == i)
-            out[0, i, k], out[1, i, k], out[2, i, k] = ranks[j] or absent, back or absent, shared
-        for rank in range(pool.shape[1]):
-            ranks[pool[i, rank]] = 0
-    return out
-
-
 def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray) -> np.ndarray:
     n, near = len(pool), pool[:, :NEAR]
     taken = (smooth_pool.T[None] == near.T[:, None]).any(axis=0).T
     fresh = np.argsort(taken, axis=1, kind="stable")[:, : min(SMOOTH, n - 1 - near.shape[1])]
     offsets = np.random.default_rng(0).integers(1, n, (n, sum(HANDFULS)), np.int32)
     drawn = (offsets + np.arange(n, dtype=np.int32)[:, None]) % np.int32(n)
-    gaps, ends = squared_gaps(smooth, smooth, drawn), np.cumsum(HANDFULS)
+    gaps, ends = squared_distances(smooth, smooth, drawn), np.cumsum(HANDFULS)
     picks = np.stack([a + gaps[:, a:b].argmin(axis=1) for a, b in zip(ends - HANDFULS, ends, strict=True)], axis=1)
     return np.hstack([near, np.take_along_axis(smooth_pool, fresh, 1), np.take_along_axis(drawn, picks, 1)])
 
@@ -63,7 +42,7 @@ def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray)
 def _lengths(view: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Log squared edge lengths against those around both ends and against mid-range edges, and each row's level."""
     view = np.ascontiguousarray(view)
-    gaps = squared_gaps(view, view, targets)
+    gaps = squared_distances(view, view, targets)
     gaps /= gaps[:, -len(HANDFULS) :].mean() + np.float32(1e-30)
     gaps += np.float32(1e-6)
     level = np.log(gaps[:, :NEAR].mean(axis=1))
@@ -97,7 +76,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     smooth_pool, _ = backend.neighbours(smooth, POOL)
     targets = _choose_edges(pool, smooth_pool, smooth)
 
-    counts = [_ranks_and_shared(p, targets) for p in (pool, smooth_pool)]
+    counts = [ranks_and_shared(p, targets, absent=2 * POOL) for p in (pool, smooth_pool)]
     local = targets.shape[1] - len(HANDFULS)
     walked = min(local, 24)
     chances = (1 + counts[0][2] + counts[1][2])[:, :walked] ** 2

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from autodv_exp.layout import layers, sketch, styles, views
-from autodv_exp.layout.backend import CPU, Backend
-from autodv_exp.layout.neighbours import squared_gaps
+from autodv_exp.layout.kernels.backend import CPU, Backend
+from autodv_exp.layout.kernels.edges import squared_distances
 from autodv_exp.layout.placement import place
 
 LAYERS = 96
@@ -58,7 +58,7 @@ def plant(rows: np.ndarray, sketched: np.ndarray, reading: sketch.Reading, backe
     cues[1] = (logs - (level[:, None] + level[targets]) / 2).clip(-3, 3)
     cues[2] = gaps > gaps[:, -1][targets]
     start = start[order]
-    cues[3] = np.log1p(squared_gaps(start, start, targets) * np.float32(10 / (start.var(axis=0).sum() + 1e-30)))
+    cues[3] = np.log1p(squared_distances(start, start, targets) * np.float32(10 / (start.var(axis=0).sum() + 1e-30)))
     return Seedling(order, start, targets, cues, reading.plainness)
 
 

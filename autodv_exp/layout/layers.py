@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.layout.backend import Array, Backend
-from autodv_exp.layout.views import adjacency
+from autodv_exp.layout.kernels.backend import Array, Backend
+from autodv_exp.layout.kernels.edges import symmetrise
 
 SORT_EVERY = 4  # layers between two builds of the tree; its boxes are fitted anew in every layer
 
@@ -63,9 +63,7 @@ def run(
 
     In the first `restless` layers points move so far that an old tree costs more time than building a new one.
     """
-    matrix = adjacency(targets, weights[0] + np.complex64(1j) * weights[1])  # both weights in one matrix
-    matrix = (matrix + matrix.T) / 2
-    edges = [backend.put(a) for a in (matrix.indptr, matrix.indices, np.stack([matrix.data.real, matrix.data.imag]))]
+    edges = [backend.put(part) for part in symmetrise(targets, weights)]
     home = _unit(backend.put(np.ascontiguousarray(start.T, np.float32)))
     order = backend.put(np.arange(len(start), dtype=np.int32))
     springs = backend.put(np.ascontiguousarray(settings[:, :4]))
@@ -77,8 +75,8 @@ def run(
         Z = Z * (now.radius * (1 - now.gravity / (1 + now.gravity) * beyond))
         if layer < restless or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
-        pulled, stiffness = backend.pull(Z, edges[0], edges[1], edges[2], springs[layer])
-        pushed, closeness = backend.push(Z, order)
+        pulled, stiffness = backend.attraction(Z, edges[0], edges[1], edges[2], springs[layer])
+        pushed, closeness = backend.repulsion(Z, order)
         tether = now.tether / now.radius**2
         force = pulled + pushed * (now.push / (closeness.sum() / len(start) - 0.999)) + tether * (now.radius * home - Z)
         move = force * (now.step / (stiffness + (tether + now.damping)))

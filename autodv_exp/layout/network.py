@@ -3,16 +3,25 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from tqdm import tqdm
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
-from autodv_exp.layout import edge_network, graph, growth, sketch
-from autodv_exp.layout.backend import CPU, Backend
+from autodv_exp.layout import edge_network, graph, growth, layers, sketch, styles
+from autodv_exp.layout.kernels.backend import CPU, Backend
+from autodv_exp.layout.kernels.edges import symmetrise
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 KIND, FORMAT_VERSION = "AutoDV layout network", 1
+
+
+class Layout(NamedTuple):
+    embedding: np.ndarray
+    neighbours: np.ndarray  # the ten nearest rows of each, nearest first
+    graph: sparse.csr_array  # the learned edge weights, symmetric
 
 
 @dataclass(frozen=True)
@@ -42,21 +51,25 @@ class LayoutNetwork:
         reading = self.read(rows[growth.sample_of(len(rows))], backend)
         return growth.plant(rows, sketch.draw(self.weights, reading, dims, backend), reading, backend)
 
-    def embed(
-        self, rows: np.ndarray, dims: int, backend: Backend = CPU, verbose: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The map of two or more rows from `fit_space`, and the ten nearest rows of each."""
+    def embed(self, rows: np.ndarray, dims: int, backend: Backend = CPU, verbose: bool = False) -> Layout:
+        """The map of two or more rows from `fit_space`."""
         if len(rows) <= sketch.MOST_ROWS:
             reading = self.read(rows, backend)
-            return sketch.draw(self.weights, reading, dims, backend)[:, :dims], reading.targets[
-                :, : min(10, len(rows) - 1)
-            ]
-        with tqdm(desc="Neighbours", total=growth.LAYERS, leave=False, disable=None if verbose else True) as bar:
-            seedling = self.plant(rows, dims, backend)
-            bar.reset()
-            bar.set_description("Layout")
-            Z = growth.draw(self.weights, seedling, dims, backend, bar.update)
-        return Z[:, :dims], seedling.order[seedling.targets[np.argsort(seedling.order), :10]]
+            Z, targets = sketch.draw(self.weights, reading, dims, backend), reading.targets
+            own = styles.blended(self.weights, "sketch", reading.plainness)
+            weights = layers.edge_weights(own["powers"], reading.cues, own["evenness"])
+        else:
+            with tqdm(desc="Neighbours", total=growth.LAYERS, leave=False, disable=None if verbose else True) as bar:
+                seedling = self.plant(rows, dims, backend)
+                bar.reset()
+                bar.set_description("Layout")
+                Z = growth.draw(self.weights, seedling, dims, backend, bar.update)
+            own, back = styles.blended(self.weights, "growth", seedling.plainness), np.argsort(seedling.order)
+            targets = seedling.order[seedling.targets[back]]
+            weights = layers.edge_weights(own["powers"], seedling.cues, np.ones(2, np.float32))[:, back]
+        starts, joined, means = symmetrise(targets, weights.mean(axis=0, keepdims=True))
+        graph = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
+        return Layout(Z[:, :dims], targets[:, : min(10, len(rows) - 1)], graph)
 
 
 @cache

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from autodv_exp.layout import edge_network, layers, styles, views
-from autodv_exp.layout.backend import CPU, Backend
 from autodv_exp.layout.graph import HANDFULS, PLAIN_FEATURES, Graph
+from autodv_exp.layout.kernels.backend import CPU, Backend
 
 MOST_ROWS = 4096
 LAYERS = 48

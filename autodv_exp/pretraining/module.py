@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from autodv_exp.layout import edge_network, graph, growth, sketch
+from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork
 from autodv_exp.layout.styles import STYLES
-from autodv_exp.layout.torch_backend import TorchBackend
 from autodv_exp.plots.static import gallery
 from autodv_exp.pretraining.cases import Case
 from autodv_exp.pretraining.data import Cases

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from autodv_exp.layout import neighbours
-from autodv_exp.layout.backend import CPU
+from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.metrics.neighbours import as_seen
 from autodv_exp.pretraining.cases import Case
 
@@ -123,7 +123,7 @@ class Judge:
 
     def _tears(self, Z: np.ndarray) -> float:
         """How far the links between neighbours are stretched past three times their usual length."""
-        lengths = np.sqrt(neighbours.squared_gaps(Z, Z, self.links)) + 1e-9
+        lengths = np.sqrt(neighbours.squared_distances(Z, Z, self.links)) + 1e-9
         stretch = np.log(lengths / (3 * np.median(lengths.max(axis=1)))).clip(0)
         return float(np.sqrt(np.mean(stretch**2)))
 

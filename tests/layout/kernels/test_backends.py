@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
-from autodv_exp.layout import graph, growth, neighbours, sketch
-from autodv_exp.layout.backend import CPU
+from autodv_exp.layout import graph, growth, sketch
+from autodv_exp.layout.kernels import neighbours
+from autodv_exp.layout.kernels.backend import CPU
+from autodv_exp.layout.kernels.edges import symmetrise
+from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.layout.network import shipped
-from autodv_exp.layout.torch_backend import TorchBackend
 from autodv_exp.metrics.neighbours import recall
 
 TORCH = TorchBackend("cpu")
@@ -21,10 +24,10 @@ def clusters(rows, columns=12):
     return (X - X.mean(axis=0)).astype(np.float32)
 
 
-def pushed(backend, Z):
+def repelled(backend, Z):
     points = backend.put(np.ascontiguousarray(Z.T))
     order = backend.sort_tree(points, backend.put(np.arange(len(Z), dtype=np.int32)))
-    return [backend.get(part) for part in backend.push(points, order)]
+    return [backend.get(part) for part in backend.repulsion(points, order)]
 
 
 @BOTH
@@ -43,31 +46,59 @@ def test_the_index_finds_most_neighbours():
     assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.85
 
 
-@pytest.mark.parametrize("dims", [2, 3])
-def test_the_tree_comes_close_to_all_pairs(dims):
-    Z = 4 * clusters(1500, dims)
-    gaps = Z[:, None] - Z
-    q = 1 / (1 + np.square(gaps).sum(axis=2))
-    exact = np.einsum("ij,ijd->di", q * q, gaps)
-    force, closeness = pushed(CPU, Z)
-    assert np.linalg.norm(force - exact) < 0.05 * np.linalg.norm(exact)
-    np.testing.assert_allclose(closeness, q.sum(axis=1), rtol=0.05)
-
-
-@pytest.mark.parametrize("dims", [2, 3])
-@pytest.mark.parametrize("rows", [5, 1001])
-def test_torch_pushes_like_the_compiled_tree(rows, dims):
+@pytest.mark.parametrize(
+    ("rows", "dims", "error"),
+    [
+        (300, 2, 1e-5),
+        (300, 3, 1e-5),
+        (300, 50, 1e-5),
+        (1500, 1, 0.05),
+        (1500, 2, 0.05),
+        (1500, 3, 0.05),
+        (1500, 10, 0.2),
+    ],
+)
+def test_the_repulsion_comes_close_to_that_of_all_pairs(rows, dims, error):
     Z = 4 * clusters(rows, dims)
-    for ours, theirs in zip(pushed(CPU, Z), pushed(TORCH, Z), strict=True):
+    q = 1 / (1 + cdist(Z, Z, "sqeuclidean"))
+    exact = Z.T * (q * q).sum(axis=1) - Z.T @ (q * q)
+    force, closeness = repelled(CPU, Z)
+    assert np.linalg.norm(force - exact) < error * np.linalg.norm(exact)
+    np.testing.assert_allclose(closeness, q.sum(axis=1), rtol=error)
+
+
+@pytest.mark.parametrize("dims", [2, 3, 5])
+@pytest.mark.parametrize("rows", [5, 1101])
+def test_torch_repels_like_the_compiled_tree(rows, dims):
+    Z = 4 * clusters(rows, dims)
+    for ours, theirs in zip(repelled(CPU, Z), repelled(TORCH, Z), strict=True):
         np.testing.assert_allclose(theirs, ours, rtol=1e-3, atol=1e-4)
 
 
+@pytest.mark.parametrize("dims", [1, 2, 3, 7])
+def test_torch_attracts_like_the_compiled_loops(dims):
+    rng = np.random.default_rng(0)
+    edges = symmetrise(rng.integers(90, size=(90, 6)), rng.random((2, 90, 6)))
+    arguments = np.ascontiguousarray(clusters(90, dims).T), *edges, rng.random(4, np.float32)
+    for ours, theirs in zip(CPU.attraction(*arguments), TORCH.attraction(*map(TORCH.put, arguments)), strict=True):
+        np.testing.assert_allclose(theirs, ours, atol=1e-5)
+
+
+def test_symmetrised_edges_are_the_mean_of_both_directions():
+    rng = np.random.default_rng(0)
+    targets, weights = rng.integers(20, size=(20, 9)), rng.random((2, 20, 9))  # with loops and repeated edges
+    starts, joined, means = symmetrise(targets, weights)
+    for given, mean in zip(weights, means, strict=True):
+        directed = csr_array((given.ravel(), targets.ravel(), 9 * np.arange(21)), shape=(20, 20)).toarray()
+        np.testing.assert_allclose(csr_array((mean, joined, starts)).toarray(), (directed + directed.T) / 2, rtol=1e-5)
+
+
 @BOTH
-def test_the_pull_of_one_edge_is_as_worked_by_hand(backend):
+def test_the_attraction_of_one_edge_is_as_worked_by_hand(backend):
     Z, weights = np.array([[0, 3], [0, 4]], np.float32), np.array([[1, 1], [2, 2]], np.float32)
     edges = np.array([0, 1, 2], np.int32), np.array([1, 0], np.int32)
     springs = np.array([2, 0.04, 3, 0.2], np.float32)  # 1 * 2 / (1 + 1) + 2 * 3 / (1 + 5) = 2
-    force, stiffness = map(backend.get, backend.pull(*map(backend.put, (Z, *edges, weights, springs))))
+    force, stiffness = map(backend.get, backend.attraction(*map(backend.put, (Z, *edges, weights, springs))))
     np.testing.assert_allclose(force, [[6, -6], [8, -8]], rtol=1e-5)
     np.testing.assert_allclose(stiffness, [2, 2], rtol=1e-5)
 

@@ -1,9 +1,10 @@
 """Nearest neighbours on the CPU: exact among few rows, from an inverted-file index among many."""
 
 import numpy as np
-from numba import njit, prange
 
-from autodv_exp._utils.threads import serial_blas
+from autodv_exp._utils.threads import in_parallel, serial_blas
+from autodv_exp.layout.kernels.edges import squared_distances
+from autodv_exp.layout.kernels.jit import kernel
 
 BATCH = 2**15  # queries between two chances for Ctrl-C
 BLOCK = 192  # queries whose distances a thread holds at once
@@ -12,71 +13,49 @@ EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as buil
 CANDIDATES = 800  # rows that the index compares with each query, if four cells do not hold more
 
 
-@njit(parallel=True, fastmath=True, cache=True)
-def squared_gaps(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The squared distance from each query to each of its target rows."""
-    gaps = np.empty(targets.shape, np.float32)
-    for i in prange(len(targets)):
-        for k in range(targets.shape[1]):
-            j, total = targets[i, k], np.float32(0)
-            for column in range(rows.shape[1]):
-                gap = queries[i, column] - rows[j, column]
-                total += gap * gap
-            gaps[i, k] = total
-    return gaps
-
-
-@njit(fastmath=True, cache=True)
-def _leaders(values: np.ndarray, k: int, places: np.ndarray) -> None:
-    """Puts the places of the k largest values first in `places`. Counting ranks has no branch to mispredict."""
-    if len(values) > 4 * LANES:
-        places[:k] = np.argsort(-values)[:k]
-        return
-    places[:k] = -1
-    for i in range(len(values)):
+@kernel
+def _leaders(values: np.ndarray, count: int, k: int, places: np.ndarray) -> None:
+    """Puts the places of the k largest of `count` values first in `places`. Counting ranks needs no branches."""
+    for rank in range(k):
+        places[rank] = -1
+    for i in range(count):
         value, rank = values[i], np.int32(0)
-        for j in range(len(values)):
+        for j in range(count):
             rank = np.int32(rank + (values[j] > value))
         while rank < k and places[rank] >= 0:  # a tie
             rank = np.int32(rank + 1)
-        places[min(int(rank), k)] = i
+        places[rank if rank < k else k] = i
 
 
-@njit(fastmath=True, cache=True)
-def _largest(products: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
+@kernel
+def _largest(
+    products: np.ndarray, offsets: np.ndarray, found: np.ndarray, values: np.ndarray, places: np.ndarray
+) -> None:
     """Fills `found` with the columns where `products - offsets` is largest. The columns fill whole lanes.
 
     The k largest values lie in the k lanes whose own largest are largest, so only those are looked through.
     """
     (n, k), depth = found.shape, len(offsets) // LANES
-    tops, places = np.empty(LANES, np.float32), np.empty(k + 1, np.int32)
-    values, columns = np.empty(k * depth + 1, np.float32), np.empty(k * depth + 1, np.int32)
+    leaders, columns, lanes = places[0], places[1], np.int64(LANES)
     for i in range(n):
-        row = products[i]
         for lane in range(LANES):
-            tops[lane] = row[lane] - offsets[lane]
+            values[lane] = products[i, lane] - offsets[lane]
         for level in range(1, depth):
-            part, less = row[level * LANES :], offsets[level * LANES :]
             for lane in range(LANES):
-                tops[lane] = max(tops[lane], part[lane] - less[lane])
-        _leaders(tops, k, places)
-        bar, count = tops[places[k - 1]], np.uint32(0)
-        for lane in places[:k]:
-            for level in range(depth):
-                j = np.uint32(level * LANES + lane)
-                values[count], columns[count] = row[j] - offsets[j], j
-                count = np.uint32(count + (row[j] - offsets[j] >= bar))
-        _leaders(values[:count], k, places)
+                j = np.uint64(level * LANES + lane)
+                value = products[i, j] - offsets[j]
+                values[lane] = value if value > values[lane] else values[lane]
+        _leaders(values, lanes, k, leaders)
+        bar, count = values[leaders[k - 1]], np.uint32(0)
         for rank in range(k):
-            found[i, rank] = columns[places[rank]]
-
-
-@njit(parallel=True, cache=True)
-def _search(queries: np.ndarray, rows: np.ndarray, offsets: np.ndarray, found: np.ndarray) -> None:
-    blocks = 2 * ((len(queries) + 2 * BLOCK - 1) // (2 * BLOCK))
-    for block in prange(blocks):
-        start, stop = np.int64(block) * len(queries) // blocks, (np.int64(block) + 1) * len(queries) // blocks
-        _largest(queries[start:stop] @ rows.T, offsets, found[start:stop])
+            for level in range(depth):
+                j = np.uint64(level * LANES + leaders[rank])
+                value = products[i, j] - offsets[j]
+                values[count], columns[count] = value, j
+                count = np.uint32(count + (value >= bar))
+        _leaders(values, np.int64(count), k, leaders)
+        for rank in range(k):
+            found[i, rank] = columns[leaders[rank]]
 
 
 def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
@@ -89,9 +68,14 @@ def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     offsets = np.einsum("ij,ij->i", rows, rows) / 2
     offsets[len(shuffle) :] = 1e38
     found, queries = np.zeros((len(queries), k), np.int32), np.ascontiguousarray(queries)
+    room = max(k * len(rows) // LANES, LANES) + 1
+
+    def search(start: int, stop: int) -> None:
+        scratch = np.empty(room, np.float32), np.empty((2, room), np.int32)
+        _largest(queries[start:stop] @ rows.T, offsets, found[start:stop], *scratch)
+
     with serial_blas():
-        for start in range(0, len(queries), BATCH):
-            _search(queries[start : start + BATCH], rows, offsets, found[start : start + BATCH])
+        in_parallel(search, len(queries), BLOCK)
     return shuffle[found]
 
 
@@ -132,7 +116,7 @@ def by_distance(
 
     Searches rank by dot products, which lose small distances to rounding; these distances come from differences.
     """
-    gaps = squared_gaps(queries, rows, found)
+    gaps = squared_distances(queries, rows, found)
     if skip_self:
         gaps[found == np.arange(len(found))[:, None]] = np.inf
     order = np.argsort(gaps, axis=1, kind="stable")[:, : found.shape[1] - skip_self]

@@ -1,0 +1,45 @@
+"""The heavy steps of a map, as one object that says where they run. Maps are float32, dimensions x points."""
+
+from typing import Any
+
+import numpy as np
+
+from autodv_exp.layout.kernels import attraction, edges, neighbours, repulsion, tree
+
+Array = Any  # a NumPy array or a torch tensor; code that takes one uses only what both have
+
+
+class Backend:
+    """Runs on the CPU, compiled. `TorchBackend` does the same on a torch device."""
+
+    def put(self, array: np.ndarray) -> Array:
+        return array
+
+    def get(self, array: Array) -> np.ndarray:
+        return array
+
+    def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+        return neighbours.nearest(queries, rows, k)
+
+    def neighbours(self, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's k nearest other rows, or all if there are fewer, and their squared distances, nearest first."""
+        return neighbours.by_distance(rows, rows, self.nearest(rows, rows, min(k + 1, len(rows))), skip_self=True)
+
+    def pass_messages(self, values: Array, targets: Array, at_source: Array, at_target: Array) -> tuple[Array, Array]:
+        """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""
+        return values, edges.pass_messages(values, targets, at_source, at_target)
+
+    def sort_tree(self, Z: Array, order: Array) -> Array:
+        """The order of the points that `repulsion` needs. Few points need no tree, and keep their order."""
+        return tree.sort_tree(Z, order) if len(order) > repulsion.EXACT_POINTS else order
+
+    def repulsion(self, Z: Array, order: Array) -> tuple[Array, Array]:
+        return repulsion.repulsion(Z, order)
+
+    def attraction(
+        self, Z: Array, starts: Array, targets: Array, weights: Array, springs: Array
+    ) -> tuple[Array, Array]:
+        return attraction.attraction(Z, starts, targets, weights, springs)
+
+
+CPU = Backend()

@@ -1,0 +1,160 @@
+"""Loops over a graph in which every row has the same number of edges, to its `targets`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from autodv_exp._utils.threads import in_parallel
+from autodv_exp.layout.kernels.jit import kernel
+
+STEP_EDGES = 2**15  # edges that a thread takes at a time
+
+
+def squared_distances(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """From each query to each of its target rows."""
+    squares = np.empty(targets.shape, np.float32)
+    _over_rows(_squared_distances, targets, _floats(queries), _floats(rows), squares)
+    return squares
+
+
+def pass_messages(edges: np.ndarray, targets: np.ndarray, at_source: np.ndarray, at_target: np.ndarray) -> np.ndarray:
+    """Adds both ends' values to each edge's and drops what is negative, in place. Gives each row's mean."""
+    means = np.zeros(at_source.shape, np.float32)
+    _over_rows(_pass_messages, targets, edges, _floats(at_source), _floats(at_target), means)
+    return means
+
+
+def ranks_and_shared(pool: np.ndarray, targets: np.ndarray, absent: int) -> np.ndarray:
+    """For each edge i -> j: the rank from 1 of j in i's pool, that of i in j's, and how many rows the pools share."""
+    out, pool = np.empty((3, *targets.shape), np.float32), _indices(pool)
+    step = max(STEP_EDGES // targets.shape[1], len(pool) // 64)
+
+    def count(targets: np.ndarray, start: int, stop: int) -> None:
+        _ranks_and_shared(targets, pool, absent, np.zeros(len(pool), np.int32), out, start, stop)
+
+    in_parallel(count, len(targets), step, _indices(targets))
+    return out
+
+
+def symmetrise(targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The CSR form of (A + Aᵀ) / 2, for weights of any number x rows x edges: starts, targets, and that many weights.
+
+    A row's own edges come first, then those that only run to it. An edge that `targets` lists twice stays so.
+    """
+    n, k = targets.shape
+    back, starts = np.empty((n, k), np.int32), np.full(n + 1, k, np.int32)
+    _over_rows(_find_back, targets, back)
+    places = np.empty_like(back)
+    _count_one_way(_indices(targets), back, starts[1:], places)
+    starts[0] = 0
+    np.cumsum(starts, out=starts)
+    joined, means = np.empty(starts[-1], np.int32), np.empty((len(weights), starts[-1]), np.float32)
+    _over_rows(_fill_both_ways, targets, _floats(weights), places, starts, joined, means)
+    return starts, joined, means
+
+
+def _floats(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array, np.float32)
+
+
+def _indices(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array, np.int32).view(np.uint32)
+
+
+def _over_rows(loop: Callable[..., None], targets: np.ndarray, *arguments: np.ndarray) -> None:
+    in_parallel(loop, len(targets), STEP_EDGES // max(1, targets.shape[1]), _indices(targets), *arguments)
+
+
+@kernel
+def _squared_distances(
+    targets: np.ndarray, queries: np.ndarray, rows: np.ndarray, squares: np.ndarray, start: int, stop: int
+) -> None:
+    for i in range(start, stop):
+        for k in range(targets.shape[1]):
+            j, total = targets[i, k], np.float32(0)
+            for column in range(rows.shape[1]):
+                difference = queries[i, column] - rows[j, column]
+                total += difference * difference
+            squares[i, k] = total
+
+
+@kernel
+def _pass_messages(
+    targets: np.ndarray,
+    edges: np.ndarray,
+    at_source: np.ndarray,
+    at_target: np.ndarray,
+    means: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
+    share = np.float32(1 / targets.shape[1])
+    for i in range(start, stop):
+        for k in range(targets.shape[1]):
+            j = targets[i, k]
+            for c in range(edges.shape[2]):
+                value = edges[i, k, c] + at_source[i, c] + at_target[j, c]
+                edges[i, k, c] = value = value if value > 0 else np.float32(0)
+                means[i, c] += share * value
+
+
+@kernel
+def _ranks_and_shared(
+    targets: np.ndarray, pool: np.ndarray, absent: int, ranks: np.ndarray, out: np.ndarray, start: int, stop: int
+) -> None:
+    for i in range(start, stop):
+        for rank in range(pool.shape[1]):
+            ranks[pool[i, rank]] = rank + 1
+        for k in range(targets.shape[1]):
+            j, back, shared = targets[i, k], 0, 0
+            for rank in range(pool.shape[1]):
+                shared += ranks[pool[j, rank]] > 0
+                back += rank + 1 if pool[j, rank] == i else 0
+            out[0, i, k] = ranks[j] if ranks[j] > 0 else absent
+            out[1, i, k] = back if back > 0 else absent
+            out[2, i, k] = shared
+        for rank in range(pool.shape[1]):
+            ranks[pool[i, rank]] = 0
+
+
+@kernel
+def _find_back(targets: np.ndarray, back: np.ndarray, start: int, stop: int) -> None:
+    """For each edge i -> j, the last slot of j that holds i, or -1."""
+    for i in range(start, stop):
+        for k in range(targets.shape[1]):
+            j, found = targets[i, k], -1
+            for slot in range(targets.shape[1]):
+                found = slot if targets[j, slot] == i else found
+            back[i, k] = found
+
+
+@kernel
+def _count_one_way(targets: np.ndarray, back: np.ndarray, counts: np.ndarray, places: np.ndarray) -> None:
+    """For each edge i -> j, the place of j -> i among j's edges. An edge that j lacks is appended to them."""
+    for i in range(len(targets)):
+        for k in range(targets.shape[1]):
+            j, slot = targets[i, k], back[i, k]
+            mutual = (slot >= 0) & (back[j, slot] == k)
+            places[i, k] = slot if mutual else counts[j]
+            counts[j] += not mutual
+
+
+@kernel
+def _fill_both_ways(
+    targets: np.ndarray,
+    weights: np.ndarray,
+    places: np.ndarray,
+    starts: np.ndarray,
+    joined: np.ndarray,
+    means: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
+    for i in range(start, stop):
+        for k in range(targets.shape[1]):
+            j, place = targets[i, k], places[i, k]
+            there, back = np.uint32(starts[i] + k), np.uint32(starts[j] + place)
+            joined[there], joined[back] = j, i
+            for w in range(len(weights)):
+                other = weights[w, j, place] if place < targets.shape[1] else np.float32(0)
+                means[w, there] = means[w, back] = (weights[w, i, k] + other) * np.float32(0.5)

@@ -1,0 +1,21 @@
+"""How every loop is compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from numba import njit
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiles on first use, and caches the result on disk if any folder is writable.
+
+    A kernel releases the GIL, for `in_parallel`. It cannot allocate: its caller passes the outputs and any scratch
+    space. That spares it all reference counting, and with that much of its compile time. Each combination of argument
+    types is compiled anew, so callers pass C-ordered arrays of one type. An unsigned index saves the check for a
+    negative one. The cache notices changes to a kernel's own file only, so kernels call none from other files.
+    """
+    compiled = njit(nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)  # type: ignore[call-overload]
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled

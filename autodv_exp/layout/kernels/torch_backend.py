@@ -1,0 +1,107 @@
+"""The heavy steps of a map in torch, for a GPU. They follow the compiled kernels, and tests hold them equal."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from autodv_exp.layout.kernels.backend import Backend
+from autodv_exp.layout.kernels.repulsion import BEAM, EXACT_POINTS, OPENING
+from autodv_exp.layout.kernels.tree import depth_of
+
+BLOCK_CELLS = 2**27  # distances held at once
+
+
+class TorchBackend(Backend):
+    def __init__(self, device: str) -> None:
+        self.device = torch.device(device)
+
+    def put(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(np.ascontiguousarray(array), device=self.device)
+
+    def get(self, array: Tensor) -> np.ndarray:
+        return array.cpu().numpy()
+
+    def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+        """Exact at every size."""
+        points = self.put(rows)
+        offsets = points.square().sum(1) / -2
+        blocks = self.put(queries).split(max(1, BLOCK_CELLS // len(rows)))
+        return self.get(torch.cat([torch.addmm(offsets, block, points.T).topk(k).indices for block in blocks]).int())
+
+    def pass_messages(
+        self, values: Tensor, targets: Tensor, at_source: Tensor, at_target: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        values = (at_target.index_select(0, targets.ravel()).view_as(values) + values + at_source[:, None]).relu()
+        return values, values.mean(1)
+
+    def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
+        for level in range(depth_of(len(order)) if len(order) > EXACT_POINTS else 0):
+            slots, filled = self._nodes(len(order), level)
+            members = order[slots]
+            points = Z[:, members]
+            axes = (points.amax(2) - points.amin(2)).argmax(0)
+            keys = points[axes, torch.arange(len(axes), device=self.device)].masked_fill(~filled, torch.inf)
+            order = members.gather(1, keys.argsort(dim=1, stable=True))[filled]
+        return order
+
+    def repulsion(self, Z: Tensor, order: Tensor) -> tuple[Tensor, Tensor]:
+        """Walks the tree a level at a time, for all pairs of a leaf and a node that are still open."""
+        (dims, n), points = Z.shape, Z[:, order].T
+        depth = depth_of(n) if n > EXACT_POINTS else 0
+        slots, real = self._nodes(n, depth)
+        leaves = points[slots]
+        low, high, (leaf_centres, leaf_spreads) = leaves.amin(1), leaves.amax(1), _moments(leaves, real)
+        sums = Z.new_zeros(*slots.shape, dims + 1)
+
+        def add(leaf: Tensor, node: Tensor, sources: Tensor, masses: Tensor, spreads: Tensor) -> None:
+            step = max(1, BLOCK_CELLS // (4 * dims * slots.shape[1] * masses.shape[1]))
+            for a, b in zip(leaf.split(step), node.split(step), strict=True):
+                differences = leaves[a][:, :, None] - sources[b][:, None]
+                q = 1 / (1 + spreads[b, None, None, None] + differences.square().sum(3, keepdim=True))
+                weighted = masses[b][:, None, :, None] * q
+                sums.index_add_(0, a, torch.cat([weighted * q * differences, weighted], 3).sum(2))
+
+        leaf = torch.arange(len(leaves), device=self.device)
+        node = torch.zeros_like(leaf)
+        for level in range(depth + 1 if depth else 0):
+            if level:
+                leaf, node = leaf.repeat_interleave(2), torch.stack([2 * node, 2 * node + 1], 1).ravel()
+            inside, filled = self._nodes(n, level)
+            members = points[inside]
+            centres, spreads = _moments(members, filled)
+            if dims in (2, 3):
+                outside = torch.maximum(low[leaf] - centres[node], centres[node] - high[leaf]).relu()
+                diagonals = (members.amax(1) - members.amin(1)).square().sum(1)
+                far = diagonals[node] < OPENING * (1 + outside.square().sum(1))
+                spreads = torch.zeros_like(spreads)
+            else:
+                distances = 1 + leaf_spreads[leaf] + (leaf_centres[leaf] - centres[node]).square().sum(1)
+                nearness = ((1 + spreads[node]) / distances).masked_fill(node == leaf >> (depth - level), torch.inf)
+                far = (-nearness).view(len(leaves), -1).argsort(dim=1, stable=True).argsort(1).ravel() >= BEAM
+            add(leaf[far], node[far], centres[:, None], filled.sum(1, keepdim=True), spreads)
+            leaf, node = leaf[~far], node[~far]
+        add(leaf, node, leaves, real, torch.zeros_like(leaf_spreads))
+        result = sums[real][order.argsort()]
+        return result[:, :-1].T, result[:, -1]
+
+    def attraction(
+        self, Z: Tensor, starts: Tensor, targets: Tensor, weights: Tensor, springs: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        sources = torch.repeat_interleave(starts.diff().long())
+        differences = Z[:, targets] - Z[:, sources]
+        stiffness = (springs[::2, None] * weights / (1 + springs[1::2, None] * differences.square().sum(0))).sum(0)
+        force = torch.zeros_like(Z).index_add_(1, sources, stiffness * differences)
+        return force, torch.zeros_like(Z[0]).index_add_(0, sources, stiffness)
+
+    def _nodes(self, n: int, level: int) -> tuple[Tensor, Tensor]:
+        """The places in the tree's order that each node of a level holds, padded with its last, and which are real."""
+        ends = torch.arange(2**level + 1, device=self.device) * n >> level
+        slots = ends[:-1, None] + torch.arange(-(-n >> level), device=self.device)
+        return torch.minimum(slots, ends[1:, None] - 1), slots < ends[1:, None]
+
+
+def _moments(members: Tensor, filled: Tensor) -> tuple[Tensor, Tensor]:
+    """Each node's centre of mass, and the mean squared distance of its points from there."""
+    shares = filled / filled.sum(1, keepdim=True)
+    centres = (members * shares[..., None]).sum(1)
+    return centres, ((members - centres[:, None]).square().sum(2) * shares).sum(1)
