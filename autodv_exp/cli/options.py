@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
-    from autodv_exp.files.source import Source
     from autodv_exp.prepare.features import Prepared
+    from autodv_exp.prepare.source import Source
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -50,11 +50,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--separator", type=_separator, metavar="CHARACTER", help="between cells, such as ';' or tab")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--encoding", type=_encoding, metavar="NAME", help="of a text file that is not Unicode: cp1252")
+    group.add_argument("--quote", metavar="CHARACTER", help='around cells that hold a separator: " (default) or none')
+    group.add_argument("--missing", action="append", default=[], metavar="VALUE", help="stands for empty, as -999 may")
+    group.add_argument("--text", metavar="COLUMN", help="map these texts; beside vectors, name the clusters from them")
     group.add_argument("--transpose", action="store_true", help="each column is a point, as in genes x cells")
     group.add_argument("--annotations", type=Path, metavar="TABLE", help="labels and more for an array or a folder")
-    group.add_argument(
-        "--encoder", metavar="MODEL", help="for images: a Hugging Face model or its folder (default CLIP)"
-    )
+    group.add_argument("--encoder", metavar="MODEL", help="for images or texts: a Hugging Face model or its folder")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -98,14 +99,10 @@ def stoppable() -> Iterator[None]:
 
 def read_source(args: argparse.Namespace) -> Source:
     """The rows of FILE, with any annotations."""
-    from autodv_exp.files.annotate import annotate
-    from autodv_exp.files.read import read
-    from autodv_exp.files.source import Reading
+    from autodv_exp.files import read
+    from autodv_exp.files.reading import Reading
 
-    source = read(args.file, _from_options(Reading, args))
-    if args.annotations:
-        source = annotate(source, read(args.annotations, Reading(decimal=args.decimal, encoding=args.encoding)))
-    return source
+    return read.load(args.file, _from_options(Reading, args), args.annotations)
 
 
 @stoppable()

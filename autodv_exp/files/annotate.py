@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from autodv_exp.files.source import Source
 from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.source import Source
 
 
 def annotate(source: Source, table: Source) -> Source:

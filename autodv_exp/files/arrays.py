@@ -1,23 +1,56 @@
-"""Files whose values have types: NumPy arrays and Parquet tables."""
+"""Arrays, alone or several to a file: NumPy, SciPy, safetensors and PyTorch."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from autodv_exp.files.header import distinct_names
-from autodv_exp.files.source import Reading, Source
-from autodv_exp.prepare.columns import listing, tidy
+from autodv_exp.files.reading import Reading
+from autodv_exp.prepare.columns import is_sparse, listing
+from autodv_exp.prepare.source import Source
 
 USUAL_NAMES = ("x", "embeddings", "embedding", "features", "data", "images")
 
 
-def read_npy(path: Path, reading: Reading) -> Source:
+def from_array(array: Any, reading: Reading) -> Source:
     """One array with a row for each point, or a record array as a table."""
-    array = load_array(path)
-    return Source(pd.DataFrame(array)) if array.dtype.names else _from_array(array, reading)
+    if is_sparse(array):
+        from scipy import sparse
+
+        array = sparse.csr_array(array.T if reading.transpose else array)
+        return Source(pd.DataFrame(index=range(array.shape[0])), array, "array")
+    if array.dtype.names:
+        return Source(pd.DataFrame(array))
+    if array.ndim < 2 or array.dtype.kind not in "biuf":
+        raise ValueError(f"a map needs rows and columns of real numbers, not {array.dtype} of shape {array.shape}")
+    if isinstance(array, np.ma.MaskedArray):
+        array = array.astype(np.result_type(array, np.float32)).filled(np.nan)
+    notes = []
+    if array.ndim > 2:
+        notes.append(f"Each {' x '.join(map(str, array.shape[1:]))} item is flattened to a row")
+        array = array.reshape(len(array), -1)
+    array = np.asarray(array.T if reading.transpose else array)
+    return Source(pd.DataFrame(index=range(len(array))), array, "array", notes=notes)
+
+
+def from_tensor(tensor: Any) -> Any:
+    """A PyTorch tensor as a NumPy array or a SciPy matrix."""
+    tensor = tensor.detach().cpu()
+    tensor = tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
+    if str(tensor.layout) == "torch.strided":
+        return tensor.numpy()
+    from scipy import sparse
+
+    tensor = tensor.to_sparse_coo().coalesce()
+    return sparse.coo_array((tensor.values().numpy(), tensor.indices().numpy()), shape=tensor.shape)
+
+
+def read_npy(path: Path, reading: Reading) -> Source:
+    """An .npy file."""
+    return from_array(load_array(path), reading)
 
 
 def load_array(path: Path) -> np.ndarray:
@@ -27,36 +60,89 @@ def load_array(path: Path) -> np.ndarray:
 
 
 def read_npz(path: Path, reading: Reading) -> Source:
-    """A SciPy sparse matrix, or one of several arrays; those with a value for each row describe the rows."""
+    """A SciPy sparse matrix, or named arrays."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         if {"format", "shape", "data"} <= set(archive):
-            return _from_array(sparse.load_npz(path), reading)
+            from scipy import sparse
+
+            return from_array(sparse.load_npz(path), reading)
         arrays, skipped = {}, []
         for name in archive:
             try:
-                arrays[name] = archive[name]
+                arrays[name] = np.asarray(archive[name])
             except ValueError as error:
                 if "allow_pickle" not in str(error):
                     raise
                 skipped.append(name)
+    source = _from_named(arrays, reading)
+    if skipped:
+        source.notes.append(f"Left out, arrays of Python objects, which are unsafe to load: {listing(skipped)}")
+    return source
+
+
+def read_safetensors(path: Path, reading: Reading) -> Source:
+    """Named tensors. Only the types that NumPy lacks, such as bfloat16, need PyTorch."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "numpy") as file:
+            names = list(file.keys())
+            lacking = any(file.get_slice(name).get_dtype().startswith(("BF", "F8")) for name in names)
+        with safe_open(path, "pt" if lacking else "numpy") as file:
+            tensors = {name: file.get_tensor(name) for name in names}
+    except SafetensorError as error:
+        raise OSError(error) from error
+    return _from_named({name: from_tensor(t) for name, t in tensors.items()} if lacking else tensors, reading)
+
+
+def read_torch(path: Path, reading: Reading) -> Source:
+    """What `torch.save` wrote: a tensor, a list of rows, or a dictionary or tuple of tensors and lists."""
+    import torch
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, list | tuple) and value and all(torch.is_tensor(item) for item in value):
+            value = torch.stack(list(value)) if len({item.shape for item in value}) == 1 else None
+        return from_tensor(value) if torch.is_tensor(value) else np.asarray(value)
+
+    try:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        raise ValueError("this holds more than tensors and plain values, and is unsafe to load") from None
+    except RuntimeError as error:
+        raise OSError(error) from error
+    if isinstance(saved, tuple):
+        saved = {f"item{position + 1}": item for position, item in enumerate(saved)}
+    if not isinstance(saved, dict):
+        return from_array(convert(saved), reading)
+    arrays = {str(name): convert(value) for name, value in saved.items()}
+    if (
+        len(arrays) > 2
+        and len({array.shape for array in arrays.values()}) == 1
+        and convert([*saved.values()]).ndim == 2
+    ):
+        source = from_array(np.stack(list(arrays.values())), reading)  # a vector for each name
+        return Source(pd.DataFrame({"name": list(arrays)}), source.matrix, "array", identifier="name")
+    return _from_named(arrays, reading)
+
+
+def _from_named(arrays: Mapping[str, Any], reading: Reading) -> Source:
+    """One of several arrays; those with a value for each row describe the rows."""
     matrices = [name for name, array in arrays.items() if array.ndim > 1 and array.dtype.kind in "biuf"]
     name = choose("array", matrices, reading.part)
-    source = _from_array(arrays[name], reading)
+    source = from_array(arrays[name], reading)
     source.notes.insert(0, f"Array {name!r}")
     for other, array in arrays.items():
         if array.shape in ((len(source.frame),), (len(source.frame), 1)) and other not in (name, "class_names"):
-            source.frame[other] = array.ravel().astype(str) if array.dtype.kind == "S" else array.ravel()
+            source.frame[other] = np.char.decode(array.ravel()) if array.dtype.kind == "S" else array.ravel()
     if "class_names" in arrays and "labels" in source.frame and source.frame["labels"].dtype.kind in "iu":
         source.frame["labels"] = source.frame["labels"].map(dict(enumerate(arrays["class_names"].astype(str))))
-    if skipped:
-        source.notes.append(f"Left out, arrays of Python objects, which are unsafe to load: {listing(skipped)}")
     return source
 
 
 def choose(what: str, names: Sequence[str], asked: str | None) -> str:
     """The part that was asked for, or the only one, or the only one with a usual name."""
     if not names:
-        raise ValueError(f"the file has no {what} of numbers with rows and columns")
+        raise ValueError(f"the file has no {what} to map")
     if asked is not None and asked in names:
         return asked
     wanted = USUAL_NAMES if asked is None else [asked.lower()]
@@ -65,40 +151,3 @@ def choose(what: str, names: Sequence[str], asked: str | None) -> str:
         problem = f"there is no {what} {asked!r}" if asked else f"the file has more than one {what}"
         raise ValueError(f"{problem}. Choose with --part from: {listing(names, 30)}")
     return found[0]
-
-
-def _from_array(array: np.ndarray, reading: Reading) -> Source:
-    if array.ndim < 2 or array.dtype.kind not in "biuf":
-        raise ValueError(f"a map needs rows and columns of real numbers, not {array.dtype} of shape {array.shape}")
-    notes = []
-    if array.ndim > 2:
-        notes.append(f"Each {' x '.join(map(str, array.shape[1:]))} item is flattened to a row")
-        array = array.reshape(len(array), -1)
-    array = array.T if reading.transpose else array
-    array = sparse.csr_array(array) if sparse.issparse(array) else array
-    return Source(pd.DataFrame(index=range(array.shape[0])), array, "array", notes=notes)
-
-
-def read_parquet(path: Path, reading: Reading) -> Source:
-    """A table; or, where a column holds a vector for each row, those vectors."""
-    frame = pd.read_parquet(path)
-    index = frame.index.to_frame(index=False).iloc[:, : 0 if isinstance(frame.index, pd.RangeIndex) else None]
-    names = [str(name or "") for name in frame.index.names[: index.shape[1]]] + list(map(tidy, frame.columns))
-    frame = pd.concat([index, frame.reset_index(drop=True)], axis=1).set_axis(distinct_names(names), axis=1)
-    source = Source(frame, identifier=frame.columns[0] if index.shape[1] else None)
-
-    first = {name: frame[name].dropna().iloc[0] for name in frame.select_dtypes(object) if frame[name].notna().any()}
-    nested = [name for name, value in first.items() if isinstance(value, np.ndarray | list | dict | bytes)]
-    vectors = [name for name in nested if np.asarray(first[name]).dtype.kind == "f"]
-    if vectors or reading.part:
-        name = choose("column of vectors", vectors, reading.part)
-        if frame[name].map(np.shape).nunique() > 1:
-            raise ValueError(f"the vectors in column {name!r} are not all there, or not all of one length")
-        source.matrix, source.kind = np.stack(frame[name].tolist()), "array"
-        source.notes.append(f"The vectors in column {name!r}")
-        nested.remove(name)
-        del frame[name]
-    if nested:
-        source.frame = frame.drop(columns=nested)
-        source.notes.append(f"Left out, lists and other nested values: {listing(nested)}")
-    return source

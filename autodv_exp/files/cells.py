@@ -1,60 +1,115 @@
-"""Single-cell matrices: .h5ad files and 10x Matrix Market folders."""
+"""Single-cell matrices: AnnData, in memory or as .h5ad, and Cell Ranger's folders and .h5 files."""
 
+import warnings
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
 import h5py
 import pandas as pd
-from anndata.io import read_elem
 from scipy import sparse
-from scipy.io import mmread
 
-from autodv_exp.files.source import Reading, Source
+from autodv_exp.files.arrays import choose
+from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.source import Source
 
 
 def read_h5ad(path: Path, reading: Reading) -> Source:
-    """X, or the layer, `raw` or `obsm` entry asked for. A dense matrix stays on disk, to be read in blocks."""
+    """Reads only the matrix that is mapped. A dense one stays on disk, to be read in blocks."""
+    import anndata
+
     file = h5py.File(path, "r")
-    if not isinstance(file.get("obs"), h5py.Group):
-        raise ValueError("this is not an AnnData file, or is from before anndata 0.7: read it and write it again")
-    parts = {name: f"{group}/{name}" for group in ("obsm", "layers") for name in file.get(group, ())}
-    parts |= {name: key for name, key in (("X", "X"), ("raw", "raw/X")) if key in file}
-    name = reading.part or "X"
+    if "obs" not in file:
+        raise ValueError("this is not an AnnData file")
+    if "encoding-type" not in file.attrs:  # before anndata 0.8, whose layouts only its own reader knows
+        file.close()
+        with warnings.catch_warnings(action="ignore"):
+            return from_anndata(anndata.read_h5ad(path), reading)
+
+    def get(key: str) -> Any:
+        on_disk = isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/")
+        return file[key] if on_disk else anndata.io.read_elem(file[key])
+
+    keys = [f"{group}/{name}" for group in ("obsm", "layers") for name in file.get(group, ())]
+    return _from_parts(keys + [key for key in ("X", "raw/X") if key in file], get, reading.part)
+
+
+def from_anndata(cells: Any, reading: Reading) -> Source:
+    """An AnnData object, which is never written to."""
+    parts = {"obs": cells.obs, "var": cells.var}
+    parts |= {} if cells.raw is None else {"raw/var": cells.raw.var}
+    matrices = {
+        f"{group}/{name}": m for group in ("obsm", "layers") for name, m in getattr(cells, group).items() if name
+    }
+    matrices |= {} if cells.X is None else {"X": cells.X}
+    matrices |= {} if cells.raw is None else {"raw/X": cells.raw.X}
+    return _from_parts(matrices, (parts | matrices).__getitem__, reading.part)
+
+
+def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | None) -> Source:
+    """X, or the layer, `raw` or `obsm` entry asked for."""
+    parts = {"raw" if key == "raw/X" else key.split("/", 1)[-1]: key for key in keys}
+    name = asked or "X"
     if name not in parts:
         raise ValueError(f"there is no matrix {name!r}. Choose with --part from: {listing(sorted(parts), 30)}")
-    key = parts[name]
-    cells = read_elem(file["obs"])
+    key, cells = parts[name], get("obs")
     identifier = next(n for n in (cells.index.name or "cell", "obs_names", "_index") if n not in cells.columns)
     source = Source(cells.rename_axis(identifier).reset_index(), identifier=identifier)
-    others = sorted(set(parts) - {name}) if reading.part is None else []
+    others = sorted(set(parts) - {name}) if asked is None else []
     source.notes.append(f"Matrix {key}" + (f"; --part chooses another: {listing(others)}" if others else ""))
+    matrix = get(key)
+    matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
+    source.matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
     if key.startswith("obsm/"):
-        matrix = read_elem(file[key])
-        source.matrix, source.kind = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else matrix, "array"
+        source.matrix, source.kind = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else source.matrix, "array"
     else:
-        source.matrix = file[key] if isinstance(file[key], h5py.Dataset) else read_elem(file[key]).tocsr()
-        source.kind, source.features = "counts", list(read_elem(file["raw/var" if name == "raw" else "var"]).index)
+        source.kind, source.features = "counts", list(get("raw/var" if key == "raw/X" else "var").index)
     return source
 
 
-def read_10x(folder: Path, reading: Reading) -> Source:
+def read_h5(path: Path, reading: Reading) -> Source:
+    """Cell Ranger's matrix: one group from version 3 on, and before that a group for each genome."""
+    with h5py.File(path, "r") as file:
+        names = [name for name, item in file.items() if isinstance(item, h5py.Group) and "barcodes" in item]
+        if names:
+            group = file[choose("genome", names, reading.part)]
+            n_genes, n_cells = group["shape"]
+            matrix = sparse.csr_array(tuple(group[key][:] for key in ("data", "indices", "indptr")), (n_cells, n_genes))
+            matrix.check_format()
+            genes = group["features/name" if "features" in group else "gene_names"].asstr("utf-8")[:]
+            types = group["features/feature_type"].asstr()[:] if "features" in group else None
+            return _from_10x(matrix, group["barcodes"].asstr()[:], genes, types)
+        if "obs" not in file:
+            raise ValueError("this HDF5 file is neither Cell Ranger's matrix nor AnnData")
+    return read_h5ad(path, reading)
+
+
+def read_10x(folder: Path) -> Source:
     """The gene counts of a folder with matrix.mtx, barcodes.tsv and features.tsv or genes.tsv, gzipped or not."""
+    from scipy.io import mmread
+
     matrix = sparse.csr_array(mmread(_member(folder, "matrix.mtx"), spmatrix=False).T)
     barcodes, genes = (
         pd.read_csv(_member(folder, *names), sep="\t", header=None, dtype=str, na_filter=False)
         for names in (["barcodes.tsv"], ["features.tsv", "genes.tsv"])
     )
+    return _from_10x(matrix, barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
+
+
+def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> Source:
     if matrix.shape != (len(barcodes), len(genes)):
         raise ValueError(
             f"the matrix has {matrix.shape[1]:,} genes x {matrix.shape[0]:,} cells, "
             f"but the lists name {len(genes):,} genes and {len(barcodes):,} cells"
         )
     notes = []
-    if genes.shape[1] > 2 and 0 < (is_gene := (genes[2] == "Gene Expression").to_numpy()).sum() < len(genes):
-        notes.append(f"Left out, features that are not genes: {listing(genes[2][~is_gene].unique())}")
+    if types is not None and 0 < (is_gene := pd.Index(types) == "Gene Expression").sum() < len(genes):
+        notes.append(f"Left out, features that are not genes: {listing(pd.unique(types[~is_gene]))}")
         matrix, genes = matrix[:, is_gene], genes[is_gene]
-    names = genes[min(1, genes.shape[1] - 1)].tolist()
-    return Source(pd.DataFrame({"barcode": barcodes[0]}), matrix, "counts", names, "barcode", notes=notes)
+    if (empty := (matrix.sum(axis=1) < 10).mean()) > 0.5:
+        notes.append(f"Warning: {empty:.0%} of the barcodes have under 10 counts. Map the filtered matrix, not the raw")
+    return Source(pd.DataFrame({"barcode": barcodes}), matrix, "counts", list(genes), "barcode", notes=notes)
 
 
 def _member(folder: Path, *endings: str) -> Path:

@@ -1,33 +1,48 @@
-"""Folders with a file for each row: images, or one .npy vector each. Subfolders are the classes."""
+"""Folders: 10x counts, Parquet parts, or a file for each row (an image or a vector), with subfolders as classes."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from autodv_exp._utils.storage import cache_folder
-from autodv_exp.files.arrays import load_array
-from autodv_exp.files.source import Reading, Source
+from autodv_exp.files.arrays import choose, load_array
+from autodv_exp.files.frames import read_parquet_parts
+from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.columns import listing
 from autodv_exp.prepare.images import CLIP, encode
+from autodv_exp.prepare.source import Source
 
 IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 
 
 def read_folder(folder: Path, reading: Reading) -> Source:
-    """The features of a folder's images, or its vectors, whichever it has more of."""
+    """A 10x matrix at any depth; or else the images, the vectors or the Parquet parts, whichever there are most of."""
     files = sorted(
         name
         for name in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
         if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
     )
+    if samples := sorted({name.parent.as_posix() for name in files if "matrix.mtx" in name.name}):
+        from autodv_exp.files.cells import read_10x
+
+        sample = "." if "." in samples else choose("10x folder", samples, reading.part)
+        source = read_10x(folder / sample)
+        source.notes[:0] = [f"The 10x folder {sample}"] if sample != "." else []
+        return source
+    parts = sorted((name for name in files if name.suffix.lower() in (".parquet", ".pq")), key=_natural)
     images = [name for name in files if name.suffix.lower() in IMAGES]
     vectors = [name for name in files if name.suffix.lower() == ".npy"]
-    names = max(images, vectors, key=len)
+    names = max(images, vectors, parts, key=len)
     if not names:
-        raise ValueError("the folder has no images, no .npy vectors and no 10x matrix.mtx")
+        raise ValueError("the folder has no images, no .npy vectors, no Parquet parts and no 10x matrix.mtx")
     paths = [folder / name for name in names]
+    if names is parts:
+        source = read_parquet_parts(folder, paths, reading)
+        source.notes.insert(0, f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}")
+        return source
     if names is images:
         encoder = reading.encoder or CLIP
         stamps = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
@@ -41,7 +56,12 @@ def read_folder(folder: Path, reading: Reading) -> Source:
     frame = pd.DataFrame({"file": [name.as_posix() for name in names]})
     if len({name.parent for name in names}) > 1:
         frame["class"] = [name.parent.as_posix() if name.parent.name else None for name in names]
-    return Source(frame, matrix, "array", identifier="file", notes=notes)
+    return Source(frame, matrix, "array", identifier="file", notes=notes, images=paths if names is images else None)
+
+
+def _natural(path: Path) -> list[str]:
+    """A key that puts part-2 before part-10."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", path.as_posix())]
 
 
 def _stack(paths: list[Path]) -> np.ndarray:

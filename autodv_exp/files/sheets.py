@@ -17,8 +17,9 @@ import pyarrow.csv
 
 from autodv_exp.files.header import HEAD_ROWS, Header, distinct_names, find_header
 from autodv_exp.files.numbers import decimal_mark, typed
-from autodv_exp.files.source import Reading, Source
+from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.columns import listing, plain
+from autodv_exp.prepare.source import Source
 
 SEPARATORS = "\t;|, "  # on a tie, the earlier one: a comma or a space may well stand inside a cell
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average)\W*")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MOST_CLASSES = 40
+from autodv_exp.prepare.columns import MOST_CLASSES
+
 PLAIN = "#35608d"
 GREY = "#c4c4c4"
 # Ten familiar colours, then thirty that are each as far as can be from all before them and from white and grey.
@@ -23,15 +24,6 @@ SCALE = [
     "#30698e", "#2b748e", "#27808e", "#228b8d", "#1f978b", "#1fa287", "#27ad81",
     "#38b977", "#4ec36b", "#67cc5c", "#84d44b", "#a5db36", "#c5e021", "#e5e419",
 ]  # fmt: skip
-
-
-def is_continuous(values: Any) -> bool:
-    """Whether a column is a quantity, to be shown on a colour scale, and not a set of classes."""
-    column = pd.Series(values)
-    if column.dtype.kind not in "iuf":
-        return False
-    distinct = column.dropna().unique()
-    return len(distinct) > MOST_CLASSES or (len(distinct) > 10 and bool((distinct % 1 != 0).any()))
 
 
 def classes(labels: Any, class_names: Sequence[str] | None = None) -> tuple[np.ndarray, list[str], list[str]]:

@@ -15,7 +15,8 @@ from autodv_exp._utils.storage import atomic
 from autodv_exp.files.write import FORMULA, RESULTS, output_name, result_table
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.metrics.trust import MEANINGS
-from autodv_exp.plots.colours import GREY, PLAIN, SCALE, class_name, classes, is_continuous
+from autodv_exp.plots.colours import GREY, PLAIN, SCALE, class_name, classes
+from autodv_exp.prepare.columns import is_continuous
 from autodv_exp.prepare.features import Prepared
 
 MOST_POINTS = 250_000

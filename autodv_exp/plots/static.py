@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from autodv_exp._utils.storage import atomic
-from autodv_exp.plots.colours import GREY, PLAIN, classes, is_continuous
+from autodv_exp.plots.colours import GREY, PLAIN, classes
+from autodv_exp.prepare.columns import is_continuous
 
 MOST_VECTOR_POINTS = 5000
 LEGEND_ROWS = 21

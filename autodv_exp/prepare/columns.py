@@ -1,16 +1,19 @@
 """What each column of a table is: a measurement, a category, an identifier, or of no use to a map."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>"})
 MOST_CATEGORIES = 100
+MOST_CLASSES = 40
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$")
 _SERIAL = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|code|index|idx)\.?$")
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(?<!to[ _])(date|datetime|timestamp)$")
@@ -60,6 +63,21 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     close = get_close_matches(name, [str(column) for column in choices], n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise ValueError(f"there is no column {name!r}.{hint} The columns are: {listing(choices, 60) or 'none'}")
+
+
+def is_continuous(values: Any) -> bool:
+    """Whether a column is a quantity, to be shown on a colour scale, and not a set of classes."""
+    column = pd.Series(values)
+    if column.dtype.kind not in "iuf":
+        return False
+    distinct = column.dropna().unique()
+    return len(distinct) > MOST_CLASSES or (len(distinct) > 10 and bool((distinct % 1 != 0).any()))
+
+
+def is_sparse(matrix: Any) -> bool:
+    """Whether this is a SciPy sparse matrix, without the cost of importing SciPy."""
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and sparse.issparse(matrix)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

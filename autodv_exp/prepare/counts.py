@@ -26,6 +26,23 @@ STEPS = {
 
 
 @dataclass(frozen=True)
+class Expression:
+    """Cells x genes as they were read, to be looked at log-normalised, as they were mapped."""
+
+    matrix: Matrix
+    genes: list[str] | None
+    state: str  # a key of STEPS
+
+    def blocks(self, rows: np.ndarray | None = None) -> Iterator[sparse.csr_array]:
+        """All the cells, or those at these rising positions, a block at a time."""
+        return _logged_blocks(_by_rows(self.matrix) if rows is None else _by_rows(self.matrix)[rows], self.state)
+
+    def columns(self, positions: Sequence[int]) -> sparse.csr_array:
+        """Cells x these genes."""
+        return sparse.vstack([block[:, positions] for block in self.blocks()], format="csr")
+
+
+@dataclass(frozen=True)
 class CountsRecipe:
     """Normalises and logs unless that has been done, keeps the most variable genes, and projects them."""
 

@@ -3,21 +3,23 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from autodv_exp.files.source import Kind, Source
-from autodv_exp.plots.colours import is_continuous
-from autodv_exp.prepare.columns import Role, as_numbers, assign_roles, find_column, listing, plain, tidy
-from autodv_exp.prepare.counts import CountsRecipe
+from autodv_exp.prepare.columns import Role, as_numbers, assign_roles, find_column, is_continuous, listing, plain, tidy
+from autodv_exp.prepare.counts import CountsRecipe, Expression
+from autodv_exp.prepare.source import Kind, Source
 from autodv_exp.prepare.tables import TableRecipe, describe_left_out, select
+from autodv_exp.prepare.texts import TextRecipe
 
 FORMAT_VERSION = 1
 USUAL_LABELS = ("label", "labels", "class", "target", "celltype", "assignedcluster")
 FEWEST_GENES = 1000
+RECIPES: dict[str, Any] = {"table": TableRecipe, "counts": CountsRecipe, "texts": TextRecipe}
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Steps:
     label: str | None
     identifiers: list[str]
     features: list[str] | None  # the names of the matrix's columns, where they have names
-    recipe: TableRecipe | CountsRecipe | None
+    recipe: TableRecipe | CountsRecipe | TextRecipe | None
 
     def to_arrays(self) -> dict[str, np.ndarray | str]:
         """The steps as plain values, to be stored beside a fitted map."""
@@ -55,7 +57,7 @@ class Steps:
         fields = json.loads(stored["steps"])
         if (version := fields.pop("version")) != FORMAT_VERSION:
             raise ValueError(f"the map's steps have format version {version}; this release reads {FORMAT_VERSION}")
-        recipe = TableRecipe if "table" in stored else CountsRecipe if "counts" in stored else None
+        recipe = next((kind for key, kind in RECIPES.items() if key in stored), None)
         return cls(**fields, recipe=recipe and recipe.from_arrays(stored))
 
 
@@ -67,6 +69,18 @@ class Prepared:
     frame: pd.DataFrame  # every column that describes the rows, with identifiers and classes as they were typed
     steps: Steps
     notes: list[str]
+    text: str | None = None  # the column of `frame` that holds the texts: those mapped, or those beside the vectors
+    expression: Expression | None = None
+    source: Source | None = None
+
+    @property
+    def images(self) -> list[Path] | None:
+        """Each row's image."""
+        return self.source.images if self.source else None
+
+    def typed(self, name: str) -> pd.Series:
+        """A column of `frame` as it was typed: $1,200 where `frame` has 1200.0."""
+        return self.source.typed(name) if self.source and name in self.source.verbatim else self.frame[name]
 
     @property
     def labels(self) -> pd.Series | None:
@@ -88,8 +102,12 @@ def prepare(source: Source, choices: Choices) -> Prepared:
     if label is not None:
         notes.append(f"Label: {label}" + ("" if choices.label else ", going by its name (see --label)"))
     kind, features = choices.kind or source.kind, source.features
-    recipe: TableRecipe | CountsRecipe | None = None
-    if source.matrix is not None:
+    recipe: TableRecipe | CountsRecipe | TextRecipe | None = None
+    if source.text and (source.matrix is None or source.encoder):
+        recipe, features, kind = TextRecipe.fit(source.text, source.encoder), None, "array"
+        roles = assign_roles(frame.drop(columns=source.text), label=label, identifiers=choices.identifiers)
+        identifiers = [n for n in roles if n == source.identifier or roles[n] == Role.IDENTIFIER]
+    elif source.matrix is not None:
         if choices.ignore or choices.numbers or choices.categories:
             raise ValueError("--ignore, --numbers and --categories are for tables, and this file holds a matrix")
         identifiers = [find_column(name, frame.columns) for name in choices.identifiers]
@@ -129,7 +147,11 @@ def repeat(source: Source, steps: Steps) -> Prepared:
     label, *identifiers = (
         name if name in frame else loosely.get(plain(name or "")) for name in (steps.label, *steps.identifiers)
     )
-    if isinstance(recipe, TableRecipe):
+    text, expression = source.text, None
+    if isinstance(recipe, TextRecipe):
+        text = text or find_column(recipe.column, frame.columns)
+        X, notes = recipe.apply(source.typed(text)), recipe.describe(source.typed(text))
+    elif isinstance(recipe, TableRecipe):
         table = frame if source.matrix is None else _as_table(source)
         X, notes = recipe.apply(table), recipe.describe(table)
     elif isinstance(recipe, CountsRecipe):
@@ -138,6 +160,7 @@ def repeat(source: Source, steps: Steps) -> Prepared:
             genes = [name for name in _numeric_columns(frame) if name not in (label, *identifiers)]
             frame = frame.drop(columns=genes)
         matrix = _matrix(source, genes)
+        expression = Expression(matrix, genes, recipe.state)
         X, notes = recipe.apply(matrix, genes), [line[0].upper() + line[1:] for line in recipe.describe(matrix, genes)]
     else:
         X = _matrix(source, steps.features)
@@ -150,7 +173,7 @@ def repeat(source: Source, steps: Steps) -> Prepared:
         typed = source.verbatim[label].to_pandas()
         as_typed[label] = typed.map({value: tidy(value) or None for value in typed.unique()})
     steps = replace(steps, label=label, identifiers=[name for name in found if name != label])
-    return Prepared(X, frame.assign(**as_typed), steps, source.notes + notes)
+    return Prepared(X, frame.assign(**as_typed), steps, source.notes + notes, text, expression, source)
 
 
 def _label(frame: pd.DataFrame, choices: Choices) -> str | None:

@@ -11,7 +11,7 @@ from scipy.io import mmwrite
 from autodv_exp.files import folders
 from autodv_exp.files.annotate import annotate
 from autodv_exp.files.read import read
-from autodv_exp.files.source import Reading
+from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.features import Choices, Steps, prepare, repeat
 
 RNG = np.random.default_rng(0)

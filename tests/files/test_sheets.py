@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from autodv_exp.files.read import read
-from autodv_exp.files.source import Reading
+from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.features import Choices, prepare
 
 RNG = np.random.default_rng(0)

@@ -1,0 +1,102 @@
+"""Tables whose values have types: DataFrames, Parquet, Arrow and JSON."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from autodv_exp.files.header import distinct_names
+from autodv_exp.files.reading import Reading
+from autodv_exp.files.streams import open_text
+from autodv_exp.files.vectors import take_vectors
+from autodv_exp.prepare.columns import tidy
+from autodv_exp.prepare.source import Source
+
+
+def from_frame(frame: pd.DataFrame, reading: Reading) -> Source:
+    """A table, in which an index that is more than a count of the rows is the identifier."""
+    frame = frame.T.infer_objects() if reading.transpose else frame
+    levels = 0 if isinstance(frame.index, pd.RangeIndex) else frame.index.nlevels
+    names = [str(name or "") for name in frame.index.names[:levels]] + list(map(tidy, frame.columns))
+    parts = [frame.index.to_frame(index=False).iloc[:, :levels], frame.reset_index(drop=True)]
+    frame = pd.concat(parts, axis=1).set_axis(distinct_names(names), axis=1)
+    return take_vectors(Source(frame, identifier=frame.columns[0] if levels else None), reading.part)
+
+
+def from_arrow(table: pa.Table, reading: Reading) -> Source:
+    """An Arrow table. Of what pandas noted in it, only the index is used: it cannot read all its own types back."""
+    noted = table.schema.pandas_metadata or {}
+    index = [name for name in noted.get("index_columns", ()) if name in table.column_names]
+    frame = table.to_pandas(ignore_metadata=True)
+    for position, column in enumerate(table.columns):
+        if pa.types.is_integer(column.type) and column.null_count:  # as floats, long identifiers would change
+            frame.isetitem(position, pd.array(column.to_pylist()))
+    if index:
+        frame = frame.set_index(index).rename_axis([None if n.startswith("__index_level") else n for n in index])
+    return from_frame(frame, reading)
+
+
+def read_parquet(path: Path, reading: Reading) -> Source:
+    """A Parquet file."""
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        return from_arrow(file.read(), reading)
+
+
+def read_parquet_parts(folder: Path, parts: Sequence[Path], reading: Reading) -> Source:
+    """Parquet files as one table, with a column for each level of folders such as year=2024."""
+    import pyarrow.dataset
+
+    options = {"source": list(map(str, parts)), "partitioning": "hive", "partition_base_dir": str(folder)}
+    found = pyarrow.dataset.dataset(**options)
+    schemas = [part.physical_schema for part in found.get_fragments()]
+    for path, schema in zip(parts, schemas, strict=True):
+        if set(schema.names) != set(schemas[0].names):
+            raise ValueError(f"{parts[0].name} and {path.name} have different columns, so are not parts of one table")
+    schema = pa.unify_schemas([found.schema, *schemas], promote_options="permissive")
+    return from_arrow(pyarrow.dataset.dataset(**options, schema=schema).to_table(), reading)
+
+
+def read_arrow(path: Path, reading: Reading) -> Source:
+    """An Arrow file, also called Feather, or an Arrow stream, as Hugging Face's data sets are saved."""
+    with path.open("rb") as file:
+        opener = pa.ipc.open_file if file.peek().startswith(b"ARROW1") else pa.ipc.open_stream
+        return from_arrow(opener(file).read_all(), reading)
+
+
+def read_json(path: Path, reading: Reading) -> Source:
+    """JSON Lines, or a JSON list. An object inside a record gives columns such as meta.source."""
+    with open_text(path, reading.encoding) as text:
+        lines = text.readlines()
+    if "".join(lines[:5]).lstrip().startswith("[") and ".json" in map(str.lower, path.suffixes):
+        records = json.loads("".join(lines), object_hook=_flat)
+    else:
+        records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
+    rows = [row if isinstance(row, dict) else {"text" if isinstance(row, str) else "vector": row} for row in records]
+    frame = pd.DataFrame(rows, dtype=object)
+    whole = [name for name in frame if pd.api.types.infer_dtype(frame[name]) in ("integer", "integer-na")]
+    return from_frame(frame.infer_objects().assign(**frame[whole].convert_dtypes()), reading)
+
+
+def _record(line: str, number: int) -> Any:
+    try:
+        return json.loads(line, object_hook=_flat)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {number:,} is not a JSON record ({error.msg}): {line.strip()[:40]!r}") from None
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in value.items()}
+        elif isinstance(value, list) and set(map(type, value)) == {float}:
+            flat[key] = np.array(value)  # a quarter of the memory
+        else:
+            flat[key] = value
+    return flat

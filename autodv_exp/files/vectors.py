@@ -1,0 +1,111 @@
+"""Vectors in a column of a table: lists, arrays, or their spelling as text."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from autodv_exp.files.arrays import choose
+from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.source import Source
+
+FEWEST = 8  # numbers, below which a list of whole ones, or text without brackets, is not taken for a vector
+_NESTED = (np.ndarray, list, tuple, dict, set, bytes)
+_WRAPPING = re.compile(r"(dtype|device|shape|grad_fn)=.*|(np\.)?(array|tensor|u?int\d+|float\d+)\(", re.DOTALL)
+_PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
+
+
+def take_vectors(source: Source, part: str | None) -> Source:
+    """A table's vectors as its matrix, if it has any or `part` names them. Other nested columns are left out."""
+    frame = source.frame
+    others = [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
+    samples = {name: frame[name].dropna().head(20).tolist() for name in others}
+    nested = [name for name in others if any(isinstance(cell, _NESTED) for cell in samples[name])]
+    vectors = {name: vector for name in others if (vector := _typical(samples[name])) is not None}
+    # A box or a pair of coordinates among many measurements is not what the table is about.
+    rest = frame.shape[1] - len(others)
+    floats = [name for name, v in vectors.items() if v.dtype.kind == "f" and (name in nested or len(v) > max(2, rest))]
+    likely = floats or [name for name, vector in vectors.items() if len(vector) >= max(FEWEST, rest + 1)]
+    if likely or part:
+        name = choose("column of vectors", list(vectors) if part else likely, part)
+        source = _stack(source, name)
+        nested = [other for other in others if other != name and (other in nested or other in vectors)]
+    if nested:
+        hint = " (--part maps a column of vectors)" if set(nested) & set(vectors) else ""
+        source.notes.append(f"Left out, lists and other nested values: {listing(nested)}{hint}")
+        source.frame = source.frame.drop(columns=nested)
+    return source
+
+
+def _typical(cells: list[object]) -> np.ndarray | None:
+    """A vector of the usual length, if most of these cells hold vectors. Whole numbers must agree in length."""
+    cells = [cell for cell in cells if not isinstance(cell, str) or cell[:1] in "[({atn-+.0123456789"]
+    parsed = []
+    for cell in cells:
+        try:
+            vector = _vector(cell.replace("...", " ") if isinstance(cell, str) else cell)
+        except (ValueError, TypeError):
+            continue
+        bare = isinstance(cell, str) and not re.search(r"[\[({]", cell)
+        if len(vector) >= (FEWEST if bare else 1):
+            parsed.append(vector)
+    if not parsed or len(parsed) < len(cells) / 2:
+        return None
+    length, count = Counter(map(len, parsed)).most_common(1)[0]
+    usual = np.array([vector for vector in parsed if len(vector) == length])
+    if any(isinstance(cell, str) for cell in cells) and (usual == np.rint(usual)).all():
+        usual = usual.astype(int)
+    return usual[0] if usual.dtype.kind == "f" or count >= 0.8 * len(parsed) else None
+
+
+def _vector(cell: object) -> np.ndarray:
+    """The numbers in a cell; none for an empty one."""
+    if isinstance(cell, str):
+        if "..." in cell:
+            raise ValueError("was cut short with '...' when it was written as text. Save the table as Parquet")
+        if cell.count("[") != cell.count("]"):
+            raise ValueError("is cut short: its bracket never closes")
+        words = (_WRAPPING.sub("", cell) if "(" in cell else cell).translate(_PUNCTUATION).split()
+        if len(words) == 1 and words[0].lower() in ("none", "null", "nan", "na"):
+            return np.empty(0)
+        try:
+            return np.array(words, np.float64)
+        except ValueError:
+            raise ValueError(f"is not a list of numbers: {cell[:40]!r}") from None
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return np.empty(0)
+    vector = np.asarray(cell)
+    if vector.dtype.kind not in "biuf" or not vector.ndim:
+        raise ValueError("is not a list of numbers")
+    return vector.ravel()
+
+
+def _stack(source: Source, name: str) -> Source:
+    vectors = []
+    for row, cell in enumerate(source.frame[name]):
+        try:
+            vectors.append(_vector(cell))
+        except ValueError as error:
+            raise ValueError(f"the vector in row {row + 1:,} of column {name!r} {error}") from None
+    lengths = np.array([0 if np.isnan(vector).all() else len(vector) for vector in vectors])
+    length = np.bincount(lengths[lengths > 0], minlength=1).argmax()
+    if len(odd := np.flatnonzero((lengths > 0) & (lengths != length))):
+        raise ValueError(
+            f"the vector in row {odd[0] + 1:,} of column {name!r} has {lengths[odd[0]]:,} numbers, "
+            f"where the others have {length:,}"
+        )
+    if not length:
+        raise ValueError(f"the vectors in column {name!r} are all empty")
+    source = replace(source, frame=source.frame.drop(columns=name), kind="array", vectors=name)
+    source.verbatim.pop(name, None)
+    source.notes.append(f"The vectors in column {name!r}")
+    if not lengths.all():
+        lacking = np.flatnonzero(lengths == 0) + 1
+        source.notes.append(f"Warning: left out, {len(lacking):,} without a vector: row {listing(lacking)}")
+        if "row" not in source.frame:  # so that the results can be matched to the input
+            source.frame.insert(0, "row", np.arange(len(lengths)) + 1)
+        source = source.take(np.flatnonzero(lengths))
+    source.matrix = np.stack([vector for vector, kept in zip(vectors, lengths, strict=True) if kept])
+    return source

@@ -1,0 +1,122 @@
+"""Texts to feature rows, by a sentence model. Needs the `text` extra."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from autodv_exp._utils.storage import cache_folder
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FORMAT_VERSION = 1
+CHUNK = 256  # texts between two saves to the cache
+
+
+@dataclass(frozen=True)
+class TextRecipe:
+    """The column of texts, and the model that encodes it."""
+
+    column: str
+    encoder: str
+
+    @classmethod
+    def fit(cls, column: str, encoder: str | None) -> Self:
+        """The recipe, with a model's folder named so that it is found from anywhere."""
+        return cls(column, str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder or MINILM)
+
+    def apply(self, texts: pd.Series) -> np.ndarray:
+        """A unit vector for each text."""
+        strings = _strings(texts)
+        if not any(strings):
+            raise ValueError(f"column {texts.name!r} holds no text")
+        return encode(strings, self.encoder)
+
+    def describe(self, texts: pd.Series) -> list[str]:
+        """A few lines on what `apply` does to these texts."""
+        strings = _strings(texts)
+        lines = [f"The texts in column {texts.name!r}, encoded by {self.encoder} (see --encoder)"]
+        if empty := strings.count(""):
+            lines.append(f"Warning: rows without text share one point: {empty:,}, first row {strings.index('') + 1:,}")
+        letters = [letter for text in strings[:: 1 + len(strings) // 500] for letter in text[:200] if letter.isalpha()]
+        if self.encoder == MINILM and letters and np.mean([letter.isascii() for letter in letters]) < 0.99:
+            lines.append(f"Warning: this model knows English only. For other languages: --encoder {MULTILINGUAL}")
+        return lines
+
+    def to_arrays(self) -> dict[str, np.ndarray | str]:
+        """The recipe as plain values."""
+        return {"texts": json.dumps(asdict(self))}
+
+    @classmethod
+    def from_arrays(cls, stored: Mapping[str, Any]) -> Self:
+        """The recipe that `to_arrays` stored."""
+        return cls(**json.loads(stored["texts"]))
+
+
+def encode(texts: Sequence[str], encoder: str = MINILM) -> np.ndarray:
+    """A float32 unit vector for each text. Each is cached, so that only texts not seen before cost time.
+
+    `encoder` is a model's name on the Hugging Face Hub, which is downloaded on first use, or a folder that holds one.
+    """
+    from tqdm.auto import tqdm
+
+    keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+    with closing(_open_cache(encoder)) as cache:
+        found = {
+            text: cache.execute("SELECT vector FROM texts WHERE key = ?", [keys[text]]).fetchone() for text in keys
+        }
+        vectors = {text: np.frombuffer(row[0], "<f4") for text, row in found.items() if row}
+        if new := sorted(keys.keys() - vectors.keys(), key=lambda text: (-len(text), text)):  # like lengths pad least
+            model = _load(encoder)
+            with tqdm(total=len(new), desc="Encoding texts", unit="text", disable=None, leave=False) as progress:
+                for start in range(0, len(new), CHUNK):
+                    chunk = new[start : start + CHUNK]
+                    rows = model.encode(chunk, normalize_embeddings=True, show_progress_bar=False).astype("<f4")
+                    vectors.update(zip(chunk, rows, strict=True))
+                    with cache:
+                        entries = [(keys[text], vectors[text].tobytes()) for text in chunk]
+                        cache.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", entries)
+                    progress.update(len(chunk))
+    return np.stack([vectors[text] for text in texts])
+
+
+def _strings(texts: Iterable[object]) -> list[str]:
+    return ["" if pd.isna(text) else str(text).strip() for text in texts]
+
+
+def _load(encoder: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    try:
+        return SentenceTransformer(encoder, model_kwargs={"weights_only": True})
+    except (OSError, ValueError) as error:
+        raise ValueError(
+            f"could not load the sentence model {encoder}. Check the name and the connection, "
+            "or give another model or its folder with --encoder"
+        ) from error
+
+
+def _open_cache(encoder: str) -> sqlite3.Connection:
+    """A model's cache; one in memory where none can be written. A folder's model is known by its files' stamps."""
+    stamps = sorted((str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in Path(encoder).rglob("*"))
+    name = hashlib.sha256(repr((encoder, stamps)).encode()).hexdigest()[:16]
+    path = cache_folder() / "texts" / f"v{FORMAT_VERSION}-{name}.sqlite"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return _connect(path)
+    except (OSError, sqlite3.Error):
+        return _connect(":memory:")
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    cache = sqlite3.connect(path, timeout=60)
+    cache.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vector BLOB)")
+    cache.execute(f"PRAGMA user_version = {FORMAT_VERSION}")  # a write, which fails here if the file is read-only
+    return cache
