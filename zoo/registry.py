@@ -14,6 +14,7 @@ from tarfile import TarError
 from typing import Any
 from zipfile import BadZipFile
 
+from autodv_exp.prepare.hub import ModelNotFoundError
 from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
 from zoo.store import Store
 
@@ -47,6 +48,8 @@ def load(name: str, *, data: str | Path | None = None, download: bool = False, *
         return loader.load(store, **settings)
     except DatasetError as error:
         raise type(error)(f"{name}: {error}") from error
+    except ModelNotFoundError as error:
+        raise DatasetNotFoundError(f"{name}: {error}") from error
     except (ValueError, TypeError, LookupError, EOFError, OSError, BadZipFile, TarError, zlib.error) as error:
         if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
             raise

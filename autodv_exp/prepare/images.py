@@ -1,21 +1,21 @@
 """Images to feature rows, by a pretrained vision model. Needs the `images` extra."""
 
-import hashlib
-import tempfile
 from collections.abc import Callable
 from functools import cache as once
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-from zoo.sources import DatasetError, DatasetNotFoundError
+from autodv_exp.prepare import hub
+from autodv_exp.prepare.lazy_rows import LazyRows, cache_of
 
 CLIP = "openai/clip-vit-base-patch32"
-FORMAT_VERSION = 1
 BATCH = 32
-CHUNK = 512
-"""Images between two saves to the cache."""
+
+Network = Callable[[list[Any]], np.ndarray]
+_in_use: WeakValueDictionary[tuple[str, str | None], Network] = WeakValueDictionary()
 
 
 def describe(encoder: str) -> str:
@@ -35,32 +35,28 @@ def encode(
         download: Whether the model may be downloaded.
         cache: A folder for these very images, where finished rows are kept so that a killed run resumes.
     """
-    from tqdm.auto import tqdm
+    return encode_lazily(images, encoder, device=device, download=download, cache=cache)[:]
 
+
+def encode_lazily(
+    images: Any, encoder: str = CLIP, *, device: str | None = None, download: bool = False, cache: Path | None = None
+) -> LazyRows:
+    """As `encode`, but an image is encoded when its row is first used. The order of use changes no row."""
     if len(images) == 0:
-        raise DatasetError("There are no images to encode.")
-    network = once(lambda: _load(encoder, device, download))  # not loaded at all if every chunk is cached
-    folder = cache and cache / f"v{FORMAT_VERSION}-{_fingerprint(encoder)}"
-    chunks = []
-    with tqdm(total=len(images), desc="Encoding images", unit="image", disable=None, leave=False) as progress:
-        for start in range(0, len(images), CHUNK):
-            chunk = images[start : start + CHUNK]
-            path = folder and folder / f"{start}-{len(chunk)}.npy"
-            if path and path.exists():
-                chunks.append(np.load(path, allow_pickle=False))
-                progress.update(len(chunk))
-                continue
-            batches = []
-            for first in range(0, len(chunk), BATCH):
-                batches.append(network()([_rgb(image) for image in chunk[first : first + BATCH]]))
-                progress.update(len(batches[-1]))
-            chunks.append(np.concatenate(batches))
-            if path:
-                _save(path, chunks[-1])
-    return np.concatenate(chunks)
+        raise ValueError("There are no images to encode.")
+
+    @once  # not loaded at all if every row is cached, and shared by the sets that use it at the same time
+    def network() -> Network:
+        key = hub.fingerprint(encoder), device
+        return _in_use.get(key) or _in_use.setdefault(key, _load(encoder, device, download))
+
+    def compute(positions: np.ndarray) -> np.ndarray:
+        return network()([_rgb(images[position]) for position in positions])
+
+    return LazyRows(len(images), compute, cache_of(cache, encoder), batch=BATCH, unit="image")
 
 
-def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[Any]], np.ndarray]:
+def _load(encoder: str, device: str | None, download: bool) -> Network:
     from transformers import AutoModel  # first, so that a missing extra is told by its own package
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
@@ -68,11 +64,12 @@ def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[An
     import torch
 
     try:
-        processor = AutoImageProcessor.from_pretrained(encoder, local_files_only=not download, backend="pil")
-        model = AutoModel.from_pretrained(encoder, local_files_only=not download, weights_only=True)
+        folder = hub.model_folder(encoder, download=download, needs=["preprocessor_config.json"])
+        processor = AutoImageProcessor.from_pretrained(folder, backend="pil")
+        model = AutoModel.from_pretrained(folder, weights_only=True)
     except (OSError, ValueError) as error:
         way_out = "Check the name and the connection" if download else "Allow its download"
-        raise DatasetNotFoundError(
+        raise hub.ModelNotFoundError(
             f"Could not load the image encoder {encoder}. {way_out}, or give another model or its folder "
             "as the encoder, such as: autodv embed FOLDER --encoder facebook/dinov2-small"
         ) from error
@@ -82,10 +79,11 @@ def _load(encoder: str, device: str | None, download: bool) -> Callable[[list[An
     @torch.inference_mode()
     def run(images: list[Any]) -> np.ndarray:
         pixels = processor(images=images, return_tensors="pt")["pixel_values"]
+        pixels = pixels[torch.arange(BATCH) % len(images)]  # a short batch rounds differently, so it is filled up
         pooled = getattr(forward(pixel_values=pixels.to(model.device)), "pooler_output", None)
         if pooled is None:
-            raise DatasetError(f"{encoder} gives no pooled output. Name another encoder.")
-        return pooled.flatten(1).cpu().numpy()
+            raise ValueError(f"{encoder} gives no pooled output. Name another encoder.")
+        return pooled[: len(images)].flatten(1).cpu().numpy()
 
     return run
 
@@ -98,7 +96,7 @@ def _rgb(image: Any) -> Any:
             with Image.open(image) as opened:
                 return _rgb(ImageOps.exif_transpose(opened))
         except (OSError, Image.DecompressionBombError) as error:
-            raise DatasetError(f"{image} is not a readable image: {error}") from error
+            raise ValueError(f"{image} is not a readable image: {error}") from error
     if isinstance(image, np.ndarray):
         image = Image.fromarray(image)
     if image.mode.startswith("I;16"):  # PIL would clip all above 255 to white
@@ -106,16 +104,3 @@ def _rgb(image: Any) -> Any:
     if image.has_transparency_data:  # as a viewer shows it, not the colours hidden under the transparent part
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
-
-
-def _fingerprint(encoder: str) -> str:
-    """Of a model's name and, for a folder, of its files' sizes and times."""
-    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in Path(encoder).glob("*"))
-    return hashlib.sha256(repr((encoder, files)).encode()).hexdigest()[:16]
-
-
-def _save(path: Path, rows: np.ndarray) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        np.save(Path(folder) / path.name, rows)
-        (Path(folder) / path.name).replace(path)

@@ -68,12 +68,31 @@ def test_a_killed_run_resumes_after_its_last_chunk(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return np.array([np.asarray(image)[0, :, 0] for image in images], np.float32)
 
-    monkeypatch.setattr(encoder, "CHUNK", 3)
+    monkeypatch.setattr("autodv_exp.prepare.lazy_rows.CHUNK", 3)
     monkeypatch.setattr(encoder, "_load", lambda *_: network)
     with pytest.raises(KeyboardInterrupt):
         encoder.encode(IMAGES, cache=tmp_path)
     np.testing.assert_array_equal(encoder.encode(IMAGES, cache=tmp_path), IMAGES[:, 0])
     assert seen == [3, 2, 2]
+
+
+def test_only_the_rows_in_use_are_encoded_and_they_equal_those_of_the_whole(models, tmp_path):
+    images = np.random.default_rng(0).integers(256, size=(70, 8, 8), dtype=np.uint8)
+    whole = encoder.encode(images, models["clip"])
+    rows = encoder.encode_lazily(images, models["clip"], cache=tmp_path)
+    for index in ([69], [40, 3, 69, 3], slice(10, 14)):
+        np.testing.assert_array_equal(rows[index], whole[index])
+    later = encoder.encode_lazily(images, models["clip"], cache=tmp_path)
+    assert np.flatnonzero(later.done).tolist() == [3, 10, 11, 12, 13, 40, 69]
+    np.testing.assert_array_equal(later, whole)
+
+
+def test_consecutive_rows_that_the_first_release_cached_are_reused(tmp_path):
+    folder = tmp_path / "v1-bd1b092042afefc7"
+    folder.mkdir()
+    np.save(folder / "0-3.npy", np.eye(5, dtype=np.float32)[:3])
+    np.save(folder / "3-2.npy", np.eye(5, dtype=np.float32)[3:])
+    np.testing.assert_array_equal(encoder.encode(IMAGES, cache=tmp_path), np.eye(5))
 
 
 def test_stored_features_are_named_as_a_stand_in_and_never_given_for_another_encoder(data):
