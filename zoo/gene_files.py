@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import io, sparse
 
-from zoo.sources import DatasetError
+from zoo.errors import DatasetError
 
 Cells = tuple[sparse.csr_matrix, pd.DataFrame]
 LINES = 1000

@@ -1,16 +1,11 @@
 """Single-cell count matrices: cells x genes, with a type for each cell."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
-from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
+from zoo.errors import DatasetError
+from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store
 from zoo.tables import as_classes
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 
 @dataclass(kw_only=True)
@@ -24,7 +19,6 @@ class Counts(Source):
     urls: list[str] = field(default_factory=list)
     reader: str = "h5ad"
     """A function of `zoo.gene_files` that takes the files of `urls`."""
-    stand_in_for: str = ""
 
     def __post_init__(self) -> None:
         self.file = self.file or f"gene/{self.name}.h5ad"
@@ -37,13 +31,13 @@ class Counts(Source):
         """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
         from autodv_exp.prepare.columns import find_column
         from autodv_exp.prepare.counts import CountsRecipe
-        from zoo import gene_files
+        from zoo import gene_cache, gene_files
 
         if preprocess not in ("raw", "pca"):
             raise DatasetError(f"preprocess must be raw or pca, not {preprocess!r}.")
         published = self.urls and not store.find(self.file)
         if published:
-            X, cells = getattr(gene_files, self.reader)(*self._fetch(store))
+            X, cells = gene_cache.read(self.name, self.reader, [store.fetch(remote) for remote in self.remotes()])
         else:
             X, cells = gene_files.h5ad(store.require(self.file))
         types = as_classes(cells[find_column(label or self.label, cells.columns)])
@@ -59,14 +53,3 @@ class Counts(Source):
         which = f"{kept.sum():,} of {len(kept):,} cells{' as published' if published else ''}"
         how = f"{role}{which}, types under {100 * min_share:g}% left out; {how}"
         return self.dataset(X, types.codes[kept], class_names=types.categories, how=how)
-
-    def _fetch(self, store: Store) -> list[Path]:
-        from zoo.registry import names, source
-
-        try:
-            return [store.fetch(remote) for remote in self.remotes()]
-        except DatasetNotFoundError as error:
-            others: list[Any] = [source(name) for name in names(self.domain)]
-            near = [s.name for s in others if getattr(s, "stand_in_for", "") == self.name and s.at_hand(store)]
-            hint = f" Stand-ins at hand, under their own names: {', '.join(near)}." if near else ""
-            raise DatasetNotFoundError(f"{error}{hint}") from error

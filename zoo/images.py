@@ -14,7 +14,8 @@ import numpy as np
 
 from autodv_exp.prepare import images as encoders
 from zoo.arrays import read_npz
-from zoo.sources import Dataset, DatasetError, Source
+from zoo.errors import DatasetError, DatasetNotFoundError
+from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store, cache_folder
 
 SPLITS = {"train": ["train"], "test": ["test"], "all": ["train", "test"]}
@@ -27,6 +28,15 @@ class Pictures(NamedTuple):
     labels: np.ndarray
     class_names: Any
     which: str
+
+
+class Outline(NamedTuple):
+    """What a plan needs to know of images that are to be encoded."""
+
+    encoder: str
+    labels: np.ndarray
+    done: np.ndarray
+    """Which of the images are in the cache."""
 
 
 @dataclass(kw_only=True)
@@ -118,7 +128,15 @@ class Features(Source):
     """The images of another set, passed through an encoder."""
 
     domain: str = "image"
-    pixels: str
+    pixels: Pixels
+    size: int = 0
+    classes: int = 10
+    """The images and classes of the training split, for plans that are made before its download."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.pixels, Pixels):
+            raise DatasetError(f"{self.name}: what `pixels` names is not a set of pixels.")
+        super().__post_init__()
 
     def load(
         self,
@@ -129,34 +147,46 @@ class Features(Source):
         device: str | None = None,
     ) -> Dataset:
         """With no `encoder` named: the features that the data folder holds, or else CLIP's."""
-        for model, file in self._stored(store).items():
-            if split is None and encoder in (None, model):
-                with read_npz(store.require(file)) as stored:
-                    X, labels, class_names = stored["X"][:rows], stored["labels"][:rows], stored["class_names"]
-                how = f"{encoders.describe(model)} of {len(X):,} images (stored in the data folder)"
-                return self.dataset(X, labels, class_names=class_names, how=how)
+        if found := self._stored_for(store, encoder, split):
+            model, file = found
+            with read_npz(store.require(file)) as stored:
+                X, labels, class_names = stored["X"][:rows], stored["labels"][:rows], stored["class_names"]
+            how = f"{encoders.describe(model)} of {len(X):,} images (stored in the data folder)"
+            return self.dataset(X, labels, class_names=class_names, how=how)
         encoder = encoder or encoders.CLIP
-        images, labels, class_names, which = self._pixels().pictures(store, split, rows)
-        key = hashlib.sha256(np.ascontiguousarray(images).data).hexdigest()[:16]
-        folder = cache_folder() / "features" / f"{self.name}-{key}"
-        X = encoders.encode(images, encoder, device=device, download=store.download, cache=folder)
+        images, labels, class_names, which = self.pixels.pictures(store, split, rows)
+        X = encoders.encode_lazily(images, encoder, device=device, download=store.download, cache=self._cache(images))
         how = f"{encoders.describe(encoder)} of {len(X):,} images ({which})"
-        return self.dataset(X, labels, class_names=class_names, how=how)
+        return self.dataset(X if store.lazy else X[:], labels, class_names=class_names, how=how)
+
+    def outline(
+        self, store: Store, encoder: str | None = None, split: str | None = None, rows: int | None = None, **_: Any
+    ) -> Outline | None:
+        """What `load` would encode with these settings. Before the download, the classes are taken to be equal."""
+        if self._stored_for(store, encoder, split):
+            return None
+        encoder = encoder or encoders.CLIP
+        try:
+            images, labels, *_unused = self.pixels.pictures(store, split, rows)
+        except DatasetNotFoundError:
+            labels = np.arange(self.size)[:rows] % self.classes
+            return Outline(encoder, labels, np.zeros(len(labels), bool))
+        done = encoders.encode_lazily(images, encoder, cache=self._cache(images)).done
+        return Outline(encoder, np.unique(labels, return_inverse=True)[1], done)
 
     def remotes(self) -> list[Remote]:
-        return list(self._pixels().remotes())
+        return list(self.pixels.remotes())
 
     def at_hand(self, store: Store) -> bool:
-        return bool(self._stored(store)) or self._pixels().at_hand(store)
+        return bool(self._stored_for(store)) or self.pixels.at_hand(store)
 
-    def _stored(self, store: Store) -> dict[str, str]:
-        files = {model: f"features/{self.name}_{tag}.npz" for tag, model in STORED_ENCODERS.items()}
-        return {model: file for model, file in files.items() if store.find(file)}
+    def _stored_for(self, store: Store, encoder: str | None = None, split: str | None = None) -> tuple[str, str] | None:
+        """The model and the file of the data folder's features, if it has any that fit these settings."""
+        for tag, model in STORED_ENCODERS.items():
+            if split is None and encoder in (None, model) and store.find(file := f"features/{self.name}_{tag}.npz"):
+                return model, file
+        return None
 
-    def _pixels(self) -> Pixels:
-        from zoo.registry import source
-
-        loader = source(self.pixels)
-        if not isinstance(loader, Pixels):
-            raise DatasetError(f"{self.pixels} is not a set of pixels.")
-        return loader
+    def _cache(self, images: np.ndarray) -> Path:
+        key = hashlib.sha256(np.ascontiguousarray(images).data).hexdigest()[:16]
+        return cache_folder() / "features" / f"{self.name}-{key}"

@@ -15,7 +15,8 @@ from typing import Any
 from zipfile import BadZipFile
 
 from autodv_exp.prepare.hub import ModelNotFoundError
-from zoo.sources import Dataset, DatasetError, DatasetNotFoundError, Source
+from zoo.errors import DatasetError, DatasetNotFoundError
+from zoo.sources import Dataset, Source
 from zoo.store import Store
 
 KINDS = {
@@ -27,13 +28,16 @@ log = logging.getLogger(__name__)
 _registered: dict[str, Source] = {}
 
 
-def load(name: str, *, data: str | Path | None = None, download: bool = False, **settings: Any) -> Dataset:
+def load(
+    name: str, *, data: str | Path | None = None, download: bool = False, lazy: bool = False, **settings: Any
+) -> Dataset:
     """Loads a data set.
 
     Args:
         name: One of `names()`.
         data: A local data folder; by default $AUTODV_DATA, or else the download cache.
         download: Whether missing files may be downloaded into the cache.
+        lazy: Whether an image is encoded only when its row is first read, as by `X[rows]`.
         **settings: The set's own settings, which `autodv zoo NAME` lists.
     """
     loader = source(name)
@@ -43,13 +47,15 @@ def load(name: str, *, data: str | Path | None = None, download: bool = False, *
     rows = settings.get("rows")
     if rows is not None and not (isinstance(rows, Integral) and int(rows) > 0):
         raise DatasetError(f"{name}: rows must be a whole number above 0, not {rows!r}.")
-    store = Store(data, download)
+    store = Store(data, download, lazy)
     try:
         return loader.load(store, **settings)
+    except (DatasetNotFoundError, ModelNotFoundError) as error:
+        near = [other.name for other in _sources().values() if other.stand_in_for == name and other.at_hand(store)]
+        hint = f" Stand-ins at hand, under their own names: {', '.join(near)}." if near else ""
+        raise DatasetNotFoundError(f"{name}: {error}{hint}") from error
     except DatasetError as error:
         raise type(error)(f"{name}: {error}") from error
-    except ModelNotFoundError as error:
-        raise DatasetNotFoundError(f"{name}: {error}") from error
     except (ValueError, TypeError, LookupError, EOFError, OSError, BadZipFile, TarError, zlib.error) as error:
         if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
             raise
@@ -82,7 +88,7 @@ def available(names: Iterable[str], *, data: str | Path | None = None) -> list[s
     """Those of the sets that are at hand or can be downloaded. Each of the others gets a line in the log."""
     store, kept = Store(data), []
     for loader in map(source, dict.fromkeys(names)):
-        if loader.at_hand(store) or (loader.remotes() and not store.data):
+        if loader.available(store):
             kept.append(loader.name)
         elif store.data:
             log.warning("Leaving out %s: it is not in the data folder %s.", loader.name, store.data)
@@ -109,7 +115,7 @@ def _sources() -> dict[str, Source]:
     own = {}
     if file := os.environ.get("AUTODV_ZOO"):
         path = Path(file).expanduser().resolve()
-        own = _read_catalogue(path)
+        own = _read_catalogue(path, _built_in())
         for loader in own.values():
             if loader.name in _built_in():
                 raise DatasetError(f"{path}: {loader.name} is a built-in data set. Choose another name.")
@@ -120,10 +126,11 @@ def _sources() -> dict[str, Source]:
 @cache
 def _built_in() -> dict[str, Source]:
     files = sorted(Path(__file__).with_name("catalogue").glob("*.yaml"))
-    return {name: loader for file in files for name, loader in _read_catalogue(file).items()}
+    return {name: loader for file in files for name, loader in _read_catalogue(file, {}).items()}
 
 
-def _read_catalogue(path: Path) -> dict[str, Source]:
+def _read_catalogue(path: Path, others: dict[str, Source]) -> dict[str, Source]:
+    """The sets of a YAML file. The key `pixels` names a set above it, or one of the `others`."""
     import yaml
 
     try:
@@ -135,7 +142,12 @@ def _read_catalogue(path: Path) -> dict[str, Source]:
         raise DatasetError(
             f"{path} must map each set's name to its keys, as in `my_set: {{kind: table, file: a.csv}}`."
         )
-    return {str(name): _build(str(name), path, **entry) for name, entry in entries.items()}
+    sources: dict[str, Source] = {}
+    for name, entry in entries.items():
+        if isinstance(pixels := entry.get("pixels"), str) and pixels in (known := others | sources):
+            entry = entry | {"pixels": known[pixels]}
+        sources[str(name)] = _build(str(name), path, **entry)
+    return sources
 
 
 def _build(name: str, path: Path, /, kind: str = "table", **keys: Any) -> Source:

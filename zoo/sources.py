@@ -7,18 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from zoo.errors import DatasetError
+from zoo.store import Remote, Store
+
 if TYPE_CHECKING:
     import numpy as np
-
-    from zoo.store import Remote, Store
-
-
-class DatasetError(ValueError):
-    """A data set's name, settings or files are wrong."""
-
-
-class DatasetNotFoundError(DatasetError, FileNotFoundError):
-    """A data set's files are not at hand, and could not or may not be downloaded."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +20,7 @@ class Dataset:
 
     name: str
     X: Any
-    """float32, a row per item: an array, or CSR for raw counts."""
+    """float32, a row per item: an array, or CSR for raw counts. After `load(lazy=True)`, it may be `LazyRows`."""
     labels: np.ndarray | None
     """int64 indices into `class_names`."""
     class_names: tuple[str, ...]
@@ -51,6 +44,8 @@ class Source(ABC):
     """Whether the set is in Table 6 of the AutoDV paper."""
     continuum: bool = False
     """Whether the labels cut up a continuum, as stages or ages do, so that a map should show no gaps between them."""
+    stand_in_for: str = ""
+    """The set that this one is offered for, when that one cannot be had."""
     credit: str = ""
     licence: str = ""
     file: str = ""
@@ -74,17 +69,25 @@ class Source(ABC):
         remotes = self.remotes()
         return all(store.holds(remote) for remote in remotes) if remotes else not self.file
 
+    def available(self, store: Store) -> bool:
+        """Whether the set is at hand or can be downloaded, which nothing is while a data folder is named."""
+        return self.at_hand(store) or (bool(self.remotes()) and not store.data)
+
     def dataset(self, X: Any, classes: Any = None, *, class_names: Any = None, how: str = "") -> Dataset:
         """Makes the result. `classes` holds each row's class as any value, or as an index into `class_names`."""
         import numpy as np
         from sklearn.utils import check_array
 
-        X = check_array(X, accept_sparse="csr", dtype=np.float32, input_name=self.name)
+        from autodv_exp.prepare.lazy_rows import LazyRows
+
+        if not isinstance(X, LazyRows):
+            X = check_array(X, accept_sparse="csr", dtype=np.float32, input_name=self.name)
+        rows = len(X) if isinstance(X, LazyRows) else X.shape[0]
         labels, names = None, []
         if classes is not None:
             present, labels = np.unique(np.asarray(classes), return_inverse=True)
-            if labels.shape != X.shape[:1]:
-                raise DatasetError(f"{self.name} has {X.shape[0]} rows but {labels.size} labels.")
+            if labels.shape != (rows,):
+                raise DatasetError(f"{self.name} has {rows} rows but {labels.size} labels.")
             labels = labels.astype(np.int64)
             names = [str(value if class_names is None else class_names[value]) for value in present]
         origin = "; ".join(part for part in (self.about or self.name, how) if part)

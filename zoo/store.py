@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from zoo.sources import DatasetError, DatasetNotFoundError
-
-TIMEOUT_SECONDS = 60
+from autodv_exp._utils import storage
+from zoo.errors import DatasetNotFoundError
 
 
 def cache_folder() -> Path:
     """The zoo's part of the package's cache."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("AUTODV_CACHE") or user_cache_path("autodv")) / "zoo"
+    return storage.cache_folder() / "zoo"
 
 
 @dataclass(frozen=True)
@@ -36,13 +33,13 @@ class Remote:
 class Store:
     """Finds files. A data folder is the only place looked in, and nothing is downloaded while one is named."""
 
-    def __init__(self, data: str | Path | None = None, download: bool = False) -> None:
+    def __init__(self, data: str | Path | None = None, download: bool = False, lazy: bool = False) -> None:
         data = data or os.environ.get("AUTODV_DATA")
         self.data = Path(data).expanduser() if data else None
         if self.data and not self.data.is_dir():
             raise DatasetNotFoundError(f"The data folder {self.data} does not exist. Check DATA or AUTODV_DATA.")
         self.root = self.data or cache_folder()
-        self.download = download
+        self.download, self.lazy = download, lazy
         self.used: dict[Path, None] = {}  # in order, for the message if one of them is damaged
 
     def find(self, file: str) -> Path | None:
@@ -77,26 +74,9 @@ class Store:
                 f"{path} has not been downloaded. Pass download=True (or --download), "
                 "or name a folder that holds the set with AUTODV_DATA."
             )
-        import pooch
-        import requests
-        from tqdm.auto import tqdm
+        from zoo.download import download
 
-        pooch.get_logger().setLevel("WARNING")  # its advice on hashes is for programmers
-        try:
-            with tqdm(desc=f"Downloading {remote.folder}/{path.name}", total=1, unit="B", unit_scale=True) as bar:
-                downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS, chunk_size=2**16)
-                pooch.retrieve(remote.url, remote.checksum, path.name, path.parent, downloader=downloader)
-        except requests.RequestException as error:
-            cause = f"HTTP {error.response.status_code}" if error.response is not None else type(error).__name__
-            raise DatasetNotFoundError(
-                f"Could not download {remote.url} ({cause}). Try again, or save the file as {path}."
-            ) from error
-        except ValueError as error:
-            raise DatasetError(f"{remote.url} did not match its checksum and was not kept. Try again.") from error
-        except OSError as error:
-            raise OSError(
-                error.errno, f"Could not write {path}: {error.strerror or error}. Make room, or set AUTODV_CACHE."
-            ) from error
+        download(remote.url, path, remote.checksum)
         return path
 
     def _path(self, remote: Remote) -> Path:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from zoo.sources import Dataset, DatasetError, Source
+from zoo.errors import DatasetError
+from zoo.sources import Dataset, Source
 from zoo.store import Store
 
 BANDS = 10

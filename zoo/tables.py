@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
-from zoo.sources import Dataset, DatasetError, Source
+from zoo.errors import DatasetError
+from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store
 
 if TYPE_CHECKING:

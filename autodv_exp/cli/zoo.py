@@ -60,5 +60,7 @@ def _describe(dataset: zoo.Dataset, loader: zoo.Source) -> None:
     settings = ", ".join(f"{key}={value}" for key, value in settings_of(loader).items())
     print(f"{dataset.name}: {dataset.X.shape[0]:,} rows x {dataset.X.shape[1]:,} columns, {classes}")
     print(f"  origin: {dataset.origin}")
+    if loader.credit:
+        print(f"  credit: {loader.credit}" + f"; licence: {loader.licence}" * bool(loader.licence))
     print(f"  group: {dataset.group}")
     print(f"  settings, with their defaults: {settings or 'none'}")

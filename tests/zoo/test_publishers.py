@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.io import mmwrite, savemat
 
 import zoo
+from zoo import gene_files
 
 COUNTS = np.random.default_rng(0).poisson(1.0, (40, 7))
 TYPES = np.array(["alpha"] * 20 + ["beta"] * 19 + ["rare"])
@@ -178,11 +179,34 @@ def scdcc_files():
         ("worm_neuron", scdcc_files, ("1", "2")),
     ],
 )
-def test_cells_keep_their_counts_and_types_and_rare_types_go(web, name, files, types):
-    dataset = published(web, name, *files())
-    assert (dataset.X.format, dataset.X.dtype) == ("csr", np.float32)
-    np.testing.assert_array_equal(dataset.X.toarray(), COUNTS[:39])
-    assert classes(dataset) == [types[0]] * 20 + [types[1]] * 19
+def test_cells_keep_their_counts_and_types_and_rare_types_go(web, monkeypatch, name, files, types):
+    first = published(web, name, *files())
+    monkeypatch.delattr(gene_files, zoo.source(name).reader)  # the second load must not parse again
+    for dataset in (first, zoo.load(name)):
+        assert (dataset.X.format, dataset.X.dtype) == ("csr", np.float32)
+        np.testing.assert_array_equal(dataset.X.toarray(), COUNTS[:39])
+        assert classes(dataset) == [types[0]] * 20 + [types[1]] * 19
+
+
+def test_cells_are_parsed_again_if_their_file_changes_or_the_parsed_copy_is_damaged(web, tmp_path):
+    published(web, "worm_neuron", *scdcc_files())
+    (tmp_path / "cache/zoo/worm_neuron/worm_neuron_cell.h5").write_bytes(hdf5({"X": COUNTS[:2], "Y": [1, 2]}))
+    assert zoo.load("worm_neuron").X.shape[0] == 2
+    for parsed in (tmp_path / "cache/zoo/parsed").iterdir():
+        parsed.write_bytes(parsed.read_bytes()[:100])
+    assert zoo.load("worm_neuron").X.shape[0] == 2
+
+
+def test_texts_of_both_files_are_encoded_but_their_model_is_not_fetched_unasked(web, monkeypatch):
+    monkeypatch.setattr(zoo.source("text_banking77"), "checksums", {"train.csv": None, "test.csv": None})
+    monkeypatch.setattr("autodv_exp.prepare.texts.encode", lambda texts, _: [[len(text)] for text in texts])
+    monkeypatch.setattr("autodv_exp.prepare.hub.cached", lambda *_: None)
+    files = 'text,category\n"\nWhere, and when?",card_arrival\nNA,age_limit\n', "text,category\nLost,card_arrival\n"
+    dataset = published(web, "text_banking77", *files)
+    assert dataset.X.tolist() == [[16], [2], [4]]
+    assert classes(dataset) == ["card_arrival", "age_limit", "card_arrival"]
+    with pytest.raises(zoo.DatasetNotFoundError, match=r"MiniLM.*has not been downloaded"):
+        zoo.load("text_banking77")
 
 
 def test_gene_settings_choose_the_label_the_rare_types_and_the_preprocessing(web):
@@ -200,6 +224,13 @@ def test_a_uci_table_loses_its_identifiers_and_unlabelled_rows_and_gains_one_hot
     np.testing.assert_allclose(dataset.X, [[-(1.5**0.5), 1, 0], [0, 0, 1], [1.5**0.5, 1, 0]], atol=1e-6)
     assert classes(dataset) == ["D", "C", "D"]
     assert "1 unlabelled" in dataset.origin
+
+
+def test_nann_is_a_missing_value_in_the_cirrhosis_table(web):
+    text = "ID,N_Days,Status,Drug,Copper\n1,4,D,Placebo,10\n2,5,C,NaNN,NaNN\n3,6,D,NaN,30\n4,7,C,Penicillamine,NaN\n"
+    dataset = published(web, "cirrhosis", text)
+    np.testing.assert_allclose(dataset.X[:, 0], [-(2**0.5), 0, 2**0.5, 0], atol=1e-6)
+    np.testing.assert_array_equal(dataset.X[1, 1:], dataset.X[2, 1:])
 
 
 def workbook():

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import re
 
 import anndata
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from scipy import sparse
 
 import zoo
+from zoo.download import MIRRORS, addresses
 
 IRIS = "https://archive.ics.uci.edu/static/public/53/data.csv"
 TABLE = b"length,width,class\n5.1,3.5,setosa\n7.0,3.2,versicolor\n4.9,3.0,setosa\n"
@@ -51,13 +53,70 @@ def test_a_failed_download_names_the_address_and_the_cause():
         zoo.load("iris", download=True)
 
 
-def test_a_cut_off_download_leaves_nothing_and_can_be_repeated(web, tmp_path):
-    web.files[IRIS], web.cut_off = TABLE, True
-    with pytest.raises(zoo.DatasetNotFoundError, match="Could not download"):
+def test_a_download_that_is_always_cut_off_leaves_nothing_and_can_be_repeated(web, tmp_path):
+    web.files[IRIS], web.faults[IRIS] = TABLE, ["cut off"] * 4
+    with pytest.raises(zoo.DatasetNotFoundError, match=r"Could not download.*\(cut off\)"):
         zoo.load("iris", download=True)
     assert not kept(tmp_path)
-    web.cut_off = False
     assert len(zoo.load("iris", download=True).X) == 3
+
+
+def test_passing_faults_are_tried_again_after_ever_longer_pauses(web, tmp_path):
+    web.files[IRIS], web.faults[IRIS] = TABLE, ["hang up", (503, {}), "cut off"]
+    zoo.load("iris", download=True)
+    assert [path.read_bytes() for path in kept(tmp_path)] == [TABLE]
+    assert web.pauses == [1, 4, 10]
+
+
+@pytest.mark.parametrize(("asked", "pause"), [("30", 30), ("86400", 120), ("Fri, 31 Dec 1999 23:59:59 GMT", 1)])
+def test_a_server_that_asks_for_a_pause_gets_it_within_a_limit(web, asked, pause):
+    web.files[IRIS], web.faults[IRIS] = TABLE, [(429, {"Retry-After": asked})]
+    zoo.load("iris", download=True)
+    assert web.pauses == [pause]
+
+
+def test_a_refusal_is_not_tried_again(web):
+    web.faults[IRIS] = [(403, {})]
+    with pytest.raises(zoo.DatasetNotFoundError, match="HTTP 403"):
+        zoo.load("iris", download=True)
+    assert (web.asked, web.pauses) == ([IRIS], [])
+
+
+def test_a_redirect_is_followed_and_the_file_keeps_its_name(web, tmp_path):
+    web.files["https://files.example/1234"] = TABLE
+    web.faults[IRIS] = [(302, {"Location": "https://files.example/1234"})]
+    assert len(zoo.load("iris", download=True).X) == 3
+    assert [path.name for path in kept(tmp_path)] == ["data.csv"]
+
+
+@pytest.mark.parametrize("faults", [[(403, {})], [(503, {})], ["cut off"], []])
+def test_a_mirror_is_tried_at_once_if_the_publisher_fails_or_sends_another_file(web, faults):
+    url = "https://ossci-datasets.s3.amazonaws.com/mnist/a.gz"
+    web.files = {url: b"another file", "https://storage.googleapis.com/cvdf-datasets/mnist/a.gz": TABLE}
+    web.faults[url] = list(faults)
+    remote = zoo.Remote(url, "mnist", f"sha256:{hashlib.sha256(TABLE).hexdigest()}")
+    assert zoo.Store(download=True).fetch(remote).read_bytes() == TABLE
+    assert not web.pauses
+
+
+def test_every_mirror_is_in_use_and_a_strangers_is_held_to_a_checksum():
+    remotes = [remote for name in zoo.names() for remote in zoo.source(name).remotes()]
+    assert all(any(re.match(start, remote.url) for remote in remotes) for start in MIRRORS)
+    own = ("https://www.ncbi.nlm.nih.gov/", "https://s3-us-west-2.amazonaws.com/10x.files/", "https://falexwolf.de/")
+    assert all(one.checksum or url.startswith(own) for one in remotes for url in addresses(one.url)[1:])
+    assert addresses(zoo.source("campbell").urls[1])[1].endswith(
+        "/geo/download/?acc=GSE93374&format=file&file=GSE93374_cell_metadata.txt.gz"
+    )
+
+
+def test_a_set_that_cannot_be_had_is_left_out_with_a_line(tmp_path, caplog):
+    names = ["iris", "text_tweets", "circle"]
+    assert zoo.available(names) == ["iris", "circle"]
+    (tmp_path / "corpus").mkdir()
+    np.savez(tmp_path / "corpus/text_tweets.npz", X=np.eye(2, dtype=np.float16), labels=[1, 0], names=["a", "b"])
+    assert zoo.available(names, data=tmp_path) == ["text_tweets", "circle"]
+    assert [line.partition(":")[0] for line in caplog.messages] == ["Leaving out text_tweets", "Leaving out iris"]
+    assert zoo.load("text_tweets", data=tmp_path).class_names == ("a", "b")
 
 
 def test_a_download_is_kept_only_if_it_has_its_checksum(web, tmp_path, monkeypatch):

@@ -77,7 +77,7 @@ paul15:
   about: Mouse myeloid progenitors (Paul et al. 2015, GSE72857)
   continuum: true
   reader: paul15
-  urls: [https://falexwolf.de/data/paul15.h5]
+  urls: [https://exampledata.scverse.org/scanpy/paul15.h5]
   group: blood
 zilionis_lung:
   kind: counts

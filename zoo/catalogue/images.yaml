@@ -1,13 +1,6 @@
-mnist: {kind: "zoo.images:Features", pixels: mnist_pixels, paper: true, about: &mnist "MNIST (LeCun et al. 1998)"}
-fashion_mnist:
-  {kind: "zoo.images:Features", pixels: fashion_mnist_pixels, paper: true, about: &fashion "Fashion-MNIST (Xiao et al. 2017)"}
-cifar10: {kind: "zoo.images:Features", pixels: cifar10_pixels, paper: true, about: &cifar "CIFAR-10 (Krizhevsky 2009)"}
-olivetti:
-  {kind: "zoo.images:Features", pixels: olivetti_pixels, about: &olivetti "Olivetti faces (AT&T Laboratories Cambridge)"}
-
 mnist_pixels:
   kind: zoo.images:Idx
-  about: *mnist
+  about: &mnist MNIST (LeCun et al. 1998)
   group: mnist
   file: images/mnist.npz
   url: https://ossci-datasets.s3.amazonaws.com/mnist/
@@ -19,7 +12,7 @@ mnist_pixels:
 
 fashion_mnist_pixels:
   kind: zoo.images:Idx
-  about: *fashion
+  about: &fashion Fashion-MNIST (Xiao et al. 2017)
   group: fashion_mnist
   file: images/fashion_mnist.npz
   url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/
@@ -32,7 +25,7 @@ fashion_mnist_pixels:
 
 cifar10_pixels:
   kind: zoo.images:Cifar
-  about: *cifar
+  about: &cifar CIFAR-10 (Krizhevsky 2009)
   group: cifar10
   file: images/cifar10.npz
   url: https://www.cs.toronto.edu/~kriz/
@@ -42,12 +35,17 @@ cifar10_pixels:
 
 olivetti_pixels:
   kind: zoo.images:Olivetti
-  about: *olivetti
+  about: &olivetti Olivetti faces (AT&T Laboratories Cambridge)
   group: olivetti
   file: images/olivetti.npz
   url: https://ndownloader.figshare.com/files/5976027
   checksums: # as scikit-learn ships it
     olivettifaces.mat: sha256:b612fb967f2dc77c9c62d3e1266e0c73d5fca46a4b8906c18e454d41af987794
+
+mnist: {kind: &features "zoo.images:Features", pixels: mnist_pixels, paper: true, about: *mnist, size: 60000}
+fashion_mnist: {kind: *features, pixels: fashion_mnist_pixels, paper: true, about: *fashion, size: 60000}
+cifar10: {kind: *features, pixels: cifar10_pixels, paper: true, about: *cifar, size: 50000}
+olivetti: {kind: *features, pixels: olivetti_pixels, about: *olivetti, size: 400, classes: 40}
 
 mammoth:
   kind: zoo.arrays:PointCloud

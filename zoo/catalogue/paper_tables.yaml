@@ -16,6 +16,7 @@ cirrhosis:
   uci: 878
   label: Status
   drop: [ID, N_Days]
+  options: {na_values: NaNN} # beside NaN, in its numbers and its categories
 pirvision:
   kind: zoo.table_homes:Uci
   paper: true
