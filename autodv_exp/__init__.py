@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from autodv_exp._utils import moved  # noqa: F401  (keeps the old names of modules importable)
+
 if TYPE_CHECKING:
     from autodv_exp.estimator import AutoDV
 

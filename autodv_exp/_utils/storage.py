@@ -1,10 +1,13 @@
-"""Where files are kept, and how they are written without ever being half there."""
+"""Where files are kept, what they are named, and how they are written without ever being half there."""
 
+import hashlib
+import json
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -25,3 +28,21 @@ def atomic(path: str | Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+def digest(value: Any) -> str:
+    """A short name for plain values and arrays, which changes when any of them does. Stored files bear it."""
+
+    def plain(item: Any) -> Any:
+        import numpy as np
+
+        if isinstance(item, np.ndarray):
+            return [item.shape, str(item.dtype), hashlib.sha256(item.tobytes()).hexdigest()]
+        return str(item)
+
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=plain).encode()).hexdigest()[:24]

@@ -1,6 +1,7 @@
-"""Versioned safetensors files: arrays and plain values, never a pickle."""
+"""Versioned safetensors files, and checkpoints: arrays and plain values, never a pickle."""
 
 import json
+import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,17 @@ def read_tensors(path: str | Path, kind: str, version: int) -> tuple[dict[str, A
         raise ValueError(f"{path} is damaged, or is not an {kind}: {error}") from error
     texts = {name: text if isinstance(text, str) else np.array(text) for name, text in facts.pop("texts").items()}
     return values | texts, facts
+
+
+def read_checkpoint(path: str | Path) -> dict[str, Any]:
+    """A Lightning checkpoint's tensors and plain values. Nothing is unpickled."""
+    import torch
+
+    with Path(path).open("rb") as stream:
+        try:
+            return torch.load(stream, map_location="cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, OSError) as error:
+            raise ValueError(f"{path} is damaged, or is no checkpoint of tensors and plain values.") from error
 
 
 def check_format(path: str | Path, facts: Mapping[str, Any], kind: str, version: int) -> None:

@@ -4,6 +4,7 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
+from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
 PARTS = ("quality", "ablation", "gallery", "scale")
@@ -23,6 +24,7 @@ def main(argv: list[str]) -> int:
         help="a data folder with the publisher's 70,000 images in fashion-mnist/, if --data lacks them",
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
+    parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
     for peer in ("umap", "pacmap", "openTSNE"):
         if find_spec(peer) is None:
@@ -41,7 +43,12 @@ def main(argv: list[str]) -> int:
             runs.to_csv(temporary, index=False)
         if module is scale:
             save(scale.plot(runs), args.output / "time.png", dpi=130)
-        print(f"\n{part.capitalize()}\n{module.summary(runs).to_string(float_format='{:.3f}'.format, na_rep='')}")
+        summary = module.summary(runs)
+        print(f"\n{part.capitalize()}\n{summary.to_string(float_format='{:.3f}'.format, na_rep='')}")
+        if args.docs:
+            shown = module.tables(runs) if hasattr(module, "tables") else {part: summary.reset_index()}
+            tables = {f"benchmark/{name}": markdown(table) for name, table in shown.items()}
+            print("Docs:", *write_tables(tables) or [f"no page marks {', '.join(tables)}"])
         if module is quality:
             print("Data:", *runs.data.unique(), sep="\n  ")
     print(f"\nResults: {args.output}")

@@ -6,8 +6,9 @@ import os
 import sys
 from pathlib import Path
 
+from autodv_exp._utils.doc_tables import write_tables
 from autodv_exp.evaluation.studies import runner
-from autodv_exp.runner.config import PROFILES
+from autodv_exp.runner.config import PROFILES, read
 
 
 def main(argv: list[str]) -> int:
@@ -32,13 +33,14 @@ def main(argv: list[str]) -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a study, or the path of its YAML")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: $AUTODV_DATA)")
     parser.add_argument("--online", action="store_true", help="log to your W&B account as the study runs")
+    parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(arguments)
     return _study(args) if args.names else _list()
 
 
 def _list() -> int:
     for name, path in runner.known().items():
-        print(f"{name:<12} {runner.read(path)['title']}")
+        print(f"{name:<12} {read(path)['title']}")
     return 0
 
 
@@ -55,6 +57,9 @@ def _study(args: argparse.Namespace) -> int:
         runs = runner.execute(path, parts, args.profile, data, folder, args.online)
         print((folder / f"{path.stem}.md").read_text(encoding="utf-8"))
         print(f"Wrote {folder / path.stem}.md, with its tables and pictures beside it.", flush=True)
+        if args.docs and not any(run.failures for run in runs):
+            tables = {f"{args.profile}/{name}": text for run in runs for name, text in run.markdown_tables().items()}
+            print("Docs:", *write_tables(tables) or [f"no page marks {', '.join(tables)}"])
         with runs[0].attempt("Logging to W&B"):
             tracking.log_study(path.stem, runs)
         failures += [f"{run.name}: {failure}" for run in runs for failure in run.failures]

@@ -1,15 +1,20 @@
-"""Reads an experiment's YAML, and layers its base, its profile and overrides into one LightningCLI config."""
+"""Reads the YAML of an experiment or a study, and layers its base, its profile and overrides."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from autodv_exp._utils.moved import present_name
+
 PROFILES = ("paper", "cpu", "smoke")
 _PACKAGE = Path(__file__).parents[1]
 EXPERIMENTS = next(folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "experiments").is_dir())
 Config = dict[str, Any]
+Finder = Callable[[str, Path], Path]
+"""From the name of a base, and the folder of the file that names it, to its path."""
 
 
 def find(name: str | Path, beside: Path = Path()) -> Path:
@@ -21,29 +26,39 @@ def find(name: str | Path, beside: Path = Path()) -> Path:
     raise FileNotFoundError(f"There is no experiment file {name}. The built-in ones: {built_in}.")
 
 
-def layered(path: Path, profile: str, local: bool, within: tuple[Path, ...] = ()) -> Config:
-    """The file's base, then its own keys, its keys for a local data folder, and its keys for the profile."""
+def layered(path: Path, profile: str, local: bool) -> Config:
+    """The settings of an experiment's file at a profile."""
+    return reduce(merged, layers(read(path), path, profile, local), {})
+
+
+def layers(
+    content: Config, path: Path, profile: str, local: bool, find: Finder = find, within: tuple[Path, ...] = ()
+) -> Iterator[Config]:
+    """The layers of a file's base, then its own keys, those for a local data folder, and those for the profile."""
     if profile not in PROFILES:
         raise ValueError(f"There is no profile {profile!r}. The profiles: {', '.join(PROFILES)}.")
     if path in within:
         raise ValueError(f"{path} is its own base.")
-    own = _read(path)
+    own = dict(content)
     base, profiles, for_local = own.pop("base", None), own.pop("profiles", None) or {}, own.pop("local", None)
     if not isinstance(profiles, dict) or not profiles.keys() <= set(PROFILES):
-        raise ValueError(f"{path}: `profiles` must map some of {', '.join(PROFILES)} to their settings.")
-    config = layered(find(str(base), path.parent), profile, local, (*within, path)) if base else {}
+        raise ValueError(f"{path}: `profiles` must map some of {', '.join(PROFILES)} to settings, not {profiles}.")
+    if base:
+        base = find(str(base), path.parent)
+        yield from layers(read(base), base, profile, local, find, (*within, path))
     overlay = profiles.get(profile)
     if isinstance(overlay, str):
-        overlay = _read(find(overlay, path.parent))
+        overlay = read(find(overlay, path.parent))
     for layer in (own, for_local if local else None, overlay):
         if not isinstance(layer, dict | None):
             raise ValueError(f"{path}: {layer!r} stands where a mapping of settings belongs.")
-        config = merged(config, layer or {})
-    return config
+        yield layer or {}
 
 
 def merged(config: Config, layer: Mapping[str, Any]) -> Config:
     """`config` with the layer's values, whose keys may be dotted. A new class_path drops the old one's arguments."""
+    if isinstance(layer.get("class_path"), str):
+        layer = {**layer, "class_path": present_name(layer["class_path"])}
     replaces = layer.get("class_path", config.get("class_path")) != config.get("class_path")
     result = {} if replaces else dict(config)
     for dotted, value in layer.items():
@@ -68,7 +83,7 @@ def with_init_args(value: Any) -> Any:
     return {"class_path": items.pop("class_path"), "init_args": items} if "class_path" in items else items
 
 
-def _read(path: Path) -> Config:
+def read(path: Path) -> Config:
     try:
         with path.open("rb") as stream:
             content = yaml.safe_load(stream)

@@ -1,45 +1,35 @@
 """An experiment: a YAML file at a profile, run through LightningCLI in a folder named by its settings."""
 
 import os
-import re
 import warnings
-from argparse import ArgumentError
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
-from jsonargparse import Namespace
 from lightning import LightningDataModule, LightningModule, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
-from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.cli import LightningCLI
 from lightning.pytorch.loggers import WandbLogger
-from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
-from autodv_exp._utils.storage import atomic
-from autodv_exp.paper.data.shards import digest
-from autodv_exp.paper.networks.mapper import read_checkpoint
+from autodv_exp._utils.tensor_files import read_checkpoint
+from autodv_exp.runner import folders
 from autodv_exp.runner.config import Config, find, layered, merged, with_init_args
+from autodv_exp.runner.logging import Wandb
+from autodv_exp.runner.settings import build_datamodule, completed, short_errors
 
 DEFAULTS = {"seed_everything": 0, "trainer": {"default_root_dir": "runs", "devices": 1}}
-WANDB = "autodv_exp.runner.logging.Wandb"
-# Settings that leave the trained weights as they are, and so do not name the run's folder.
-INCIDENTAL = {
-    "data": ("test", "jobs", "scheduler", "workers"),
-    "trainer": ("default_root_dir", "logger", "log_every_n_steps", "enable_progress_bar", "enable_model_summary"),
-}
 
 
 class Experiment:
-    """Equal settings share one folder, so a run is resumed or reused, and never mixed up with another.
+    """Equal settings and data share one folder, so a run is resumed or reused, and never mixed up with another.
 
     Args:
         config: A YAML file, or the name of one in experiments/.
-        profile: paper, cpu or smoke.
+        profile: One of `config.PROFILES`.
         data: A local data folder; by default $AUTODV_DATA, and without that, data is downloaded.
         overrides: Values for dotted keys, such as {"data.teacher.method": "umap"}.
     """
@@ -57,18 +47,29 @@ class Experiment:
             self.config = merged(self.config, {"data.data": str(Path(data).expanduser().resolve())})
         self.config = merged(self.config, overrides or {})
         try:
-            self._parsed = _parser().parse_object(with_init_args(self.config))
-        except ArgumentError as error:
-            raise ValueError(f"{path.name}: {_cause(error)} `--print_config` shows all keys.") from error
-        self.settings: Config = yaml.safe_load(_parser().dump(self._parsed, skip_none=False))
-        """Every setting, with the defaults filled in."""
-        self.folder = Path(self._parsed.trainer.default_root_dir) / f"{path.stem}-{profile}-{self._digest()}"
+            self.settings = completed(self.config)
+            """Every setting, with the defaults filled in."""
+        except ValueError as error:
+            raise ValueError(f"{path.name}: {error} `--print_config` shows all keys.") from error
+        self._name = f"{path.stem}-{profile}"
+        self._own_files = bool(data or os.environ.get("AUTODV_ZOO"))
 
     @cached_property
     def datamodule(self) -> Any:
         """The data module alone, for its subsets and its teacher's maps."""
-        with _short_errors():
-            return _parser().instantiate(Namespace(data=self._parsed.data)).data
+        return build_datamodule(self.config)
+
+    @cached_property
+    def folder(self) -> Path:
+        return folders.find(self._name, self.settings, lambda: self._fingerprint)
+
+    @cached_property
+    def _fingerprint(self) -> str | None:
+        """A digest of what training reads from the user's own files. Downloads and bundled sets do not change."""
+        if not self._own_files:
+            return None
+        datamodule = build_datamodule(self.config)  # not the kept one, which would hold on to its data sets
+        return datamodule.fingerprint() if hasattr(datamodule, "fingerprint") else None
 
     @property
     def finished(self) -> bool:
@@ -83,18 +84,19 @@ class Experiment:
     def fit(self, *, group: str | None = None, tags: Sequence[str] = (), start: Path | None = None) -> Path:
         """Trains, from `start` or the run's last checkpoint, unless that is done. Returns the chosen checkpoint."""
         if self.finished:
+            folders.record_data(self.folder, self._fingerprint)
             return self.checkpoint
         last = self.folder / "last.ckpt"
         start = start or (last if last.exists() else None)
         with self._running(start, group, tags) as cli:
             trainer = cli.trainer
             if trainer.is_global_zero:
-                with atomic(self.folder / "config.yaml") as temporary:
-                    temporary.write_text(yaml.safe_dump(self.settings, sort_keys=False), encoding="utf-8")
+                folders.record_data(self.folder, self._fingerprint)
+                folders.record_settings(self.folder, self.settings)
             if isinstance(trainer.logger, WandbLogger):
                 trainer.logger.log_hyperparams(merged({}, self.settings))
             trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=start, weights_only=True)
-            if trainer.is_global_zero and not (self._parsed.trainer.fast_dev_run or trainer.interrupted):
+            if trainer.is_global_zero and not (self.settings["trainer"]["fast_dev_run"] or trainer.interrupted):
                 (self.folder / "finished").touch()
         return self.checkpoint
 
@@ -116,11 +118,11 @@ class Experiment:
         if checkpoint:
             read_checkpoint(checkpoint)  # refuses a damaged file before any work
         placed: Config = {"default_root_dir": str(self.folder)}
-        logger = self.config["trainer"].get("logger")
-        if isinstance(logger, dict) and logger.get("class_path") == WANDB:
+        logger = self.settings["trainer"]["logger"]
+        if isinstance(logger, dict) and logger["class_path"] == f"{Wandb.__module__}.{Wandb.__name__}":
             self.folder.mkdir(parents=True, exist_ok=True)
-            labels = {"name": self.folder.name, "save_dir": str(self.folder), "group": group, "tags": list(tags)}
-            placed["logger"] = labels | logger
+            labels = {"name": self.folder.name, "save_dir": str(self.folder.resolve()), "group": group, "tags": [*tags]}
+            placed["logger"] = labels | self.config["trainer"]["logger"]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PossibleUserWarning)
             warnings.filterwarnings("ignore", "LightningCLI's args parameter|Checkpoint directory|.*LeafSpec")
@@ -144,18 +146,12 @@ class Experiment:
 
                     wandb.finish()
 
-    def _digest(self) -> str:
-        shaping = merged({}, self.settings)
-        for section, keys in INCIDENTAL.items():
-            shaping[section] = {key: value for key, value in shaping[section].items() if key not in keys}
-        return digest(shaping)[:8]
-
 
 class _CLI(LightningCLI):
     """Keeps all checkpoints in the run's folder, and among them the last."""
 
     def instantiate_classes(self) -> None:
-        with _short_errors():
+        with short_errors():
             super().instantiate_classes()
 
     def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Trainer:
@@ -168,32 +164,3 @@ class _CLI(LightningCLI):
         for callback in checkpoints:
             callback.dirpath = callback.dirpath or os.path.realpath(config["default_root_dir"])
         return super()._instantiate_trainer(config, callbacks)
-
-
-@cache
-def _parser() -> LightningArgumentParser:
-    """LightningCLI's arguments, to check settings and fill in defaults without building or seeding anything."""
-    parser = LightningArgumentParser(exit_on_error=False)
-    parser.add_argument("--seed_everything", type=int)
-    parser.add_lightning_class_args(Trainer, "trainer")
-    parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True)
-    parser.add_lightning_class_args(LightningDataModule, "data", subclass_mode=True)
-    return parser
-
-
-@contextmanager
-def _short_errors() -> Iterator[None]:
-    """For settings that pass the parser and fail in a constructor, such as a GPU that this machine lacks."""
-    try:
-        yield
-    except (ValueError, MisconfigurationException) as error:
-        raise ValueError(_cause(error)) from error
-
-
-def _cause(error: Exception) -> str:
-    """The key and the innermost fault. jsonargparse repeats the whole value at every level around them."""
-    message = " ".join(str(error).split())
-    *outer, fault = re.split(r'Parser key "([^"]+)": ', message.partition(" - Expected a <class 'NoneType'>")[0])
-    fault = fault.rpartition("Errors: - ")[2].partition(" Given value")[0].replace("typing.Literal", "value in ")
-    key = ".".join(outer[1::2])
-    return f"{key}: {fault.rstrip('.')}." if key else f"{fault.rstrip('.')}."

@@ -1,17 +1,7 @@
 import pytest
 
-from autodv_exp.runner.config import EXPERIMENTS, layered
+from autodv_exp.runner.config import EXPERIMENTS
 from autodv_exp.runner.experiment import Experiment
-
-
-def test_layers_apply_in_order(tmp_path):
-    (tmp_path / "base.yaml").write_text("x: {a: base, b: base, c: base, d: base}")
-    (tmp_path / "own.yaml").write_text(
-        "base: base.yaml\nx: {b: own, c: own, d: own}\nlocal: {x.c: local, x.d: local}\nprofiles: {cpu: {x.d: cpu}}"
-    )
-    local, plain = layered(tmp_path / "own.yaml", "cpu", local=True), layered(tmp_path / "own.yaml", "paper", False)
-    assert local == {"x": {"a": "base", "b": "own", "c": "local", "d": "cpu"}}
-    assert plain == {"x": {"a": "base", "b": "own", "c": "own", "d": "own"}}
 
 
 def test_the_paper_profile_has_the_papers_settings():
@@ -40,11 +30,3 @@ def test_the_cpu_profile_keeps_a_fair_test():
 def test_every_experiment_has_valid_settings_at_full_size(path, tmp_path):
     assert Experiment(path, "paper").folder.name.startswith(f"{path.stem}-paper")
     assert Experiment(path, "cpu", data=tmp_path).settings["data"]["init_args"]["data"] == str(tmp_path)
-
-
-def test_only_settings_that_shape_the_weights_name_the_run(tiny):
-    def folder(overrides):
-        return Experiment(tiny, "smoke", overrides=overrides).folder
-
-    assert folder({"data.jobs": 7, "data.test.count": 1, "trainer.logger.online": True}) == folder({})
-    assert folder({"model.learning_rate": 0.5}) != folder({})

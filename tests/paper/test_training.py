@@ -5,10 +5,10 @@ import sys
 import pytest
 import torch
 
+from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.metrics.clustering import nmi, silhouette
 from autodv_exp.paper.callbacks import FarWeightDecay
 from autodv_exp.paper.module import PaperModule
-from autodv_exp.paper.networks.mapper import read_checkpoint
 from autodv_exp.paper.scores import MapScores
 from autodv_exp.runner.experiment import Experiment
 

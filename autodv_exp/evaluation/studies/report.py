@@ -6,8 +6,8 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from autodv_exp._utils.storage import write_text
 from autodv_exp.evaluation.studies.runner import known
-from autodv_exp.evaluation.studies.study import write_text
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; margin: 2rem auto; max-width: 100rem; padding: 0 1rem }

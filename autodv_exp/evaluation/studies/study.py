@@ -1,7 +1,5 @@
 """What a study is, and the run through which it keeps its work and hands in its results."""
 
-import hashlib
-import json
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +13,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from autodv_exp._utils.storage import atomic, cache_folder
+from autodv_exp._utils.doc_tables import markdown
+from autodv_exp._utils.storage import atomic, cache_folder, digest, write_text
 from autodv_exp.plots.static import save
 
 CACHE_VERSION = 1
@@ -98,8 +97,10 @@ class Run:
     def markdown(self) -> str:
         lines = [*(f"- {note}" for note in self.notes), *(f"- **Failed:** {text}" for text in self.failures)]
         pictures = [f"![{name}]({path.name})" for name, path in self.figures.items()]
-        tables = [shown.to_markdown(index=False, disable_numparse=True) for shown in self._shown.values()]
-        return "\n\n".join(filter(None, [*tables, "\n".join(lines), *pictures]))
+        return "\n\n".join(filter(None, [*self.markdown_tables().values(), "\n".join(lines), *pictures]))
+
+    def markdown_tables(self) -> dict[str, str]:
+        return {name: markdown(shown) for name, shown in self._shown.items()}
 
     def write_latex(self) -> None:
         """Each table under comments that name the profile and the data."""
@@ -113,19 +114,3 @@ class Run:
 
 def _text(cell: Any) -> str:
     return "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
-
-
-def digest(value: Any) -> str:
-    """A short name for plain values and arrays, which changes when any of them does."""
-
-    def plain(item: Any) -> Any:
-        if isinstance(item, np.ndarray):
-            return [item.shape, str(item.dtype), hashlib.sha256(item.tobytes()).hexdigest()]
-        return str(item)
-
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=plain).encode()).hexdigest()[:24]
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")

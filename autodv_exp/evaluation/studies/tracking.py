@@ -18,7 +18,7 @@ def log_study(name: str, runs: list[Run]) -> None:
     """One W&B run with the results of all parts, in the group of the study's training runs."""
     first = runs[0]
     tags = sorted({first.profile, *(tag for run in runs for tag in run.tags)})
-    logger = Wandb(first.online, PROJECT, name, tags, f"{name}-{first.profile}", str(first.folder))
+    logger = Wandb(first.online, PROJECT, name, tags, f"{name}-{first.profile}", str(first.folder.resolve()))
     try:
         for run in runs:
             for title, frame in run.tables.items():

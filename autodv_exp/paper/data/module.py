@@ -12,7 +12,7 @@ from lightning import LightningDataModule
 from torch.utils.data import DataLoader
 
 import zoo
-from autodv_exp._utils.storage import cache_folder
+from autodv_exp._utils.storage import cache_folder, digest
 from autodv_exp.paper.data.packing import PackedBatches
 from autodv_exp.paper.data.prepare import prepare
 from autodv_exp.paper.data.samples import Augmentation, Samples
@@ -103,6 +103,10 @@ class TaughtSubsets(LightningDataModule):
                 )
             self._shards[split] = kept
         return self._shards[split]
+
+    def fingerprint(self) -> str:
+        """Changes with the rows and labels that training reads."""
+        return digest([subset.key for split in STAGES["fit"] for subset in self.subsets(split)])
 
     def prepare_data(self) -> None:
         """Lightning runs this on one process, while the others wait."""

@@ -5,7 +5,6 @@ positional encodings). So teachers share graphs, and another encoding never repe
 """
 
 import errno
-import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from autodv_exp._utils.storage import atomic
+from autodv_exp._utils.storage import atomic, digest
 from autodv_exp.paper.data.subsets import Subset
 from autodv_exp.paper.graphs.encodings import Encoding, Graph
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
@@ -22,10 +21,6 @@ from autodv_exp.paper.teachers import Lesson, Teacher
 
 FORMAT = 1
 GRAPH_BYTES_A_PAIR = 24
-
-
-def digest(settings: Any) -> str:
-    return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:20]
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,7 @@ class Part:
     @classmethod
     def of(cls, folder: Path, subset: Subset, settings: dict[str, Any]) -> "Part":
         recipe = {"format": FORMAT, "subset": subset.key, **settings}
-        return cls(folder / f"{digest(recipe)}.npz", recipe)
+        return cls(folder / f"{digest(recipe)[:20]}.npz", recipe)
 
     def write(self, arrays: dict[str, Any], facts: dict[str, Any]) -> None:
         try:

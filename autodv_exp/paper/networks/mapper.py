@@ -1,6 +1,5 @@
 """Rows in, map out, with a trained paper network. Needs torch, and nothing of training."""
 
-import pickle
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from scipy.linalg import orthogonal_procrustes
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils import check_array
 
+from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.paper.graphs.encodings import Encoding, Graph
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
 from autodv_exp.paper.networks.paper import FORMAT, Architecture, PaperNetwork
@@ -18,15 +18,6 @@ DIRECT_ROWS = 10_000
 CHUNK_ROWS = 3000
 ANCHOR_SHARE = 0.2
 BYTES_A_PAIR = 24
-
-
-def read_checkpoint(path: str | Path) -> dict[str, Any]:
-    """A checkpoint's tensors and plain values. Nothing is unpickled."""
-    with Path(path).open("rb") as stream:
-        try:
-            return torch.load(stream, map_location="cpu", weights_only=True)
-        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, OSError) as error:
-            raise ValueError(f"{path} is damaged, or is no checkpoint of tensors and plain values.") from error
 
 
 class PaperMapper:

@@ -21,7 +21,6 @@ def test_the_report_holds_every_page_and_picture_in_one_file(study, autodv, resu
 
 def test_an_ablation_logs_what_its_dashboard_shows(autodv, results, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    wandb.teardown()  # its service keeps the folder in which it was started
     assert autodv("study", "table10") == 0
     (summary,) = (log.read_bytes() for log in results.glob("wandb/offline-run-*/*.wandb"))
     trained = [log.read_bytes() for log in tmp_path.glob("runs/*/wandb/offline-run-*/*.wandb")]

@@ -10,6 +10,7 @@ from autodv_exp.cli.main import main
 from autodv_exp.runner import logging
 from autodv_exp.runner.config import EXPERIMENTS
 
+pytestmark = pytest.mark.usefixtures("own_folders")
 QUIET = "--trainer.logger=false"
 
 

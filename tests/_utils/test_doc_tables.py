@@ -1,0 +1,21 @@
+import pandas as pd
+
+from autodv_exp._utils.doc_tables import markdown, write_tables
+
+
+def test_only_the_named_table_is_replaced(tmp_path):
+    (tmp_path / "docs").mkdir()
+    page = tmp_path / "docs/a.md"
+    rest = "<!-- end -->\nText.\n<!-- table unclosed -->\nKept.\n<!-- table other -->\nKept too.\n<!-- end -->\n"
+    page.write_text("# A\n<!-- table one -->\nstale\n" + rest)
+    (tmp_path / "README.md").write_text("No marks.")
+    for _ in range(2):
+        assert write_tables({"one": r"| \1 |", "unclosed": "lost"}, tmp_path) == [page]
+        assert page.read_text() == "# A\n<!-- table one -->\n\n| \\1 |\n\n" + rest
+    assert write_tables({"unknown": "text"}, tmp_path) == []
+
+
+def test_cells_are_rounded_and_missing_ones_empty():
+    table = pd.DataFrame({"rows": [1000, 20], "nmi": [0.61449, None], "name": ["1.50", "b"]})
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in markdown(table).splitlines()[2:]]
+    assert rows == [["1000", "0.614", "1.50"], ["20", "", "b"]]
