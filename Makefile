@@ -9,11 +9,11 @@ DATA_OPTION := $(if $(DATA),--data "$(DATA:~/%=$(HOME)/%)")
 STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
 
-.PHONY: help demo test all report dashboards pretrain benchmark $(STUDIES)
+.PHONY: help demo test all report dashboards paper-network pretrain benchmark $(STUDIES)
 .NOTPARALLEL:
 
 help: ## List the targets
-	@echo 'make TARGET [PROFILE=smoke|cpu|paper] [DATA=DIR] [ARGS=options]'
+	@echo 'make TARGET [PROFILE=smoke|quick|exact|cpu|paper] [DATA=DIR] [ARGS=options]'
 	@echo
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
 	@echo
@@ -48,6 +48,9 @@ report: $(INSTALLED) ## Gather a profile's results in results/PROFILE/report.htm
 
 dashboards: $(INSTALLED) ## Build the W&B dashboards of the ablations, after `wandb login`
 	$(AUTODV) dashboards $(ARGS)
+
+paper-network: $(INSTALLED) ## Train the paper-size network for a GPU; MINUTES=N stops in time, and a rerun resumes
+	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(ARGS)
 
 pretrain: $(INSTALLED) ## Train the shipped model again
 	$(AUTODV) fit --config experiments/pretrain.yaml --profile $(PROFILE) $(DATA_OPTION) $(ARGS)

@@ -21,8 +21,8 @@ data:
     min_rows: 150
     max_rows: 300
 profiles:
-  cpu:
-    data: {teacher.trials: 5, jobs: 1} # each further process would compile UMAP again
+  cpu: # each further process, and UMAP's other layout, would be compiled anew
+    data: {teacher: {trials: 4, compatibility_layout: true}, train.searched: 4, validation.searched: 0, jobs: 1}
     trainer.max_epochs: 30
   smoke:
     data:

@@ -7,9 +7,20 @@ data:
 profiles:
   cpu:
     data:
+      train: {count: 640, searched: 40, min_rows: 150, max_rows: 350}
+      validation: &validation {searched: 0, max_rows: 1000}
+      test: &test {count: 30, max_rows: 1500}
+    trainer: {max_epochs: 10, check_val_every_n_epoch: 2}
+  exact: # the searched subsets of the cpu profile
+    data:
+      train: {count: 40, min_rows: 150, max_rows: 350}
+      validation: *validation
+      test: *test
+  quick:
+    data:
       train: {count: 40, min_rows: 150, max_rows: 450}
       validation: {count: 10, max_rows: 1000}
-      test: {count: 30, max_rows: 1500}
+      test: *test
       augmentation: {min_share: 0.4, drop: 0.25}
     trainer.max_epochs: 50
   smoke:

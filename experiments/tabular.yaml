@@ -22,7 +22,19 @@ local: # without metropt3, whose 1.5 million rows a data folder need not hold
     validation.datasets: *held
     train.datasets: *held
 profiles:
-  cpu:
+  cpu: # about half the subsets pass the filter. One max_rows keeps the splits in one sequence, and so apart
+    data:
+      test: &test {count: 100, max_rows: 1500}
+      validation: &validation {skip: 100, count: 25, searched: 0, max_rows: 1500}
+      train: {skip: 125, count: 300, searched: 20, max_rows: 1500}
+      node_budget: 1500
+  exact:
+    data:
+      test: *test
+      validation: *validation
+      train: {skip: 125, count: 20, max_rows: 1500}
+      node_budget: 1500
+  quick:
     data:
       teacher.trials: 8
       test: {count: 25, max_rows: 300}

@@ -19,7 +19,7 @@ local: # without metropt3
         drug_induced_autoimmunity, accelerometer_gyro, npha]
     train.datasets: *held
 profiles:
-  cpu:
+  quick:
     data: {test.count: 16, train.count: 24}
   smoke:
     data:

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,9 @@ def main(argv: list[str]) -> int:
         print(f"The data of {options.config} is ready at the {options.profile} profile.")
     elif command == "fit":
         note = "Already trained" if experiment.finished else "Checkpoint"
-        _say(f"{note}: {experiment.fit(start=options.ckpt_path)}")
+        _say(f"{note}: {experiment.fit(start=options.ckpt_path, minutes=options.minutes)}")
+        if options.minutes < math.inf and not experiment.finished:
+            _say("Stopped at the time limit. The same command resumes the run.")
     elif command == "predict":
         _predict(experiment, options.ckpt_path)
     else:
@@ -49,6 +52,8 @@ def _parser(command: str) -> argparse.ArgumentParser:
     parser.add_argument("--profile", choices=PROFILES, default="cpu", help="the size to run at (default: cpu)")
     parser.add_argument("--data", metavar="DIR", help="a local data folder (default: $AUTODV_DATA, or downloads)")
     parser.add_argument("--print_config", action="store_true", help="show every setting and exit")
+    if command == "fit":
+        parser.add_argument("--minutes", type=float, default=math.inf, help="stop after the last epoch that fits")
     if command != "prepare":
         parser.add_argument("--ckpt_path", type=Path, metavar="FILE", help="a checkpoint (default: this run's own)")
     return parser

@@ -104,7 +104,11 @@ class PaperModule(LightningModule):
         self.scores.reset()
 
     def configure_optimizers(self) -> Any:
-        optimizer = torch.optim.AdamW(self.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        # Lightning refuses to clip a fused optimiser's gradients under mixed precision
+        fused = not (self.trainer.gradient_clip_val and "mixed" in self.trainer.precision)
+        optimizer = torch.optim.AdamW(
+            self.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=fused or None
+        )
         steps = max(1, self.trainer.estimated_stepping_batches)
 
         def factor(step: int) -> float:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -11,8 +11,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from autodv_exp import peers
 from autodv_exp.metrics.clustering import nmi
+from autodv_exp.paper.exact_tsne import exact_gradient
 
 SMALLEST_SETTING, LARGEST_SETTING = 2, 200
+TSNE_ITERATIONS, UMAP_EPOCHS = 750, 500  # the libraries' own
 LIBRARIES = {"tsne": "openTSNE", "umap": "umap-learn", "pca": "scikit-learn"}
 
 
@@ -42,6 +44,8 @@ class Teacher:
         umap_epochs: Epochs of UMAP.
         compatibility_layout: Whether UMAP uses the layout of its 0.5 series or the faster one of 0.6.
         seed: Seeds the search and the maps.
+        exact_tsne: Whether t-SNE's gradient sums over all pairs, in place of openTSNE's slower Barnes-Hut tree.
+        default_first: Whether the search's first trial is the library's default run, which it then cannot fall below.
     """
 
     method: Literal["tsne", "umap", "pca"] = "tsne"
@@ -49,14 +53,28 @@ class Teacher:
     setting: float | None = None
     min_nmi: float = 0.1
     n_components: Literal[2, 3] = 2
-    tsne_iterations: int = 750
-    umap_epochs: int = 500
+    tsne_iterations: int = TSNE_ITERATIONS
+    umap_epochs: int = UMAP_EPOCHS
     compatibility_layout: bool = True
     seed: int = 0
+    exact_tsne: bool = False
+    default_first: bool = False
 
     @property
     def searches(self) -> bool:
         return self.trials > 0 and self.method != "pca"
+
+    def in_full(self) -> "Teacher":
+        """The teacher of test subsets: its search starts from the library's default, and shortens no trial."""
+        if not self.searches:
+            return self
+        return replace(
+            self,
+            default_first=True,
+            tsne_iterations=max(self.tsne_iterations, TSNE_ITERATIONS),
+            umap_epochs=max(self.umap_epochs, UMAP_EPOCHS),
+            compatibility_layout=True,
+        )
 
     def recipe(self) -> dict[str, Any]:
         """All that shapes this teacher's maps, and nothing else."""
@@ -64,6 +82,8 @@ class Teacher:
         if self.method != "pca":
             names += ["trials"] if self.searches else ["setting"]
             names += ["tsne_iterations"] if self.method == "tsne" else ["umap_epochs", "compatibility_layout"]
+            names += ["exact_tsne"] * (self.exact_tsne and self.method == "tsne")
+            names += ["default_first"] * (self.default_first and self.searches)
         libraries = [LIBRARIES[self.method], *(["scikit-optimize"] if self.searches else [])]
         return {name: getattr(self, name) for name in names} | {name: version(name) for name in libraries}
 
@@ -79,8 +99,7 @@ class Teacher:
         if self.method == "pca":
             setting, Z = None, peers.pca(X, self.n_components, seed=self.seed)
         else:
-            default = peers.PERPLEXITY if self.method == "tsne" else peers.N_NEIGHBORS
-            setting = min(self.setting or default, self._limit(len(X)))
+            setting = min(self.setting or self._default, self._limit(len(X)))
             Z = self._drawer(X, setting)(setting)
         return Lesson(Z, setting, None if labels is None else nmi(Z, labels))
 
@@ -88,6 +107,10 @@ class Teacher:
         """A t-SNE or UMAP map for each setting, cut down to what the number of rows allows."""
         settings = [min(setting, self._limit(len(X))) for setting in settings]
         return list(map(self._drawer(X, max(settings)), settings))
+
+    @property
+    def _default(self) -> int:
+        return peers.PERPLEXITY if self.method == "tsne" else peers.N_NEIGHBORS
 
     def _limit(self, n_rows: int) -> float:
         limit = (n_rows - 1) / 3 if self.method == "tsne" else n_rows - 1
@@ -111,16 +134,19 @@ class Teacher:
             random_state=self.seed,
         )
         lessons, trials = [], []
-        for _ in range(self.trials):
+        for trial in range(self.trials):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)  # skopt says when it replaces a repeated point
-                point = optimizer.ask()
-                setting = float(point[0])
-                Z = draw(setting)
+                if trial == 0 and self.default_first:
+                    point = [min(self._default, largest)]
+                    Z = getattr(peers, self.method)(X, self.n_components, seed=self.seed)
+                else:
+                    point = optimizer.ask()
+                    Z = draw(float(point[0]))
                 score = nmi(Z, labels)
                 optimizer.tell(point, -score)
             lessons.append(Z)
-            trials.append((setting, score))
+            trials.append((float(point[0]), score))
         best = int(np.argmax([score for _, score in trials]))
         return Lesson(lessons[best], *trials[best], trials)
 
@@ -140,6 +166,8 @@ class Teacher:
         model = peers.tsne_model(
             len(X), self.n_components, self.seed, early_exaggeration_iter=early, n_iter=self.tsne_iterations - early
         )
+        if self.exact_tsne:
+            model.negative_gradient_method = exact_gradient
 
         def draw(perplexity: float) -> np.ndarray:
             k = int(3 * perplexity)

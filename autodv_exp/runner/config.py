@@ -9,7 +9,8 @@ import yaml
 
 from autodv_exp._utils.moved import present_name
 
-PROFILES = ("paper", "cpu", "smoke")
+PROFILES = ("paper", "cpu", "exact", "quick", "smoke")
+LIKE_CPU = ("exact", "quick")  # where a file has no keys for these, it gives those for cpu
 _PACKAGE = Path(__file__).parents[1]
 EXPERIMENTS = next(folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "experiments").is_dir())
 Config = dict[str, Any]
@@ -46,7 +47,7 @@ def layers(
     if base:
         base = find(str(base), path.parent)
         yield from layers(read(base), base, profile, local, find, (*within, path))
-    overlay = profiles.get(profile)
+    overlay = profiles.get(profile, profiles.get("cpu") if profile in LIKE_CPU else None)
     if isinstance(overlay, str):
         overlay = read(find(overlay, path.parent))
     for layer in (own, for_local if local else None, overlay):

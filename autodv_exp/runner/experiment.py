@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from autodv_exp.runner import folders
 from autodv_exp.runner.config import Config, find, layered, merged, with_init_args
 from autodv_exp.runner.logging import Wandb
 from autodv_exp.runner.settings import build_datamodule, completed, short_errors
+from autodv_exp.runner.time_limit import TimeLimit
 
 DEFAULTS = {"seed_everything": 0, "trainer": {"default_root_dir": "runs", "devices": 1}}
 
@@ -81,8 +83,14 @@ class Experiment:
         best = self.folder / "best.ckpt"
         return best if best.exists() else self.folder / "last.ckpt"
 
-    def fit(self, *, group: str | None = None, tags: Sequence[str] = (), start: Path | None = None) -> Path:
-        """Trains, from `start` or the run's last checkpoint, unless that is done. Returns the chosen checkpoint."""
+    def fit(
+        self, *, group: str | None = None, tags: Sequence[str] = (), start: Path | None = None, minutes: float = inf
+    ) -> Path:
+        """Trains, from `start` or the run's last checkpoint, unless that is done. Returns the chosen checkpoint.
+
+        A run that `minutes` cuts short is not `finished`, and the next call resumes it.
+        """
+        limit = TimeLimit(minutes)
         if self.finished:
             folders.record_data(self.folder, self._fingerprint)
             return self.checkpoint
@@ -90,13 +98,15 @@ class Experiment:
         start = start or (last if last.exists() else None)
         with self._running(start, group, tags) as cli:
             trainer = cli.trainer
+            trainer.callbacks.insert(0, limit)  # type: ignore[attr-defined]
             if trainer.is_global_zero:
                 folders.record_data(self.folder, self._fingerprint)
                 folders.record_settings(self.folder, self.settings)
             if isinstance(trainer.logger, WandbLogger):
                 trainer.logger.log_hyperparams(merged({}, self.settings))
             trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=start, weights_only=True)
-            if trainer.is_global_zero and not (self.settings["trainer"]["fast_dev_run"] or trainer.interrupted):
+            cut_short = self.settings["trainer"]["fast_dev_run"] or trainer.interrupted or limit.reached
+            if trainer.is_global_zero and not cut_short:
                 (self.folder / "finished").touch()
         return self.checkpoint
 

@@ -26,7 +26,8 @@ def find(name: str, settings: Config, fingerprint: Callable[[], str | None]) -> 
     """
     root, key = Path(settings["trainer"]["default_root_dir"]), _key(settings)
     new = root / f"{name}-{key[:8]}"
-    for folder in sorted(root.glob(f"{escape(name)}-*"), key=lambda folder: (folder != new, folder)):
+    experiment = name.rpartition("-")[0]  # of any profile, as settings may move from one to another
+    for folder in sorted(root.glob(f"{escape(experiment)}-*"), key=lambda folder: (folder != new, folder)):
         if (folder / SETTINGS).exists() and _stored_key((folder / SETTINGS).read_bytes()) == key:
             if not (folder / DATA).exists() or (folder / DATA).read_text(encoding="utf-8") == fingerprint():
                 return folder

@@ -20,4 +20,6 @@ trainer:
 profiles:
   paper: paper.yaml
   cpu: cpu.yaml
+  exact: exact.yaml
+  quick: quick.yaml
   smoke: smoke.yaml

@@ -5,3 +5,5 @@ init_args:
   methods: [UMAP*, UMAP, PCA, p-UMAP, AutoDV-UMAP, AutoDV (shipped)]
   gallery: 3
   published: {}
+profiles:
+  cpu: {baselines: {width: 128, epochs: 50}} # on 16 subsets

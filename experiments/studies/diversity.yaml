@@ -4,7 +4,9 @@ init_args:
   experiment: mixtures.yaml
   method: AutoDV-UMAP
   methods: [UMAP]
-  cases: {9 clusters: {name: clusters, clusters: 9, draws: 5}}
+  cases: # the paper's clusters lie so far apart that any map separates them; close ones tell models apart
+    9 clusters: {name: clusters, clusters: 9, draws: 5}
+    9 close clusters: {name: clusters, clusters: 9, separation: 4, draws: 10}
 profiles:
   cpu: {rows: 600}
   smoke: {rows: 60, cases: {9 clusters: {name: clusters, clusters: 9}}}
@@ -13,6 +15,8 @@ parts:
     title: The numbers of clusters seen in training (Figure 13)
     init_args:
       factor: data.train.datasets
+      curve: nmi
+      axis: clusters in the training sets
       gallery: 1
       values:
         "1": [&c1 {name: clusters, clusters: 1}]
@@ -30,6 +34,8 @@ parts:
     init_args:
       overrides: {data.train.datasets: [*c1, *c2]}
       factor: data.train.count
+      curve: nmi
+      axis: training sets
       values: [10, 50, 100, 250, 500, 1000]
     profiles:
       cpu: {values: [10, 30, 90]}
@@ -53,6 +59,8 @@ parts:
         9 clusters in 2-D: {name: clusters, clusters: 9, dims: 2, draws: 5}
         2 clusters in 1024-D: {name: clusters, clusters: 2, dims: 1024, draws: 5}
         9 clusters in 1024-D: {name: clusters, clusters: 9, dims: 1024, draws: 5}
+        9 close clusters in 2-D: {name: clusters, clusters: 9, dims: 2, separation: 4, draws: 5}
+        9 close clusters in 1024-D: {name: clusters, clusters: 9, dims: 1024, separation: 9, draws: 5}
     profiles:
       smoke: {values: {2: *d2}, cases: {2 clusters in 64-D: {name: clusters, clusters: 2, dims: 64}}}
   domain:

@@ -5,5 +5,6 @@ init_args:
   methods: [AutoDV-tSNE, AutoDV-UMAP, PCA, AutoDV (shipped)]
   levels: [0.0001, 0.001, 0.01, 0.1, 0.3]
 profiles:
-  cpu: {count: 4}
+  cpu: {count: 4, profile: exact}
+  quick: {count: 4}
   smoke: {count: 2, levels: [0.001, 0.1]}

@@ -5,9 +5,16 @@ init_args:
   factor: data.train.count
   values: [10, 50, 500, 1000]
   methods: [UMAP*]
+  measures: [nmi, nmi_precision, sc]
+  curve: nmi_precision
+  axis: training subsets
   published:
     nmi: {10: 57.19, 50: 58.72, 500: 73.28, 1000: 74.17, UMAP*: 80.45}
     sc: {10: 51.11, 50: 52.01, 500: 70.41, 1000: 71.30, UMAP*: 68.54}
 profiles:
-  cpu: {values: [2, 5, 15, 40]}
+  cpu: # each about as many steps, and validated as often
+    values: [10, 40, 160, 640]
+    in_step: {trainer.max_epochs: [640, 160, 40, 10], trainer.check_val_every_n_epoch: [128, 32, 8, 2]}
+  exact: &few {values: [2, 5, 15, 40]}
+  quick: *few
   smoke: {values: [1, 2]}

@@ -12,7 +12,13 @@ init_args:
     sc_precision: {p-UMAP: 62.63 ± 7.2, i-tSNE: 62.65 ± 8.6, i-UMAP: 58.10 ± 11.1, AutoDV-tSNE: 88.60 ± 14.4, AutoDV-UMAP: 103.0 ± 8.6}
 profiles:
   cpu:
+    methods: [t-SNE*, UMAP*, t-SNE, UMAP, PCA, PCA (trained), AE, p-UMAP, i-tSNE, i-UMAP, AutoDV-tSNE, AutoDV-UMAP,
+              {name: AutoDV-tSNE (exact), method: AutoDV-tSNE, profile: exact},
+              {name: AutoDV-UMAP (exact), method: AutoDV-UMAP, profile: exact}, AutoDV (shipped)]
+    baselines: {width: 128, epochs: 4} # of many subsets, each a step
+  exact: &few
     baselines: {width: 128, epochs: 50}
+  quick: *few
   smoke:
     baselines: {width: 16, epochs: 2, learning_rates: [0.003]}
     gallery: 1

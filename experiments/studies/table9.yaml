@@ -16,6 +16,6 @@ init_args:
 profiles:
   cpu: # the paper's graphs and GINs, as the profile's own deep GINs suit narrow graphs only
     overrides:
-      data.encoding.shared_bandwidth: null
+      data.encoding: {shared_bandwidth: null, neighbours: null}
       model.architecture: {gin_layers: 3, gin_width: 16, aggregation: sum, width: 64}
   smoke: {values: {3: [0.5, 1, 2]}}

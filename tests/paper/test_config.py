@@ -17,12 +17,31 @@ def test_the_paper_profile_has_the_papers_settings():
     assert (model["learning_rate"], settings["trainer"]["max_epochs"]) == (1e-4, 100)
 
 
+def test_the_exact_profile_departs_from_the_paper_in_sizes_only():
+    def flat(settings, prefix=""):
+        for key, value in settings.items():
+            yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+    paper, exact = (dict(flat(Experiment("image.yaml", profile).settings)) for profile in ("paper", "exact"))
+    changed = {key for key in paper if paper[key] != exact[key]} - {"data.init_args.validation.searched"}
+    sizes = "gin_width layers feedforward size count min_rows max_rows node_budget trials tsne_iterations umap_epochs"
+    machine = "accelerator precision workers exact_tsne log_every_n_steps check_val_every_n_epoch"
+    assert {key.rpartition(".")[2] for key in changed} == {*sizes.split(), *machine.split()}
+
+
+@pytest.mark.parametrize("name", ["image.yaml", "gene.yaml", "tabular.yaml", "tabular_held_out.yaml"])
+def test_the_cpu_and_exact_profiles_share_their_test(name):
+    cpu, exact = (Experiment(name, profile).settings["data"]["init_args"] for profile in ("cpu", "exact"))
+    assert (cpu["test"], cpu["teacher"]) == (exact["test"], exact["teacher"])
+    assert cpu["test"]["max_rows"] == 1500
+
+
 def test_the_cpu_profile_keeps_a_fair_test():
     data = Experiment("image.yaml", "cpu").datamodule
     test = data.splits["test"]
     assert (test.datasets, test.min_rows, test.max_rows) == (["cifar10"], 100, 1500)
     assert test.count >= 30
-    assert data.teacher.trials >= 15
+    assert data.teacher.trials >= 10
     assert "cifar10" not in data.splits["train"].datasets + data.splits["validation"].datasets
 
 

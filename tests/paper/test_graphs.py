@@ -1,17 +1,29 @@
 import numpy as np
 import pytest
+import torch
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from autodv_exp.paper.graphs import encodings
 from autodv_exp.paper.graphs.encodings import KINDS, SIGN_RULES, Encoding, leading_eigenpairs
-from autodv_exp.paper.graphs.kernels import gaussian_graph, require_memory, scaled_distances
+from autodv_exp.paper.graphs.kernels import gaussian_graph, locally_scaled, require_memory, scaled_distances
 
 
 def test_graph_equals_its_value_by_hand():
     distances = scaled_distances(np.array([[0.0], [1], [3]]))  # squared: 1, 9 and 4, so the median is 4
     expected = np.exp(-np.array([[0, 1, 9], [1, 0, 4], [9, 4, 0]]) / (0.5 * 4))
     np.testing.assert_allclose(gaussian_graph(distances, 0.5), expected, rtol=1e-6)
+
+
+def test_locally_scaled_distances_equal_their_value_by_hand():
+    distances = torch.from_numpy(scaled_distances(np.array([[0.0], [1], [3], [7]])))
+    own = np.array([[0, 0, 1, 48 / 8], [0, 0, 1, 35 / 3], [1, 0, 0, 12 / 5], [33 / 20, 1, 0, 0]])
+    np.testing.assert_allclose(locally_scaled(distances, 2), (own + own.T) / 2, rtol=1e-5)
+
+
+@pytest.mark.parametrize("X", [np.eye(2), np.ones((9, 2)), np.eye(2)[[0] * 20 + [1]]], ids=["few", "same", "copies"])
+def test_rows_with_no_scale_of_their_own_get_finite_encodings(X):
+    assert np.isfinite(Encoding(size=6, neighbours=15)(scaled_distances(X)).encodings).all()
 
 
 def test_distances_ignore_scale_shift_and_storage(blobs):

@@ -61,8 +61,10 @@ def test_a_packed_batch_equals_its_graphs_run_singly(sample, kind):
     torch.testing.assert_close(packed, [run(network, one)[0] for one in batch], atol=1e-4, rtol=1e-4)
 
 
-def test_permuting_the_rows_permutes_the_map(blobs):
-    mapper, X = PaperMapper(PaperNetwork(SMALL, ENCODING)), blobs(61)[0]  # an odd count, so that no sign vote ties
+@pytest.mark.parametrize("graphs", [{}, {"neighbours": 15, "sign": "l2"}], ids=["paper", "cpu"])
+def test_permuting_the_rows_permutes_the_map(blobs, graphs):
+    mapper = PaperMapper(PaperNetwork(SMALL, replace(ENCODING, **graphs)))
+    X = blobs(61)[0]  # an odd count, so that no sign vote ties
     order = np.random.default_rng(0).permutation(len(X))
     Z = mapper.embed(X)
     assert Z.std(axis=0).min() > 0.01

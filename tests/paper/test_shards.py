@@ -53,6 +53,13 @@ def test_a_shard_holds_the_map_the_graph_and_their_provenance(module):
     assert shard.read_graph().encodings.shape == (5, shard.n_rows, 4)
 
 
+def test_training_subsets_past_the_searched_get_one_map_and_test_subsets_a_full_search(module):
+    data = module(teacher=SEARCH, train=replace(SPLIT, searched=1), test=replace(SPLIT, count=1))
+    assert [len(shard.read_lesson()[0].trials) for shard in data.shards("train")] == [2, 0, 0, 0]
+    assert {shard.lesson.recipe["tsne_iterations"] for shard in data.shards("train")} == {60}
+    assert data.shards("test")[0].lesson.recipe.items() >= {"tsne_iterations": 750, "default_first": True}.items()
+
+
 def test_only_what_a_change_shapes_is_written_again(module):
     module().prepare_data()
     before = files(module())

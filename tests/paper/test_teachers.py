@@ -2,9 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from openTSNE.affinity import PerplexityBasedNN
+from openTSNE.tsne import kl_divergence_bh
 
+from autodv_exp import peers
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.paper import teachers
+from autodv_exp.paper.exact_tsne import exact_gradient
 from autodv_exp.paper.teachers import Teacher
 
 QUICK = Teacher(trials=4, tsne_iterations=150, umap_epochs=30, compatibility_layout=False)
@@ -23,6 +27,28 @@ def test_the_search_keeps_its_best_trial_and_finds_neighbours_once(blobs, monkey
     assert 2 <= min(settings) <= max(settings) <= largest
     assert lesson.nmi == max(scores) == nmi(lesson.Z, labels) > 0.9
     np.testing.assert_array_equal(teacher.teach(X, labels).Z, lesson.Z)
+
+
+@pytest.mark.parametrize("method", ["tsne", "umap"])
+def test_a_starred_score_is_never_below_the_defaults(method):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=50)
+    X = (2 * np.eye(8)[labels] + rng.normal(size=(50, 8))).astype(np.float32)  # hard, so that maps differ in score
+    default = getattr(peers, method)(X)
+    starred = replace(QUICK, method=method, trials=3, exact_tsne=True).in_full()
+    lesson = starred.teach(X, labels)
+    assert lesson.nmi >= lesson.trials[0][1] == nmi(default, labels)
+    assert len({score for _, score in lesson.trials}) == 3
+    assert (starred.tsne_iterations, starred.umap_epochs, starred.compatibility_layout) == (750, 500, True)
+    np.testing.assert_array_equal(replace(starred, trials=1).teach(X, labels).Z, default)
+
+
+@pytest.mark.parametrize("n_components", [2, 3])
+def test_the_exact_gradient_is_that_of_barnes_hut_with_every_cell_opened(blobs, n_components):
+    P = PerplexityBasedNN(blobs()[0], perplexity=5).P
+    Z = np.random.default_rng(0).normal(size=(61, n_components))
+    expected = kl_divergence_bh(Z, P, dof=1, bh_params={"theta": 0})[1]
+    np.testing.assert_allclose(exact_gradient(Z, P)[1], expected, atol=1e-7)
 
 
 @pytest.mark.parametrize("method", ["tsne", "umap", "pca"])
@@ -45,4 +71,6 @@ def test_the_recipe_holds_only_what_shapes_the_map():
     assert replace(umap, compatibility_layout=True).recipe() != umap.recipe()
     assert replace(umap, trials=5).recipe() != umap.recipe()
     assert replace(umap, tsne_iterations=1, min_nmi=0.5).recipe() == umap.recipe()
+    assert replace(umap, default_first=True).recipe() != umap.recipe() == replace(umap, exact_tsne=True).recipe()
+    assert replace(QUICK, exact_tsne=True).recipe() != QUICK.recipe()
     assert "umap-learn" in umap.recipe()

@@ -71,6 +71,27 @@ def test_a_resumed_run_equals_an_unbroken_one(experiment, steps, monkeypatch):
     torch.testing.assert_close(weights(broken), weights(unbroken), atol=0, rtol=0)
 
 
+def test_a_run_that_its_time_limit_cuts_is_resumed_to_the_same_weights(experiment):
+    unbroken, cut = (experiment({"trainer": {"max_epochs": 3, "default_root_dir": name}}) for name in ("a", "b"))
+    unbroken.fit(minutes=60)
+    for epoch in range(3):
+        assert not cut.finished
+        cut.fit(minutes=1e-9)
+        assert read_checkpoint(cut.folder / "last.ckpt")["epoch"] == epoch
+    assert cut.finished and unbroken.finished
+    torch.testing.assert_close(weights(cut), weights(unbroken), atol=0, rtol=0)
+
+
+def test_the_paper_size_network_takes_steps_in_bfloat16_with_clipped_gradients(tiny, steps):
+    settings = {"accelerator": "cpu", "logger": False, "gradient_clip_val": 1.0, "fast_dev_run": 3}
+    data = {"node_budget": 30, "train.max_rows": 30, "validation": None, "workers": 0, "jobs": 1}
+    run = Experiment(tiny, "paper", overrides={"trainer": settings, "data": data})
+    assert run.settings["trainer"]["precision"] == "bf16-mixed"
+    run.fit()
+    assert len(steps) == 3
+    assert all(0 < loss < 10 for _, loss, _ in steps)
+
+
 def test_a_finished_run_is_not_trained_again(experiment, steps):
     checkpoint = experiment({}).fit()
     steps.clear()

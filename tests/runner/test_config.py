@@ -7,6 +7,7 @@ def test_layers_apply_in_order(tmp_path):
         "base: base.yaml\nx: {b: own, c: own, d: own}\nlocal: {x.c: local, x.d: local}\nprofiles: {cpu: {x.d: cpu}}"
     )
     local, plain = layered(tmp_path / "own.yaml", "cpu", local=True), layered(tmp_path / "own.yaml", "paper", False)
+    assert layered(tmp_path / "own.yaml", "quick", local=True) == local
     assert local == {"x": {"a": "base", "b": "own", "c": "local", "d": "cpu"}}
     assert plain == {"x": {"a": "base", "b": "own", "c": "own", "d": "own"}}
 

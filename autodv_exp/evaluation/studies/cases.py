@@ -48,10 +48,11 @@ class Case:
 
 @dataclass(frozen=True)
 class Setup:
-    """An experiment's YAML, and what a study changes in it."""
+    """An experiment's YAML, and what a study changes in it. It runs at the study's profile unless it names one."""
 
     experiment: str
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    profile: str | None = None
 
     def open(self, run: Run, teacher: str | None = None) -> Experiment:
         return _parsed(*self._arguments(run, teacher))
@@ -62,7 +63,7 @@ class Setup:
     def _arguments(self, run: Run, teacher: str | None) -> tuple[str, str, Path | None, str]:
         overrides = {**self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
         overrides |= {"trainer.logger.online": True} if run.online else {}
-        return self.experiment, run.profile, run.data, json.dumps(overrides)
+        return self.experiment, self.profile or run.profile, run.data, json.dumps(overrides)
 
 
 @cache

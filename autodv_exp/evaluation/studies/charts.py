@@ -44,6 +44,18 @@ def side_by_side(
     return pd.DataFrame(rows, columns=["measure", *methods]).fillna("-")
 
 
+def with_errors(errors: pd.DataFrame, published: Mapping[str, Mapping[str, str | float]]) -> pd.DataFrame:
+    """Methods down and measures across, as the mean and its standard error, with the paper's mean beside ours."""
+    columns = {}
+    for (cases, metric), found in errors.groupby(["cases", "metric"], sort=False):
+        label = f"{cases} {metric}" if errors["cases"].nunique() > 1 else metric
+        cells = map(_cell, found["mean"], found["standard_error"])
+        columns[f"{label} ± SE"] = dict(zip(found["method"], cells, strict=True))
+        if theirs := published.get(label):
+            columns[f"{label} (paper)"] = {str(name): str(cell).partition(" ±")[0] for name, cell in theirs.items()}
+    return pd.DataFrame(columns, index=pd.Index(errors["method"].unique(), name="method")).reset_index()
+
+
 def _cell(mean: float, std: float) -> str:
     return "failed" if np.isnan(mean) else f"{mean:.1f}" if np.isnan(std) else f"{mean:.1f} ± {std:.1f}"
 
@@ -76,6 +88,18 @@ def _heat_map(ax: Axes, found: pd.DataFrame, methods: Sequence[str]) -> None:
     ax.set_xticks(range(means.shape[1]), means.columns, rotation=30, ha="right")
     for (row, column), mean in np.ndenumerate(means.to_numpy(float)):
         ax.text(column, row, "-" if np.isnan(mean) else f"{mean:.0f}", ha="center", va="center")
+
+
+def curve(errors: pd.DataFrame, across: str, up: str) -> Figure:
+    """A line through the methods for each set of cases, with standard errors."""
+    figure = Figure(figsize=(5, 3.4), layout="constrained")
+    ax = figure.subplots()
+    for cases, found in errors.groupby("cases", sort=False):
+        ax.errorbar(found["method"], found["mean"], found["standard_error"], marker="o", capsize=3, label=cases)
+    ax.set(xlabel=across, ylabel=up)
+    if errors["cases"].nunique() > 1:
+        ax.legend()
+    return figure
 
 
 def gallery(strips: Sequence[Strip], methods: Sequence[str]) -> Figure:

@@ -31,7 +31,8 @@ class Comparison(Study):
     Args:
         experiment: The YAML that the methods learn from, and whose subsets are the cases.
         overrides: Changes to it.
-        methods: Each a name, or a mapping with `name`, `method` and its own `experiment`, `overrides` or `options`.
+        methods: Each a name, or a mapping with `name`, `method` and its own `experiment`, `overrides`, `profile` or
+            `options`.
         cases: By title, either `split` with its own `experiment` if need be, or a zoo set's `name` and settings.
         rows: The most rows taken from a zoo set.
         gallery: How many of each title's cases are drawn.
@@ -82,17 +83,18 @@ class Comparison(Study):
         marks = {(title, SHIPPED): SEEN_MARK for title in records["cases"][records["dataset"].isin(seen)]}
         shown = charts.side_by_side(summary, self.names, self.published, marks)
         run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
+        run.table(errors := standard_errors(records), "errors", charts.with_errors(errors, self.published))
         run.records(records, "cases")
         run.records(differences(records), "differences")
-        run.note("Figures are in percent: the mean ± the standard deviation over the cases.")
+        run.note("Figures are in percent: the mean ± the standard deviation over the cases, then its standard error.")
         for line in describe_shipped(seen) if SHIPPED in self.names else ():
             run.note(line)
         run.figure(charts.chart(summary, self.names))
         if strips:
             run.figure(charts.gallery(strips, self.names), "gallery")
 
-    def _setup(self, experiment: str | None, overrides: dict[str, Any] | None) -> Setup:
-        return Setup(experiment or self.experiment, {**self.overrides, **(overrides or {})})
+    def _setup(self, experiment: str | None, overrides: dict[str, Any] | None, profile: str | None = None) -> Setup:
+        return Setup(experiment or self.experiment, {**self.overrides, **(overrides or {})}, profile)
 
     def _column(
         self,
@@ -100,9 +102,10 @@ class Comparison(Study):
         name: str | None = None,
         experiment: str | None = None,
         overrides: dict[str, Any] | None = None,
+        profile: str | None = None,
         options: dict[str, Any] | None = None,
     ) -> Column:
-        return Column(name or method, method, self._setup(experiment, overrides), options or {})
+        return Column(name or method, method, self._setup(experiment, overrides, profile), options or {})
 
     def _cases(self, run: Run, split: str | None = None, experiment: str | None = None, **entry: Any) -> Iterator[Case]:
         if split is None:
@@ -148,6 +151,11 @@ class Comparison(Study):
         return pd.DataFrame(rows, columns=["method", "metric", "mean", "std"])
 
 
+def standard_errors(records: pd.DataFrame) -> pd.DataFrame:
+    values = records.astype({"value": float}).groupby(["cases", "method", "metric"], sort=False)["value"]
+    return values.agg(mean="mean", standard_error="sem", count="count").reset_index()
+
+
 def differences(records: pd.DataFrame) -> pd.DataFrame:
     """Each method less each later one, case by case. Cases differ far more than methods, so the spreads mislead."""
     rows = []
@@ -169,20 +177,38 @@ class Sweep(Comparison):
     """An ablation: `method` is trained once for each of the `values` of the experiment's key `factor`.
 
     `values` is a list, or a mapping from titles to values. The other `methods` follow them in the table.
+    `in_step` maps further keys to lists, which hold their setting for each of the values. `curve` names a measure to
+    draw against the values, and `axis` what those are.
     """
 
     method: str
     factor: str
     values: list[Any] | dict[str, Any]
+    in_step: dict[str, list[Any]] = field(default_factory=dict)
+    curve: str | None = None
+    axis: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.curve not in (None, *self.measures):
+            raise ValueError(f"The curve's measure {self.curve!r} is not among the measures {self.measures}.")
 
     def entries(self) -> list[str | dict[str, Any]]:
         values = self.values if isinstance(self.values, dict) else {value: value for value in self.values}
+        varied = {self.factor: list(values.values()), **self.in_step}
+        if any(len(settings) != len(values) for settings in varied.values()):
+            raise ValueError(f"Each list in `in_step` needs one setting for each of the {len(values)} values.")
         arms = [
-            {"name": str(name), "method": self.method, "overrides": {self.factor: one}} for name, one in values.items()
+            {"name": str(name), "method": self.method, "overrides": {key: varied[key][i] for key in varied}}
+            for i, name in enumerate(values)
         ]
         return [*arms, *self.methods]
 
     def run(self, run: Run) -> None:
         run.tags.append(self.factor)
-        run.note(f"{self.method} on {self.experiment}, with `{self.factor}` varied.")
+        run.note(f"{self.method} on {self.experiment}, with `{'`, `'.join([self.factor, *self.in_step])}` varied.")
         super().run(run)
+        if self.curve:
+            errors = run.tables[f"{run.name}_errors"]
+            arms = errors[errors["method"].isin(self.names[: len(self.values)]) & (errors["metric"] == self.curve)]
+            run.figure(charts.curve(arms, self.axis or self.factor, f"{self.curve} of {self.method} (%)"), "curve")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from autodv_exp import peers
 from autodv_exp.evaluation.studies import baselines
@@ -69,7 +70,7 @@ class Column:
             return Mapper(lambda case: case.taught[SEARCHED[self.method]])
         if self.method in DEFAULT:
             function, package = DEFAULT[self.method]
-            return Mapper(lambda case: getattr(peers, function)(case.X), [function, version(package)])
+            return Mapper(lambda case: _default_map(function, case.X), [function, version(package)])
         if self.method == SHIPPED:
             return Mapper(lambda case: shipped_map(case.X), shipped_key())
         if self.method in PAPER:
@@ -103,6 +104,11 @@ class Column:
         if not subsets:
             raise ValueError(f"{self.setup.experiment} has no {split} subsets, which the baselines need")
         return subsets
+
+
+def _default_map(function: str, X: np.ndarray) -> np.ndarray:
+    with threadpool_limits(1):  # as in the teachers' search, so that this is the very map of its first trial
+        return getattr(peers, function)(X)
 
 
 def fit(run: Run, setup: Setup, method: str) -> Path:

@@ -25,7 +25,7 @@ def shipped_map(X: np.ndarray, **settings: Any) -> np.ndarray:
 def shipped_key() -> str:
     """Changes with the weights and with the code that runs them."""
     package = Path(__file__).parents[2]
-    files = [network.SHIPPED, package / "estimator.py", *sorted(package.glob("layout/*.py"))]
+    files = [network.SHIPPED, package / "estimator.py", *sorted(package.glob("layout/**/*.py"))]
     return digest([np.fromfile(path, np.uint8) for path in files])
 
 

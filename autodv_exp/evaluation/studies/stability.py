@@ -24,15 +24,19 @@ from autodv_exp.paper.networks.mapper import PaperMapper
 
 @dataclass(kw_only=True)
 class Stability(Study):
-    """Adds Gaussian noise to the first `count` test subsets. A level is its size relative to the centred rows."""
+    """Adds Gaussian noise to the first `count` test subsets. A level is its size relative to the centred rows.
+
+    `profile` is that of the experiment, if not the study's: the theorem is about the graphs of Eq. 2.
+    """
 
     experiment: str
     methods: list[str]
     levels: list[float]
     count: int = 10
+    profile: str | None = None
 
     def run(self, run: Run) -> None:
-        setup = Setup(self.experiment)
+        setup = Setup(self.experiment, profile=self.profile)
         cases = list(itertools.islice(subsets(run, setup, "test"), self.count))
         pairs = [(level, case, perturbed(case, level)) for level in self.levels for case in cases]
         moves = []
@@ -87,6 +91,8 @@ def bound_terms(X: np.ndarray, other_X: np.ndarray, encoding: Encoding) -> dict[
 
     c belongs to the graph that is encoded. With a shared encoding, the narrowest graph gives the rest of the factor.
     """
+    if encoding.neighbours:
+        raise ValueError("Eq. 9 does not bound graphs with `neighbours`. Give the study `profile: exact`.")
     squared = [pdist(rows, "sqeuclidean") for rows in (X, other_X)]
     size, graphs = min(encoding.size, len(X) - 1), []
     shared, bandwidths = encoding.shared_bandwidth, encoding.bandwidths

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ class TaughtSubsets(LightningDataModule):
     Args:
         train: The training subsets.
         validation: The subsets on which the checkpoint is chosen.
-        test: The subsets of `test` and `predict`.
+        test: The subsets of `test` and `predict`. Their search is never shortened, and starts from the default.
         teacher: Draws the maps to learn.
         encoding: The graphs and their positional encoding.
         augmentation: Random changes to training graphs.
@@ -147,9 +147,14 @@ class TaughtSubsets(LightningDataModule):
         return DataLoader(samples, sampler=batches, batch_size=None, num_workers=self.workers)
 
     def _prepared(self, split: str, encoding: Encoding | None) -> list[tuple[Shard, Subset]]:
-        pairs = [(Shard.of(self.folder, subset, self.teacher, self.encoding), subset) for subset in self.subsets(split)]
-        prepare(pairs, self.teacher, encoding, jobs=self.jobs, scheduler=self.scheduler, name=split)
-        return pairs
+        plan, subsets, prepared = self.splits[split], self.subsets(split), []
+        searched = subsets[: plan.searched if plan else None]
+        searching = self.teacher.in_full() if split == "test" else self.teacher
+        for teacher, taught in (searching, searched), (replace(searching, trials=0), subsets[len(searched) :]):
+            pairs = [(Shard.of(self.folder, subset, teacher, self.encoding), subset) for subset in taught]
+            prepare(pairs, teacher, encoding, jobs=self.jobs, scheduler=self.scheduler, name=split)
+            prepared += pairs
+        return prepared
 
     def _load(self, **entry: Any) -> zoo.Dataset:
         key = json.dumps(entry, sort_keys=True)

@@ -73,7 +73,7 @@ class Shard:
     @classmethod
     def of(cls, folder: Path, subset: Subset, teacher: Teacher, encoding: Encoding) -> "Shard":
         lesson = Part.of(folder / "maps", subset, teacher.recipe())
-        return cls(len(subset.rows), lesson, Part.of(folder / "graphs", subset, asdict(encoding)))
+        return cls(len(subset.rows), lesson, Part.of(folder / "graphs", subset, encoding.recipe()))
 
     def read_lesson(self) -> tuple[Lesson, np.ndarray | None]:
         """The teacher's map, and the labels."""

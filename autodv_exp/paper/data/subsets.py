@@ -69,6 +69,8 @@ class Split:
         max_rows: The largest size.
         skip: How many subsets to pass over first. Splits that differ only in `skip` and `count` share one sequence.
         seed: Seeds the sequence.
+        searched: How many subsets, from the first, get the teacher's search; by default all. The rest get one map at
+            its fixed setting, which costs a single trial.
     """
 
     datasets: list[str | dict[str, Any]] = field(default_factory=list)
@@ -77,11 +79,14 @@ class Split:
     max_rows: int = 3000
     skip: int = 0
     seed: int = 0
+    searched: int | None = None
 
     def draw(self, load: Callable[..., zoo.Dataset] = zoo.load) -> list[Subset]:
         """The subsets; fewer than `count` only where the data sets have no more."""
         if not self.datasets or self.count < 1 or self.skip < 0 or not 2 <= self.min_rows <= self.max_rows:
             raise ValueError(f"A split needs datasets, a count of 1 or more and 2 <= min_rows <= max_rows: {self}")
+        if self.searched is not None and self.searched < 0:
+            raise ValueError(f"A split's `searched` must not be negative: {self}")
         return list(itertools.islice(self._sequence(load), self.skip, self.skip + self.count))
 
     def _sequence(self, load: Callable[..., zoo.Dataset]) -> Iterator[Subset]:

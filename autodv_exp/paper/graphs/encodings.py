@@ -3,16 +3,17 @@
 import warnings
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import torch
 from scipy.linalg import blas, eigh
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
-from autodv_exp.paper.graphs.kernels import gaussian_graph
+from autodv_exp.paper.graphs.kernels import gaussian_graph, locally_scaled
 
 LANCZOS_ROWS_A_VECTOR = 12  # with fewer rows than this for each eigenvector, the dense solver is faster
 
@@ -36,6 +37,7 @@ class Encoding:
         sign: The rule that picks each vector's sign. l0 is Algorithm 1.
         bandwidths: A graph for each, as a multiple of the median squared distance.
         shared_bandwidth: If given, all graphs get the encoding of the graph at this bandwidth in place of their own.
+        neighbours: If given, bandwidths are multiples of each row's own scale over this many nearest rows, as in UMAP.
     """
 
     kind: Literal["svd", "lap_v", "lap_vs", "nmf", "rrwp", "signnet"] = "svd"
@@ -43,11 +45,22 @@ class Encoding:
     sign: Literal["l0", "l1", "l2", "linf", "sum", "random", "none"] = "l0"
     bandwidths: list[float] = field(default_factory=lambda: [0.1, 0.5, 1.0, 2.0, 5.0])
     shared_bandwidth: float | None = None
+    neighbours: int | None = None
 
     def __post_init__(self) -> None:
         self.bandwidths = [float(bandwidth) for bandwidth in self.bandwidths]
         if self.size < 1 or not self.bandwidths or min(self.bandwidths + self._encoded) <= 0:
             raise ValueError("An encoding needs a size of 1 or more, and at least one bandwidth, all above 0.")
+        if self.neighbours is not None and self.neighbours < 2:
+            raise ValueError(f"A row's own scale needs 2 neighbours or more, not {self.neighbours}.")
+
+    def recipe(self) -> dict[str, Any]:
+        """The settings as shards and checkpoints store them, where `neighbours` stands only if it is given."""
+        return {name: value for name, value in asdict(self).items() if name != "neighbours" or value}
+
+    def scaled(self, distances: torch.Tensor) -> torch.Tensor:
+        """A graph's `distances` in the unit of the bandwidths."""
+        return locally_scaled(distances, self.neighbours) if self.neighbours else distances
 
     @property
     def _encoded(self) -> list[float]:
@@ -63,7 +76,8 @@ class Encoding:
         return self.kind not in ("nmf", "rrwp")
 
     def __call__(self, distances: np.ndarray) -> Graph:
-        encodings = [KINDS[self.kind](gaussian_graph(distances, width), self.size) for width in self._encoded]
+        scaled = self.scaled(torch.from_numpy(distances)).numpy()
+        encodings = [KINDS[self.kind](gaussian_graph(scaled, width), self.size) for width in self._encoded]
         if self.signed:
             for P in encodings:
                 P[:, : self.size] *= np.where(SIGN_RULES[self.sign](P[:, : self.size]) < 0, -1, 1)
@@ -100,7 +114,7 @@ def _normalised(S: np.ndarray) -> np.ndarray:
 
 
 def _svd(S: np.ndarray, size: int) -> np.ndarray:
-    values, vectors = leading_eigenpairs(S, size)  # a Gaussian kernel's eigenvalues are its singular values
+    values, vectors = leading_eigenpairs(S, size)  # Eq. 2's eigenvalues are its singular values
     return vectors * np.sqrt(values)
 
 

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 import psutil
+import torch
 from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 
 SMALLEST_EXPONENT = -60.0  # lower weights add nothing, and their subnormal products are slow
+SMALLEST_SCALE = 0.1  # of the rows' mean scale; a row among many copies has none of its own
 
 
 def scaled_distances(X: Any, *, precomputed: bool = False) -> np.ndarray:
@@ -30,6 +32,18 @@ def rescaled(squared: np.ndarray) -> np.ndarray:
         pairs = distinct
     median = np.median(pairs, overwrite_input=True) if len(pairs) else 1
     return np.divide(squared, median, out=np.empty(squared.shape, np.float32), casting="same_kind")
+
+
+def locally_scaled(distances: torch.Tensor, neighbours: int) -> torch.Tensor:
+    """Squared distances on each row's own scale: 0 at its nearest row, and 1 at the last of its `neighbours`.
+
+    A pair gets the mean of its two rows' values. Then one bandwidth takes in about as many rows in any data set.
+    """
+    nearest = distances.topk(min(neighbours + 1, len(distances)), largest=False).values
+    first = nearest[:, :2][:, -1:]  # after the row itself, if there is another
+    scale = nearest[:, -1:] - first
+    own = (distances - first).clamp_(min=0).div_(2 * scale.clamp(min=SMALLEST_SCALE * scale.mean() + 1e-9))
+    return own + own.T
 
 
 def gaussian_graph(distances: np.ndarray, bandwidth: float) -> np.ndarray:

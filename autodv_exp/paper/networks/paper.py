@@ -86,6 +86,7 @@ class PaperNetwork(nn.Module):
     def forward(self, distances: Sequence[Tensor], encodings: Sequence[Tensor]) -> list[Tensor]:
         """Takes the fields of a `Graph` for each data set, and returns a map for each."""
         sizes = [len(matrix) for matrix in distances]
+        distances = [self.encoding.scaled(matrix) for matrix in distances]
         if self.architecture.scale_inputs:
             encodings = [P / P.square().mean(dim=(1, 2), keepdim=True).sqrt().clamp(min=1e-12) for P in encodings]
         features = [self._features(j, P, distances) for j, P in enumerate(torch.cat(list(encodings), dim=1))]
@@ -107,6 +108,6 @@ class PaperNetwork(nn.Module):
         return {
             "format": FORMAT,
             "architecture": architecture,
-            "encoding": asdict(self.encoding),
+            "encoding": self.encoding.recipe(),
             "n_components": self.n_components,
         }

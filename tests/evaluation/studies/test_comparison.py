@@ -71,6 +71,21 @@ def test_differences_are_paired_by_case():
     assert found.values.tolist() == [["test", "nmi", "A", "B", 2, pytest.approx(3**-0.5)]]
 
 
+def test_the_standard_error_is_the_spread_over_the_root_of_the_count(study, results):
+    assert study(cases=BLOBS) == 0
+    errors, spreads = pd.read_csv(results / "mine_errors.csv"), pd.read_csv(results / "mine.csv")
+    assert spreads["std"].max() > 0
+    assert list(errors["standard_error"]) == pytest.approx(list(spreads["std"] / 3**0.5), rel=1e-4)
+
+
+def test_a_sweep_varies_further_keys_in_step():
+    settings = {"method": "AutoDV-PCA", "factor": "a", "values": [1, 2]}
+    sweep = comparison.Sweep(**settings, in_step={"b": [20, 10]})
+    assert [column.setup.overrides for column in sweep.columns] == [{"a": 1, "b": 20}, {"a": 2, "b": 10}]
+    with pytest.raises(ValueError, match="each of the 2 values"):
+        comparison.Sweep(**settings, in_step={"b": [20]})
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

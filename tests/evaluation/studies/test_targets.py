@@ -27,8 +27,10 @@ def test_every_study_runs_at_the_smoke_profile(path, autodv, results):
 
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
 def test_the_larger_profiles_of_every_study_are_well_formed(path):
-    names = [[part.name for part in runner.load(path, *how)] for how in [("paper", False), ("cpu", True)]]
-    assert names[0] == names[1] != []
+    names = [
+        [part.name for part in runner.load(path, *how)] for how in [("paper", False), ("cpu", True), ("quick", True)]
+    ]
+    assert names[0] == names[1] == names[2] != []
 
 
 def test_table2_has_the_papers_columns_and_a_second_run_trains_nothing(autodv, results, monkeypatch):
@@ -40,6 +42,8 @@ def test_table2_has_the_papers_columns_and_a_second_run_trains_nothing(autodv, r
     assert "91.05" in (results / "table2.tex").read_text()
 
     cases = pd.read_csv(results / "table2_cases.csv").pivot(index="case", columns=["metric", "method"], values="value")
+    assert (cases["nmi", "t-SNE*"] >= cases["nmi", "t-SNE"]).all()
+    assert (cases["nmi", "UMAP*"] >= cases["nmi", "UMAP"]).all()
     ratios = 100 * cases["nmi", "AutoDV-tSNE"] / cases["nmi", "t-SNE*"]
     precision = first.set_index(["method", "metric"]).loc["AutoDV-tSNE", "nmi_precision"]
     assert list(precision) == pytest.approx([ratios.mean(), ratios.std()], abs=0.01)
