@@ -2,6 +2,10 @@ PROFILE ?= cpu
 DATA ?=
 PYTHON ?= python3
 VENV ?= .venv
+# The release that the tests run with. TORCH=torch keeps the one that VENV has, or takes the newest.
+TORCH ?= torch==2.13.0
+JOBS ?= 2
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 AUTODV := $(BIN)/python -m autodv_exp
@@ -23,18 +27,22 @@ help: ## List the targets
 	done
 
 $(INSTALLED): pyproject.toml
+	@echo 'Installing into $(VENV). The first time, this downloads torch and takes some minutes.'
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[dev]' '$(TORCH)'
 	touch $@
 
-demo: $(INSTALLED) ## Run the whole chain on bundled data, with no download
+demo: $(INSTALLED) ## Map bundled data, then train and compare on it, with no download
+	$(AUTODV) demo
+	@echo; echo "Next, a small copy of the paper's network is trained and compared. That takes some minutes."
 	$(STUDY) demo
 
 test: $(INSTALLED) ## Lint, type-check and test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(ONE_THREAD) $(BIN)/pytest -q --numprocesses $(JOBS) --dist loadfile
 
 $(STUDIES): $(INSTALLED)
 	$(STUDY) $@

@@ -1,6 +1,9 @@
-"""t-SNE, UMAP and PCA at their libraries' default settings. None needs labels."""
+"""The one wrapper of UMAP, t-SNE, PaCMAP and PCA. Each is at its library's defaults unless told otherwise."""
 
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,20 +16,19 @@ BARNES_HUT_ROWS = 10_000  # below this, openTSNE's tree is faster than its grid
 
 def tsne(X: Any, n_components: int = 2, *, seed: int = 0, n_jobs: int = 1) -> np.ndarray:
     """openTSNE's map."""
-    n_rows = X.shape[0]
-    model = tsne_model(n_rows, n_components, seed, perplexity=min(PERPLEXITY, (n_rows - 1) / 3), n_jobs=n_jobs)
-    model.initialization = tsne_start(X, n_components, seed)
-    return np.array(model.fit(X), np.float32)
+    return np.array(_fitted_tsne(X, n_components, seed, n_jobs), np.float32)
 
 
 def umap(X: Any, n_components: int = 2, *, seed: int | None = 0, **settings: Any) -> np.ndarray:
     """umap-learn's map. `settings` go to `umap.UMAP`, whose layout is that of its 0.5 series unless they say not."""
-    from umap import UMAP
+    with _umap_model(X.shape[0], n_components, seed, **settings) as model:
+        return model.fit_transform(X).astype(np.float32)
 
-    settings = {"n_neighbors": min(N_NEIGHBORS, X.shape[0] - 1), "compatibility_layout": True} | settings
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # remarks on seeds, threads and `transform`, at every fit
-        return UMAP(n_components=n_components, random_state=seed, **settings).fit_transform(X).astype(np.float32)
+
+def pacmap(X: np.ndarray) -> np.ndarray:
+    from pacmap import PaCMAP
+
+    return PaCMAP().fit_transform(X)
 
 
 def pca(X: Any, n_components: int = 2, *, seed: int = 0) -> np.ndarray:
@@ -34,6 +36,46 @@ def pca(X: Any, n_components: int = 2, *, seed: int = 0) -> np.ndarray:
     available = min(n_components, *X.shape)
     Z = PCA(available, random_state=seed).fit_transform(X)
     return np.pad(Z, ((0, 0), (0, n_components - available))).astype(np.float32)
+
+
+DEFAULTS: dict[str, Callable[..., np.ndarray]] = {
+    "UMAP": partial(umap, seed=None),
+    "UMAP, new layout": partial(umap, seed=None, compatibility_layout=False),
+    "PaCMAP": pacmap,
+    "openTSNE": partial(tsne, n_jobs=-1),
+}
+"""The peers as a user would call them: with all cores, which UMAP uses only without a seed."""
+
+
+def tsne_with_new_rows(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The map of X, and where the library's `transform` places `new` on it."""
+    Z = _fitted_tsne(X, 2, seed, n_jobs=1)
+    return Z, Z.transform(new, k=min(25, X.shape[0] - 1))
+
+
+def umap_with_new_rows(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    with _umap_model(X.shape[0], 2, seed) as model:
+        return model.fit_transform(X), model.transform(new)
+
+
+def tsne_of_neighbours(
+    model: Any, start: np.ndarray, indices: np.ndarray, distances: np.ndarray, perplexity: float
+) -> np.ndarray:
+    """The map that a `tsne_model` draws from neighbours that are already known."""
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+    k = int(3 * perplexity)
+    neighbours = PrecomputedNeighbors(indices[:, :k].copy(), distances[:, :k].astype(np.float64))
+    affinities = PerplexityBasedNN(perplexity=min(perplexity, k / 3), knn_index=neighbours)
+    return np.array(model.fit(affinities=affinities, initialization=start.copy()), np.float32)
+
+
+def umap_graph(X: np.ndarray, indices: np.ndarray, distances: np.ndarray) -> Any:
+    """UMAP's fuzzy graph of known neighbours, each row's first being itself."""
+    from umap.umap_ import fuzzy_simplicial_set
+
+    return fuzzy_simplicial_set(X, indices.shape[1], None, "euclidean", knn_indices=indices, knn_dists=distances)[0]
 
 
 def tsne_model(n_rows: int, n_components: int, seed: int, **settings: Any) -> Any:
@@ -48,3 +90,20 @@ def tsne_start(X: Any, n_components: int, seed: int) -> np.ndarray:
     """openTSNE's default start, also for data with fewer columns than the map has."""
     Z = pca(X, n_components, seed=seed).astype(np.float64)
     return 1e-4 * (Z / (Z[:, 0].std() or 1) + np.random.default_rng(seed).normal(scale=0.01, size=Z.shape))
+
+
+def _fitted_tsne(X: Any, n_components: int, seed: int, n_jobs: int) -> Any:
+    n_rows = X.shape[0]
+    model = tsne_model(n_rows, n_components, seed, perplexity=min(PERPLEXITY, (n_rows - 1) / 3), n_jobs=n_jobs)
+    model.initialization = tsne_start(X, n_components, seed)
+    return model.fit(X)
+
+
+@contextmanager
+def _umap_model(n_rows: int, n_components: int, seed: int | None, **settings: Any) -> Iterator[Any]:
+    from umap import UMAP
+
+    settings = {"n_neighbors": min(N_NEIGHBORS, n_rows - 1), "compatibility_layout": True} | settings
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # remarks on seeds, threads and `transform`, at every fit
+        yield UMAP(n_components=n_components, random_state=seed, **settings)

@@ -1,9 +1,13 @@
 """Where files are kept, what they are named, and how they are written without ever being half there."""
 
+import atexit
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 import uuid
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +18,16 @@ from platformdirs import user_cache_path
 
 def cache_folder() -> Path:
     """The folder for all that can be computed or downloaded again."""
-    return Path(os.environ.get("AUTODV_CACHE") or user_cache_path("autodv"))
+    if not os.environ.get("AUTODV_CACHE"):
+        folder = user_cache_path("autodv")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            return folder
+        except OSError:
+            warnings.warn(f"{folder} cannot be made, so nothing is kept for later. Set AUTODV_CACHE.", stacklevel=2)
+            os.environ["AUTODV_CACHE"] = tempfile.mkdtemp(prefix="autodv-")  # child processes share it
+            atexit.register(shutil.rmtree, os.environ["AUTODV_CACHE"], ignore_errors=True)
+    return Path(os.environ["AUTODV_CACHE"])
 
 
 @contextmanager

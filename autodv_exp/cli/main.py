@@ -7,6 +7,7 @@ import os
 import sys
 import warnings
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -21,6 +22,7 @@ COMMANDS = {
     "place": Command("place", "put new rows on a saved map"),
     "compare": Command("compare", "draw AutoDV beside UMAP, t-SNE and PCA, with scores and times", "compare"),
     "converge": Command("converge", "measure how the map of a file settles as rows are added"),
+    "demo": Command("demo", "map the digits that come with scikit-learn, as a picture and a page"),
     "zoo": Command("zoo", "list, fetch and inspect data sets"),
     "benchmark": Command("benchmark", "score and time the shipped model and its peers", "compare"),
     "prepare": Command("experiment", "compute the subsets and teachers of an experiment", "experiments"),
@@ -32,6 +34,8 @@ COMMANDS = {
     "report": Command("study", "gather the results of the studies", "experiments"),
     "dashboards": Command("study", "build the Weights & Biases dashboards", "experiments"),
 }
+# The modules whose YAML may name a class of the user's own, in the working folder.
+NAME_CLASSES = ("benchmark", "experiment", "study", "zoo")
 # The smallest extra that brings each package; any other comes with the extra of the command.
 EXTRAS = {"torch": "torch", "transformers": "images", "umap": "compare", "openTSNE": "compare", "pacmap": "compare"}
 
@@ -44,6 +48,8 @@ def main(argv: list[str] | None = None) -> int:
     if not argv or argv[0] not in COMMANDS:
         return _help(argv)
     command = COMMANDS[argv[0]]
+    if command.module in NAME_CLASSES and (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # as under `python -m autodv_exp`
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -158,9 +159,6 @@ class Teacher:
         return drawer(X, indices, distances)
 
     def _tsne_drawer(self, X: np.ndarray, indices: np.ndarray, distances: np.ndarray) -> Callable[[float], np.ndarray]:
-        from openTSNE.affinity import PerplexityBasedNN
-        from openTSNE.nearest_neighbors import PrecomputedNeighbors
-
         start = peers.tsne_start(X, self.n_components, self.seed)
         early = self.tsne_iterations // 3
         model = peers.tsne_model(
@@ -168,14 +166,7 @@ class Teacher:
         )
         if self.exact_tsne:
             model.negative_gradient_method = exact_gradient
-
-        def draw(perplexity: float) -> np.ndarray:
-            k = int(3 * perplexity)
-            neighbours = PrecomputedNeighbors(indices[:, :k].copy(), distances[:, :k].astype(np.float64))
-            affinities = PerplexityBasedNN(perplexity=min(perplexity, k / 3), knn_index=neighbours)
-            return np.array(model.fit(affinities=affinities, initialization=start.copy()), np.float32)
-
-        return draw
+        return partial(peers.tsne_of_neighbours, model, start, indices, distances)
 
     def _umap_drawer(self, X: np.ndarray, indices: np.ndarray, distances: np.ndarray) -> Callable[[float], np.ndarray]:
         indices = np.column_stack([np.arange(len(X)), indices]).astype(np.int32)  # UMAP counts the row itself

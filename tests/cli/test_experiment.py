@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -122,3 +123,16 @@ def test_a_checkpoint_of_another_network_is_refused(autodv, capsys):
     (checkpoint,) = Path("runs").glob("*/last.ckpt")
     assert autodv("test", QUIET, f"--ckpt_path={checkpoint}", "--data.encoding.sign=l1") == 1
     assert "another network or encoding" in capsys.readouterr().err
+
+
+def test_a_class_of_ones_own_is_found_in_the_working_folder(autodv, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", [path for path in sys.path if path])  # as under the `autodv` script
+    Path("own_losses.py").write_text("from autodv_exp.training.losses import MSE\nclass Mine(MSE): pass")
+    assert autodv("fit", "--print_config", "--model.loss.class_path=own_losses.Mine") == 0
+    assert "class_path: own_losses.Mine" in capsys.readouterr().out
+
+
+def test_the_dgl_backend_says_why_it_is_missing(autodv, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "dgl", None)
+    assert autodv("fit", QUIET, "--model.architecture.backend=dgl") == 1
+    assert "wheels only for Python 3.11" in capsys.readouterr().err

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -39,6 +40,8 @@ def test_a_gin_layer_sums_over_the_weighted_graph():
 
 @pytest.mark.parametrize("aggregation", ["sum", "mean"])
 def test_dense_and_dgl_agree_on_outputs_and_gradients(sample, aggregation):
+    if not find_spec("dgl"):
+        pytest.skip("DGL has no wheel here")
     shapes = [replace(SMALL, backend=backend, aggregation=aggregation) for backend in ("dense", "dgl")]
     dense, dgl = (PaperNetwork(shape, ENCODING) for shape in shapes)
     dgl.load_state_dict(dense.state_dict())

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 import torch
@@ -99,7 +100,7 @@ def test_a_finished_run_is_not_trained_again(experiment, steps):
     assert not steps
 
 
-@pytest.mark.parametrize("backend", ["dense", "dgl"])
+@pytest.mark.parametrize("backend", ["dense", "dgl"] if find_spec("dgl") else ["dense"])
 def test_bfloat16_steps_stay_close_to_float32(experiment, steps, backend):
     losses = []
     for precision in ("32-true", "bf16-mixed"):

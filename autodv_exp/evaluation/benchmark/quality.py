@@ -1,6 +1,6 @@
 """Scores on small data sets that the shipped model has never seen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from sklearn.metrics import silhouette_score
 from tqdm import tqdm
 
 import zoo
-from autodv_exp.evaluation.benchmark.methods import METHODS, Method, timed, umap
+from autodv_exp.evaluation.benchmark.methods import METHODS, Method, timed
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.distances import rank_correlation
 from autodv_exp.metrics.neighbours import recall, seen_recall
@@ -49,6 +49,7 @@ def cases(data: Path | None) -> Iterator[tuple[zoo.Dataset, np.ndarray]]:
 def run(data: Path | None) -> pd.DataFrame:
     """A row for each case and method. UMAP* is, for each case, the UMAP whose NMI is best: it sees the labels."""
     chosen = list(cases(data))
+    umap: Callable[..., np.ndarray] = METHODS["UMAP"]
     methods: dict[str, Method] = METHODS | {f"UMAP {k}": partial(umap, n_neighbors=k) for k in TUNED_OVER}
     for method in METHODS.values():
         timed(method, chosen[0][0].X[:300])  # imports and compiling are not timed

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from autodv_exp import peers
 from autodv_exp.metrics.clustering import nmi
 
 UMAP_A, UMAP_B = 1.577, 0.895
@@ -108,12 +109,10 @@ class ParametricUmap(Baseline):
 
     def target(self, subset: Subset) -> tuple[np.ndarray, ...]:
         from sklearn.neighbors import NearestNeighbors
-        from umap.umap_ import fuzzy_simplicial_set
 
         k = min(int(subset.setting), len(subset.X) - 1)
         distances, indices = NearestNeighbors(n_neighbors=k).fit(subset.X).kneighbors(subset.X)
-        graph, *_ = fuzzy_simplicial_set(subset.X, k, None, "euclidean", knn_indices=indices, knn_dists=distances)
-        edges = graph.tocoo()
+        edges = peers.umap_graph(subset.X, indices, distances).tocoo()
         return np.stack([edges.row, edges.col]), edges.data
 
     def loss(self, X: Tensor, *target: Tensor) -> Tensor:

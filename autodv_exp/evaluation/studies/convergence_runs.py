@@ -1,6 +1,5 @@
 """Maps of a growing share of a data set, and their measures. Needs only the base install for AutoDV's maps."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,23 +26,6 @@ Keep = Callable[[Mapping[str, Any], Callable[[], Arrays]], Arrays]
 """Gives what the function computes, perhaps from a cache under the key."""
 
 
-def _tsne(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    most = (X.shape[0] - 1) / 3
-    model = peers.tsne_model(X.shape[0], 2, seed, perplexity=min(peers.PERPLEXITY, most))
-    model.initialization = peers.tsne_start(X, 2, seed)
-    Z = model.fit(X)
-    return Z, Z.transform(new, k=min(25, X.shape[0] - 1))
-
-
-def _umap(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    from umap import UMAP
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # remarks on seeds and threads, at every fit
-        model = UMAP(random_state=seed, compatibility_layout=True)
-        return model.fit_transform(X), model.transform(new)
-
-
 def _autodv(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
     from autodv_exp import AutoDV
 
@@ -59,8 +41,8 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "t-SNE": Method(_tsne, lambda: version("openTSNE")),
-    "UMAP": Method(_umap, lambda: version("umap-learn")),
+    "t-SNE": Method(peers.tsne_with_new_rows, lambda: version("openTSNE")),
+    "UMAP": Method(peers.umap_with_new_rows, lambda: version("umap-learn")),
     "AutoDV": Method(_autodv, shipped_key),
 }
 

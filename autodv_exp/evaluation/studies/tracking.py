@@ -1,9 +1,11 @@
 """Studies in Weights & Biases: their tables and pictures, and a dashboard for each ablation."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import wandb
 
+from autodv_exp._utils.storage import digest
 from autodv_exp.evaluation.studies import runner
 from autodv_exp.evaluation.studies.comparison import Sweep
 from autodv_exp.evaluation.studies.study import Run
@@ -47,15 +49,30 @@ def dashboards(entity: str) -> list[Any]:
                 ws.Section(name="Results", panels=results, is_open=True),
                 ws.Section(name="Training", panels=[panels.LinePlot(x="epoch", y=[y]) for y in CURVES], is_open=True),
             ]
-            runs = ws.RunsetSettings(filters=[ws.Metric("Group") == study, ws.Tags().isin([part.study.factor])])
+            runs = ws.RunsetSettings(filters=ws.And(ws.Metric("Group") == study, ws.Tags().isin([part.study.factor])))
             name = f"{part.name}: {part.study.factor}"
             workspaces.append(ws.Workspace(entity, PROJECT, name=name, sections=sections, runset_settings=runs))
     return workspaces
 
 
-def publish_dashboards(entity: str | None) -> list[str]:
-    """Saves the dashboards to the account that is logged in, and returns their addresses."""
+def publish_dashboards(entity: str | None) -> Iterator[str]:
+    """Saves the dashboards to the account that is logged in, each over its earlier self, and gives their addresses."""
     try:
-        return [workspace.save().url for workspace in dashboards(entity or wandb.Api().default_entity or "")]
-    except wandb.Error as error:
-        raise ValueError(f"W&B refused: {error} Run `wandb login`, or `make report` for a local page.") from error
+        for workspace in dashboards(entity or wandb.Api().default_entity or ""):
+            _take_over_view(workspace)
+            yield workspace.save().url
+    except Exception as error:  # W&B's transports share no class of error
+        cause = str(error).strip().rstrip(".") or type(error).__name__
+        raise ValueError(
+            f"The dashboards could not be saved to W&B: {cause}. Run `wandb login`, or `make report` for a local page."
+        ) from error
+
+
+def _take_over_view(workspace: Any) -> None:
+    """W&B names a new view at random. A name that follows from the title lets the next run find the view."""
+    workspace._internal_name = f"nw-{digest(workspace.name)[:11]}-v"
+    try:
+        workspace._internal_id = workspace.from_url(workspace.url)._internal_id
+    except ValueError as error:
+        if "not found" not in str(error):
+            raise

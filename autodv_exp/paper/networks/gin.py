@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -60,6 +61,11 @@ class DglGIN(DenseGIN):
     def __init__(self, n_in: int, width: int, layers: int, eps: float = 0.0) -> None:
         super().__init__(n_in, width, layers, eps)
         os.environ.setdefault("DGLBACKEND", "pytorch")
+        if not find_spec("dgl"):
+            raise ValueError(
+                "backend: dgl needs DGL 1.1.3, which has wheels only for Python 3.11 on Linux and macOS. "
+                "backend: dense computes the same, and shares its checkpoints."
+            )
         from dgl.nn import GINConv
 
         self.convolve = GINConv(aggregator_type="sum")

@@ -20,7 +20,6 @@ def pca(X, n_neighbors=15):
 def run(monkeypatch, tmp_path):
     for peer in set(methods.METHODS) - {"AutoDV"}:
         monkeypatch.setitem(methods.METHODS, peer, pca)
-    monkeypatch.setattr(quality, "umap", pca)
 
     def part(name):
         assert main(["benchmark", "--only", name, "-o", str(tmp_path)]) == 0

@@ -4,7 +4,6 @@ import re
 
 import pytest
 import wandb
-from wandb_workspaces.workspaces import Workspace
 
 from autodv_exp.cli.main import main
 from autodv_exp.evaluation.studies import tracking
@@ -37,13 +36,42 @@ def test_an_ablation_logs_what_its_dashboard_shows(autodv, results, tmp_path, mo
         assert all(key in spec and key.encode() in log for key in keys)
 
 
-def test_dashboards_saves_one_workspace_for_each_ablation(monkeypatch, capsys):
-    monkeypatch.setattr(Workspace, "save", lambda self: self)
-    monkeypatch.setattr(Workspace, "url", property(lambda self: f"{self.entity}/{self.name}"))
+@pytest.fixture
+def views(monkeypatch):
+    """Stands in for W&B's server below its client: a view sent without an id is a new one."""
+    saved = []
+
+    def answer(api, query, variables):
+        if "upsertView" not in query:
+            edges = [{"node": view} for view in saved if view["name"] == variables["viewName"]]
+            return {"project": {"allViews": {"edges": edges}}}
+        view = {"id": str(len(saved)), **variables}
+        saved[:] = [*(other for other in saved if other["id"] != view["id"]), view]
+        return {"upsertView": {"view": view}}
+
+    monkeypatch.setattr(wandb, "Api", lambda: None)
+    monkeypatch.setattr("wandb_workspaces.workspaces._api.app_url", lambda: "https://wandb.example")
+    monkeypatch.setattr("wandb_workspaces.workspaces._api.execute_graphql", answer)
+    return saved
+
+
+def test_dashboards_run_twice_leaves_one_view_for_each_ablation(views, capsys):
     assert main(["dashboards", "--entity", "team"]) == 0
-    saved = capsys.readouterr().out.splitlines()
-    assert len(set(saved)) == len(saved)
-    assert {"team/table7: data.encoding.size", "team/figure8_loss: model.loss"} <= set(saved)
+    addresses, titles = capsys.readouterr().out, [view["displayName"] for view in views]
+    assert {"table7: data.encoding.size", "figure8_loss: model.loss"} <= set(titles)
+    assert len(set(addresses.split())) == len(titles)
+    assert main(["dashboards", "--entity", "team"]) == 0
+    assert (capsys.readouterr().out, [view["displayName"] for view in views]) == (addresses, titles)
+
+
+def test_any_failure_of_wandb_is_one_line(views, monkeypatch, capsys):
+    def fail(*_):
+        raise RuntimeError("502\nBad Gateway")
+
+    monkeypatch.setattr("wandb_workspaces.workspaces._api.execute_graphql", fail)
+    assert main(["dashboards", "--entity", "team"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "W&B: 502 Bad Gateway" in line
 
 
 @pytest.mark.parametrize("words", [[], ["--entity", "team"]])
