@@ -37,7 +37,12 @@ COMMANDS = {
 # The modules whose YAML may name a class of the user's own, in the working folder.
 NAME_CLASSES = ("benchmark", "experiment", "study", "zoo")
 # The smallest extra that brings each package; any other comes with the extra of the command.
-EXTRAS = {"torch": "torch", "transformers": "images", "umap": "compare", "openTSNE": "compare", "pacmap": "compare"}
+EXTRAS = {
+    "torch": "torch",
+    "transformers": "images",
+    "sentence_transformers": "text",
+    **dict.fromkeys(("umap", "openTSNE", "pacmap", "tabulate"), "compare"),
+}
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -39,8 +39,9 @@ def prepare(
     else:
         parallel = Parallel(min(effective_n_jobs(jobs), len(missing)), return_as="generator_unordered", batch_size=1)
         done = parallel(delayed(_complete)(job) for job in work)
-    for _ in tqdm(done, f"{name} {teacher.method} shards".strip(), len(missing), unit="subset"):
-        pass
+    wait = "a new process first compiles UMAP, for a minute or two" if teacher.method == "umap" else None
+    for _ in (bar := tqdm(done, f"{name} {teacher.method} shards".strip(), len(missing), unit="subset", postfix=wait)):
+        bar.set_postfix_str("", refresh=False)
     if not all(shard.lesson.path.exists() for shard, _ in missing):
         raise FileNotFoundError(
             f"The workers' shards are not in {missing[0][0].lesson.path.parent} on this machine. "
