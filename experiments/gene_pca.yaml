@@ -17,7 +17,7 @@ local:
     validation.datasets: *parts
     test.datasets: [{name: mouse_bladder, preprocess: pca}, {name: worm_neuron, preprocess: pca}]
 profiles:
-  smoke:
+  smoke: # digits and a table, as in gene.yaml
     data:
       train.datasets: [sklearn_digits]
       validation.datasets: [sklearn_digits]

@@ -29,7 +29,7 @@ class Array(Source):
             return self.dataset(stored["X"], stored.get("labels"), class_names=class_names)
 
 
-class Prepared(Array):
+class ReadyFeatures(Array):
     """Features that were made from a public set once, and are kept in the data folder's `corpus/`."""
 
     def __post_init__(self) -> None:

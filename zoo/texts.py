@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from autodv_exp.prepare import hub
-from zoo.arrays import Prepared
+from zoo.arrays import ReadyFeatures
 from zoo.sources import Dataset
 from zoo.store import Remote, Store
 
 
 @dataclass(kw_only=True)
-class Sentences(Prepared):
+class Sentences(ReadyFeatures):
     """Published as CSV files with a column of texts and one of labels."""
 
     domain: str = "text"

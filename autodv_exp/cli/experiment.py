@@ -27,7 +27,9 @@ def main(argv: list[str]) -> int:
     experiment = Experiment(options.config, options.profile, options.data, overrides)
     if options.print_config:
         print(yaml.safe_dump(experiment.settings, sort_keys=False), end="")
-    elif command == "prepare":
+        return 0
+    _show_plan(experiment, command, options.profile, options.data)
+    if command == "prepare":
         experiment.datamodule.prepare_data()
         print(f"The data of {options.config} is ready at the {options.profile} profile.")
     elif command == "fit":
@@ -72,6 +74,21 @@ def _overrides(words: list[str]) -> dict[str, Any]:
         except yaml.YAMLError as error:
             raise ValueError(f"The value of {key} is not valid YAML: {value}") from error
     return overrides
+
+
+def _show_plan(experiment: "Experiment", command: str, profile: str, data: str | None) -> None:
+    from autodv_exp.runner.plan import add_data, add_training, describe
+    from zoo.plan import Plan
+
+    if os.environ.get("LOCAL_RANK", "0") != "0":
+        return
+    plan = Plan(data)
+    if command == "fit":
+        add_training(plan, experiment)
+    else:
+        add_data(plan, experiment, None if command == "prepare" else command)
+    if text := describe(plan, profile):
+        print(text, flush=True)
 
 
 def _predict(experiment: "Experiment", checkpoint: Path | None) -> None:

@@ -4,6 +4,7 @@ import argparse
 import logging
 import os
 import sys
+from itertools import chain
 from pathlib import Path
 
 from autodv_exp._utils.doc_tables import write_tables
@@ -46,11 +47,14 @@ def _list() -> int:
 
 def _study(args: argparse.Namespace) -> int:
     from autodv_exp.evaluation.studies import tracking
+    from autodv_exp.evaluation.studies.plan import describe_studies
 
     data = args.data or (Path(os.environ["AUTODV_DATA"]) if os.environ.get("AUTODV_DATA") else None)
     if data and not data.is_dir():
         raise ValueError(f"The data folder {data} does not exist.")
     studies = {path: runner.load(path, args.profile, local=bool(data)) for path in map(runner.find, args.names)}
+    if text := describe_studies(chain(*studies.values()), args.profile, data, args.online):
+        print(text, flush=True)
     _show_progress()
     folder, failures = args.results / args.profile, []
     for path, parts in studies.items():

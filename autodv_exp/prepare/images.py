@@ -51,7 +51,7 @@ def encode_lazily(
         return _in_use.get(key) or _in_use.setdefault(key, _load(encoder, device, download))
 
     def compute(positions: np.ndarray) -> np.ndarray:
-        return network()([_rgb(images[position]) for position in positions])
+        return network()([as_rgb(images[position]) for position in positions])
 
     return LazyRows(len(images), compute, cache_of(cache, encoder), batch=BATCH, unit="image")
 
@@ -88,13 +88,14 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
     return run
 
 
-def _rgb(image: Any) -> Any:
+def as_rgb(image: Any) -> Any:
+    """A file path, PIL image or array as an upright RGB image."""
     from PIL import Image, ImageOps
 
     if isinstance(image, str | Path):
         try:
             with Image.open(image) as opened:
-                return _rgb(ImageOps.exif_transpose(opened))
+                return as_rgb(ImageOps.exif_transpose(opened))
         except (OSError, Image.DecompressionBombError) as error:
             raise ValueError(f"{image} is not a readable image: {error}") from error
     if isinstance(image, np.ndarray):

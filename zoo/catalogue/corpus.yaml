@@ -2,7 +2,7 @@
 # `about` says what the rows and labels are, where the originals are published, and what was done to them.
 
 cells_olsson:
-  kind: &prepared zoo.arrays:Prepared
+  kind: &prepared zoo.arrays:ReadyFeatures
   domain: cells
   group: olsson2016
   continuum: true

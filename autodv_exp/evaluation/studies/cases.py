@@ -18,6 +18,8 @@ from autodv_exp.evaluation.studies.study import Run, digest
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.paper.data.module import Example, TaughtSubsets
 from autodv_exp.runner.experiment import Experiment
+from autodv_exp.runner.plan import add_data
+from zoo.plan import Plan
 
 UNSEEN_SEED = 1_000_000
 """Synthetic cases start from this seed, which no training set uses."""
@@ -60,6 +62,9 @@ class Setup:
     def examples(self, run: Run, teacher: str | None, split: str) -> Iterator[Example]:
         return _datamodule(cache_folder(), *self._arguments(run, teacher)).examples(split)
 
+    def plan(self, run: Run, plan: Plan, teacher: str | None, split: str) -> None:
+        add_data(plan, self.open(run, teacher), {"train": "fit", "validation": "validate"}.get(split, split))
+
     def _arguments(self, run: Run, teacher: str | None) -> tuple[str, str, Path | None, str]:
         overrides = {**self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
         overrides |= {"trainer.logger.online": True} if run.online else {}
@@ -90,7 +95,7 @@ def subsets(run: Run, setup: Setup, split: str, teachers: Sequence[str] = ()) ->
 def from_zoo(run: Run, most_rows: int | None, name: str, draws: int | None = None, **settings: Any) -> Iterator[Case]:
     """A set of the zoo, cut to `most_rows` at random; of a synthetic family, `draws` different sets."""
     for seed in [{"seed": UNSEEN_SEED + draw} for draw in range(draws)] if draws else [{}]:
-        dataset = zoo.load(name, data=run.data, download=True, **{**settings, **seed})
+        dataset = zoo.load(name, data=run.data, download=True, lazy=True, **{**settings, **seed})
         rows = sample_rows(dataset.X.shape[0], most_rows)
         X = dataset.X[rows].toarray() if sparse.issparse(dataset.X) else dataset.X[rows]
         yield Case(X, None if dataset.labels is None else dataset.labels[rows], name, dataset.origin)

@@ -17,6 +17,7 @@ from autodv_exp.evaluation.studies.cases import Case, Setup, from_zoo, subsets
 from autodv_exp.evaluation.studies.methods import REFERENCE, SEARCHED, Column, Mapper
 from autodv_exp.evaluation.studies.shipped import SEEN_MARK, SHIPPED, describe_shipped, seen_by_shipped
 from autodv_exp.evaluation.studies.study import Run, Study
+from zoo.plan import Plan
 
 FACTS = ["case", "dataset", "rows", "classes"]
 RECORD = [*FACTS, "method", "metric", "value"]
@@ -62,6 +63,12 @@ class Comparison(Study):
 
     def entries(self) -> list[str | dict[str, Any]]:
         return self.methods
+
+    def plan(self, run: Run, plan: Plan) -> None:
+        for column in self.columns:
+            column.plan(run, plan)
+        for spec in self.cases.values():
+            self._plan_cases(run, plan, **spec)
 
     def run(self, run: Run) -> None:
         mappers = {}
@@ -112,6 +119,16 @@ class Comparison(Study):
             return from_zoo(run, self.rows, **entry)
         teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
         return subsets(run, self._setup(experiment, **{"overrides": None, **entry}), split, teachers)
+
+    def _plan_cases(
+        self, run: Run, plan: Plan, split: str | None = None, experiment: str | None = None, **entry: Any
+    ) -> None:
+        if split is None:
+            plan.add(most_rows=self.rows, **entry)
+            return
+        teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
+        for teacher in teachers or [""]:
+            self._setup(experiment, entry.get("overrides")).plan(run, plan, teacher, split)
 
     def _score(
         self, run: Run, title: str, cases: Iterator[Case], mappers: dict[str, Mapper]

@@ -13,6 +13,7 @@ from autodv_exp.evaluation.studies.convergence_plots import curves
 from autodv_exp.evaluation.studies.convergence_runs import HELD_OUT, METHODS, SAMPLINGS, Growth, summarise
 from autodv_exp.evaluation.studies.shipped import describe_shipped
 from autodv_exp.evaluation.studies.study import Run, Study, digest
+from zoo.plan import Plan
 
 SHOWN = [("kn", 10), ("fn", 10), ("epsilon", 0.01), ("lda", 0), ("apd_full", 0), ("apd_previous", 0)]
 LATE = 0.7
@@ -30,6 +31,10 @@ class Convergence(Study):
     def __post_init__(self) -> None:
         if unknown := [method for method in self.methods if method not in METHODS]:
             raise ValueError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(METHODS)}.")
+
+    def plan(self, run: Run, plan: Plan) -> None:
+        for name in self.datasets:
+            plan.add(name)
 
     def run(self, run: Run) -> None:
         frames: list[pd.DataFrame] = []

@@ -7,6 +7,7 @@ import pandas as pd
 
 import zoo
 from autodv_exp.evaluation.studies.study import Run, Study
+from zoo.plan import Plan
 
 
 @dataclass(kw_only=True)
@@ -20,15 +21,22 @@ class Datasets(Study):
     stand_ins: list[str] = field(default_factory=list)
     published: dict[str, str] = field(default_factory=dict)
 
+    def plan(self, run: Run, plan: Plan) -> None:
+        for name in self._names():
+            plan.add(name, most_rows=1)  # one row tells the width
+
+    def _names(self) -> list[str]:
+        return [*(self.names or (name for name in zoo.names() if zoo.source(name).paper)), *self.stand_ins]
+
     def run(self, run: Run) -> None:
         rows = []
-        for name in [*(self.names or (name for name in zoo.names() if zoo.source(name).paper)), *self.stand_ins]:
+        for name in self._names():
             rows.append({"name": name, "paper": self.published.get(name, "-"), "origin": "failed"})
             if run.data and not zoo.at_hand(name, data=run.data):
                 rows[-1]["origin"] = "absent from the data folder"
                 continue
             with run.attempt(name):
-                dataset = zoo.load(name, data=run.data, download=True)
+                dataset = zoo.load(name, data=run.data, download=True, lazy=True)
                 classes = 0 if dataset.labels is None else len(np.unique(dataset.labels))
                 shape = {"rows": dataset.X.shape[0], "dims": dataset.X.shape[1], "classes": classes}
                 rows[-1] |= shape | {"origin": dataset.origin}

@@ -16,6 +16,8 @@ from autodv_exp.evaluation.studies.cases import Case, Setup
 from autodv_exp.evaluation.studies.shipped import SHIPPED, shipped_key, shipped_map
 from autodv_exp.evaluation.studies.study import Run, digest
 from autodv_exp.paper.networks.mapper import PaperMapper
+from autodv_exp.runner.plan import add_training
+from zoo.plan import Plan
 
 SEARCHED = {"t-SNE*": "tsne", "UMAP*": "umap"}
 DEFAULT = {"t-SNE": ("tsne", "openTSNE"), "UMAP": ("umap", "umap-learn"), "PCA": ("pca", "scikit-learn")}
@@ -64,6 +66,12 @@ class Column:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise ValueError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+
+    def plan(self, run: Run, plan: Plan) -> None:
+        if self.method in PAPER:
+            add_training(plan, self.setup.open(run, PAPER[self.method]))
+        elif self.method in (*PARAMETRIC, TRAINED_PCA):
+            self.setup.plan(run, plan, PARAMETRIC[self.method][0] if self.method in PARAMETRIC else "umap", "train")
 
     def prepare(self, run: Run, training: baselines.Training) -> Mapper:
         if self.method in SEARCHED:

@@ -66,7 +66,7 @@ def execute(
     """Runs the parts, then writes NAME.md with all their results, and NAME.csv with all their main tables."""
     runs, page = [], [f"# {read(path).get('title', path.stem)}", f"Profile: {profile}."]
     if profile == "smoke":
-        page[-1] += " It only shows that the study runs: its figures mean nothing."
+        page[-1] += " It only shows that the study runs, on bundled data such as digits: its figures mean nothing."
     for part in parts:
         run = Run(part.name, profile, data, folder, online, group=path.stem)
         with run.attempt(part.name):

@@ -12,6 +12,7 @@ from autodv_exp.evaluation.studies.cases import Case, Setup, subsets
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.paper.teachers import Teacher
+from zoo.plan import Plan
 
 TEACHERS = {
     "t-SNE": (Teacher("tsne", trials=0), "perplexity", peers.PERPLEXITY),
@@ -28,12 +29,15 @@ class Sensitivity(Study):
     count: int = 3
     overrides: dict[str, Any] = field(default_factory=dict)
 
+    def plan(self, run: Run, plan: Plan) -> None:
+        for experiment in self.experiments:
+            self._setup(experiment).plan(run, plan, "pca", "test")
+
     def run(self, run: Run) -> None:
         rows = []
         for experiment in self.experiments:
-            unsearched = {"data.teacher.min_nmi": 0, "data.test.count": self.count, **self.overrides}
             with run.attempt(experiment):
-                for case in subsets(run, Setup(experiment, unsearched), "test", ["pca"]):
+                for case in subsets(run, self._setup(experiment), "test", ["pca"]):
                     run.note(f"{case.dataset}: {case.origin}.")
                     title = f"{case.dataset}, {len(case.X)} rows, {case.n_classes} classes"
                     rows += [(title, method, *point) for method in TEACHERS for point in self._curve(case, method)]
@@ -44,6 +48,9 @@ class Sensitivity(Study):
         run.table(curves, shown=pd.DataFrame(lines))
         run.note("NMI in percent. A setting too large for a subset is cut to the largest that it allows.")
         run.figure(self._chart(curves))
+
+    def _setup(self, experiment: str) -> Setup:
+        return Setup(experiment, {"data.teacher.min_nmi": 0, "data.test.count": self.count, **self.overrides})
 
     def _curve(self, case: Case, method: str) -> list[tuple[int, float]]:
         def measure(teacher: Teacher) -> dict[str, float]:

@@ -20,6 +20,7 @@ from autodv_exp.evaluation.studies.shipped import SHIPPED, describe_shipped
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.networks.mapper import PaperMapper
+from zoo.plan import Plan
 
 
 @dataclass(kw_only=True)
@@ -34,6 +35,12 @@ class Stability(Study):
     levels: list[float]
     count: int = 10
     profile: str | None = None
+
+    def plan(self, run: Run, plan: Plan) -> None:
+        setup = Setup(self.experiment, profile=self.profile)
+        setup.plan(run, plan, None, "test")
+        for method in self.methods:
+            Column(method, method, setup).plan(run, plan)
 
     def run(self, run: Run) -> None:
         setup = Setup(self.experiment, profile=self.profile)

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from autodv_exp._utils.doc_tables import markdown
 from autodv_exp._utils.storage import atomic, cache_folder, digest, write_text
 from autodv_exp.plots.static import save
+from zoo.plan import Plan
 
 CACHE_VERSION = 1
 """Raise it when a measure or a baseline changes, so that kept results are computed again."""
@@ -28,6 +29,9 @@ class Study(ABC):
 
     @abstractmethod
     def run(self, run: "Run") -> None: ...
+
+    def plan(self, run: "Run", plan: Plan) -> None:  # noqa: B027
+        """Adds what `run` will download and compute to the plan that is shown first. A quick study need not."""
 
 
 @dataclass

@@ -14,12 +14,14 @@ from torch.utils.data import DataLoader
 import zoo
 from autodv_exp._utils.storage import cache_folder, digest
 from autodv_exp.paper.data.packing import PackedBatches
+from autodv_exp.paper.data.plan import add_maps, add_split
 from autodv_exp.paper.data.prepare import prepare
 from autodv_exp.paper.data.samples import Augmentation, Samples
 from autodv_exp.paper.data.shards import Shard
 from autodv_exp.paper.data.subsets import Split, Subset
 from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.teachers import Teacher
+from zoo.plan import Plan
 
 STAGES = {"fit": ("train", "validation"), "validate": ("validation",), "test": ("test",), "predict": ("test",)}
 
@@ -108,6 +110,14 @@ class TaughtSubsets(LightningDataModule):
         """Changes with the rows and labels that training reads."""
         return digest([subset.key for split in STAGES["fit"] for subset in self.subsets(split)])
 
+    def plan(self, plan: Plan, stage: str | None) -> None:
+        """Adds what a stage needs, or with None all stages, to the plan."""
+        for name in STAGES[stage] if stage else self.splits:
+            if split := self.splits[name]:
+                add_split(plan, split)
+                for teacher, which in self._teachers(name):
+                    add_maps(plan, split, teacher, range(split.count)[which])
+
     def prepare_data(self) -> None:
         """Lightning runs this on one process, while the others wait."""
         for split in STAGES[self.trainer.state.fn or "fit"] if self.trainer else self.splits:
@@ -147,17 +157,23 @@ class TaughtSubsets(LightningDataModule):
         return DataLoader(samples, sampler=batches, batch_size=None, num_workers=self.workers)
 
     def _prepared(self, split: str, encoding: Encoding | None) -> list[tuple[Shard, Subset]]:
-        plan, subsets, prepared = self.splits[split], self.subsets(split), []
-        searched = subsets[: plan.searched if plan else None]
-        searching = self.teacher.in_full() if split == "test" else self.teacher
-        for teacher, taught in (searching, searched), (replace(searching, trials=0), subsets[len(searched) :]):
-            pairs = [(Shard.of(self.folder, subset, teacher, self.encoding), subset) for subset in taught]
+        subsets, prepared = self.subsets(split), []
+        for teacher, which in self._teachers(split):
+            pairs = [(Shard.of(self.folder, subset, teacher, self.encoding), subset) for subset in subsets[which]]
             prepare(pairs, teacher, encoding, jobs=self.jobs, scheduler=self.scheduler, name=split)
             prepared += pairs
         return prepared
 
+    def _teachers(self, name: str) -> list[tuple[Teacher, slice]]:
+        """The teacher that searches and the one that does not, each with its stretch of the split's subsets."""
+        if not (split := self.splits[name]):
+            return []
+        searched = split.count if split.searched is None else split.searched
+        searching = self.teacher.in_full() if name == "test" else self.teacher
+        return [(searching, slice(searched)), (replace(searching, trials=0), slice(searched, None))]
+
     def _load(self, **entry: Any) -> zoo.Dataset:
         key = json.dumps(entry, sort_keys=True)
         if key not in self._sources:
-            self._sources[key] = zoo.load(data=self.data, download=True, **entry)
+            self._sources[key] = zoo.load(data=self.data, download=True, lazy=True, **entry)
         return self._sources[key]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from tqdm.auto import tqdm
 
 import zoo
 
@@ -87,12 +88,18 @@ class Split:
             raise ValueError(f"A split needs datasets, a count of 1 or more and 2 <= min_rows <= max_rows: {self}")
         if self.searched is not None and self.searched < 0:
             raise ValueError(f"A split's `searched` must not be negative: {self}")
-        return list(itertools.islice(self._sequence(load), self.skip, self.skip + self.count))
+        subsets = itertools.islice(self._sequence(load), self.skip, self.skip + self.count)
+        return list(tqdm(subsets, "Drawing subsets", self.count, leave=False, delay=10))  # slow if images are encoded
 
-    def _sequence(self, load: Callable[..., zoo.Dataset]) -> Iterator[Subset]:
+    def entries(self) -> list[dict[str, Any]]:
+        """`datasets`, each as a mapping."""
         entries = [{"name": entry} if isinstance(entry, str) else entry for entry in self.datasets]
         if not all("name" in entry for entry in entries):
             raise ValueError(f"Each entry of `datasets` needs a name: {json.dumps(self.datasets)}")
+        return entries
+
+    def _sequence(self, load: Callable[..., zoo.Dataset]) -> Iterator[Subset]:
+        entries = self.entries()
         sources: dict[int, zoo.Dataset] = {}
         seen, repeats = set(), 0
         rng = np.random.default_rng(self.seed)
