@@ -5,22 +5,27 @@ data:
   validation: {datasets: [mnist, fashion_mnist], count: 20, seed: 1}
   test: {datasets: [cifar10], count: 50, seed: 2}
 profiles:
-  cpu:
+  cpu: # from 6,000 images of each set, as encoding them all would take hours
     data:
-      train: {count: 640, searched: 40, min_rows: 150, max_rows: 350}
-      validation: &validation {searched: 0, max_rows: 1000}
-      test: &test {count: 30, max_rows: 1500}
+      train:
+        datasets: &seen [{name: mnist, rows: 6000}, {name: fashion_mnist, rows: 6000}]
+        count: 640
+        searched: 40
+        min_rows: 150
+        max_rows: 350
+      validation: &validation {datasets: *seen, searched: 0, max_rows: 1000}
+      test: &test {datasets: [{name: cifar10, rows: 6000}], count: 30, max_rows: 1500}
     trainer: {max_epochs: 10, check_val_every_n_epoch: 2}
   exact: # the searched subsets of the cpu profile
     data:
-      train: {count: 40, min_rows: 150, max_rows: 350}
+      train: {datasets: *seen, count: 40, min_rows: 150, max_rows: 350}
       validation: *validation
       test: *test
   quick:
     data:
       train: {count: 40, min_rows: 150, max_rows: 450}
       validation: {count: 10, max_rows: 1000}
-      test: *test
+      test: {count: 30, max_rows: 1500}
       augmentation: {min_share: 0.4, drop: 0.25}
     trainer.max_epochs: 50
   smoke:

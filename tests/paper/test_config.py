@@ -24,7 +24,8 @@ def test_the_exact_profile_departs_from_the_paper_in_sizes_only():
 
     paper, exact = (dict(flat(Experiment("image.yaml", profile).settings)) for profile in ("paper", "exact"))
     changed = {key for key in paper if paper[key] != exact[key]} - {"data.init_args.validation.searched"}
-    sizes = "gin_width layers feedforward size count min_rows max_rows node_budget trials tsne_iterations umap_epochs"
+    sizes = "datasets gin_width layers feedforward size count min_rows max_rows node_budget trials"
+    sizes += " tsne_iterations umap_epochs"
     machine = "accelerator precision workers exact_tsne log_every_n_steps check_val_every_n_epoch"
     assert {key.rpartition(".")[2] for key in changed} == {*sizes.split(), *machine.split()}
 
@@ -39,10 +40,10 @@ def test_the_cpu_and_exact_profiles_share_their_test(name):
 def test_the_cpu_profile_keeps_a_fair_test():
     data = Experiment("image.yaml", "cpu").datamodule
     test = data.splits["test"]
-    assert (test.datasets, test.min_rows, test.max_rows) == (["cifar10"], 100, 1500)
+    assert (test.datasets, test.min_rows, test.max_rows) == ([{"name": "cifar10", "rows": 6000}], 100, 1500)
     assert test.count >= 30
     assert data.teacher.trials >= 10
-    assert "cifar10" not in data.splits["train"].datasets + data.splits["validation"].datasets
+    assert "cifar10" not in str(data.splits["train"].datasets + data.splits["validation"].datasets)
 
 
 @pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("*.yaml")), ids=lambda path: path.stem)
