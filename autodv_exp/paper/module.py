@@ -8,7 +8,7 @@ from lightning import LightningModule
 from torch import Tensor
 
 from autodv_exp.paper.data.module import TaughtSubsets
-from autodv_exp.paper.data.samples import Sample
+from autodv_exp.paper.data.samples import TaughtGraph
 from autodv_exp.paper.losses import KL, Loss, Umap
 from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
 from autodv_exp.paper.scores import MapScores
@@ -54,10 +54,10 @@ class PaperModule(LightningModule):
             self.network = PaperNetwork(self.architecture, data.encoding, data.teacher.n_components)
             self.loss = self.chosen_loss or (Umap() if data.teacher.method == "umap" else KL())
 
-    def forward(self, batch: list[Sample]) -> list[Tensor]:
+    def forward(self, batch: list[TaughtGraph]) -> list[Tensor]:
         return self.network([sample.distances for sample in batch], [sample.encodings for sample in batch])
 
-    def mean_loss(self, maps: list[Tensor], batch: list[Sample], far_weight: float) -> Tensor:
+    def mean_loss(self, maps: list[Tensor], batch: list[TaughtGraph], far_weight: float) -> Tensor:
         """The mean of the graphs' losses, in full precision."""
         losses = []
         with torch.autocast(self.device.type, enabled=False):
@@ -67,20 +67,20 @@ class PaperModule(LightningModule):
                 losses.append(self.loss(Z, target, near, far_weight))
         return torch.stack(losses).mean()
 
-    def training_step(self, batch: list[Sample], index: int) -> Tensor:
+    def training_step(self, batch: list[TaughtGraph], index: int) -> Tensor:
         loss = self.mean_loss(self(batch), batch, self.far_weight)
         if not loss.isfinite():
             raise ValueError(f"The loss is {loss.item()} at step {self.global_step}. Lower model.learning_rate.")
         self.log("train/loss", loss, prog_bar=True, on_step=True, on_epoch=True, batch_size=len(batch), sync_dist=True)
         return loss
 
-    def validation_step(self, batch: list[Sample], index: int) -> dict[str, list[Tensor]]:
+    def validation_step(self, batch: list[TaughtGraph], index: int) -> dict[str, list[Tensor]]:
         return {"maps": self._evaluate("validation", batch)}
 
-    def test_step(self, batch: list[Sample], index: int) -> None:
+    def test_step(self, batch: list[TaughtGraph], index: int) -> None:
         self._evaluate("test", batch)
 
-    def predict_step(self, batch: list[Sample], index: int) -> list[dict[str, Any]]:
+    def predict_step(self, batch: list[TaughtGraph], index: int) -> list[dict[str, Any]]:
         return [
             {"name": sample.key, "Z": Z, "teacher": sample.target, "labels": sample.labels}
             for Z, sample in zip(self(batch), batch, strict=True)
@@ -92,7 +92,7 @@ class PaperModule(LightningModule):
     def on_test_epoch_end(self) -> None:
         self._log_scores("test")
 
-    def _evaluate(self, split: str, batch: list[Sample]) -> list[Tensor]:
+    def _evaluate(self, split: str, batch: list[TaughtGraph]) -> list[Tensor]:
         maps = self(batch)
         self.log(f"{split}/loss", self.mean_loss(maps, batch, 1.0), batch_size=len(batch), sync_dist=True)
         for Z, sample in zip(maps, batch, strict=True):

@@ -5,7 +5,7 @@ from torch import Tensor
 from torchmetrics import Metric
 
 from autodv_exp.metrics.clustering import nmi, silhouette
-from autodv_exp.paper.data.samples import Sample
+from autodv_exp.paper.data.samples import TaughtGraph
 
 NAMES = ("nmi", "nmi_precision", "silhouette", "silhouette_precision")
 
@@ -22,7 +22,7 @@ class MapScores(Metric):
         self.add_state("totals", torch.zeros(len(NAMES)), dist_reduce_fx="sum")
         self.add_state("counts", torch.zeros(len(NAMES)), dist_reduce_fx="sum")
 
-    def update(self, Z: Tensor, sample: Sample) -> None:
+    def update(self, Z: Tensor, sample: TaughtGraph) -> None:
         if sample.labels is None:
             return
         ours, teacher, labels = Z.cpu().numpy(), sample.target.cpu().numpy(), sample.labels.cpu().numpy()

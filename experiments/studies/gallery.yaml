@@ -14,6 +14,8 @@ parts:
     init_args:
       <<: *images
       cases: {train: {split: train}}
+    profiles:
+      cpu: {cases: {train: {split: train, overrides: {data.train.count: 40}}}} # the searched ones
   genes:
     title: Test subsets of the genes (Figure 34)
     init_args: {experiment: gene.yaml}

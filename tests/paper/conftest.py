@@ -3,7 +3,7 @@ import socket
 import pytest
 import torch
 
-from autodv_exp.paper.data.samples import Sample
+from autodv_exp.paper.data.samples import TaughtGraph
 from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.graphs.kernels import scaled_distances
 
@@ -22,7 +22,9 @@ def sample(blobs):
     def make(n_rows=61, seed=0, encoding=None):
         X, labels = blobs(n_rows, seed)
         graph = (encoding or Encoding(size=4))(scaled_distances(X))
-        return Sample(str(seed), *map(torch.from_numpy, (*graph, X[:, :2].copy(), labels)), setting=5, teacher_nmi=0.5)
+        return TaughtGraph(
+            str(seed), *map(torch.from_numpy, (*graph, X[:, :2].copy(), labels)), setting=5, teacher_nmi=0.5
+        )
 
     return make
 

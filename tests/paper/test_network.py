@@ -7,7 +7,7 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from autodv_exp.paper.graphs.encodings import KINDS, Encoding, Graph
+from autodv_exp.paper.graphs.encodings import KINDS, EncodedGraph, Encoding
 from autodv_exp.paper.networks.gin import DenseGIN, SignNet
 from autodv_exp.paper.networks.mapper import PaperMapper
 from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
@@ -95,7 +95,7 @@ class Askew(PaperMapper):
         self.n_components, self.passes = 2, []
 
     def encode(self, X, precomputed):
-        return Graph(X, X)
+        return EncodedGraph(X, X)
 
     def draw(self, graph, device):
         self.passes.append(len(graph.encodings))

@@ -52,7 +52,7 @@ class Training:
         return (X / (X.std() or 1)).astype(np.float32)
 
 
-class Subset(NamedTuple):
+class TaughtRows(NamedTuple):
     """Rows as `Training.inputs` gives them, with the teacher's map and setting."""
 
     X: np.ndarray
@@ -73,7 +73,7 @@ class Baseline(nn.Module):
         super().__init__()
         self.encoder = _perceptron(columns, 2, training)
 
-    def target(self, subset: Subset) -> tuple[np.ndarray, ...]:
+    def target(self, subset: TaughtRows) -> tuple[np.ndarray, ...]:
         """What `loss` needs beside the rows; worked out once for each subset."""
         return ()
 
@@ -97,7 +97,7 @@ class Autoencoder(Baseline):
 class Inductive(Baseline):
     """i-tSNE and i-UMAP: regression on the teacher's z-scored coordinates."""
 
-    def target(self, subset: Subset) -> tuple[np.ndarray, ...]:
+    def target(self, subset: TaughtRows) -> tuple[np.ndarray, ...]:
         return (((subset.Z - subset.Z.mean(axis=0)) / subset.Z.std(axis=0)).astype(np.float32),)
 
     def loss(self, X: Tensor, *target: Tensor) -> Tensor:
@@ -107,7 +107,7 @@ class Inductive(Baseline):
 class ParametricUmap(Baseline):
     """UMAP's cross-entropy on sampled edges of each subset's fuzzy graph, at the teacher's n_neighbors."""
 
-    def target(self, subset: Subset) -> tuple[np.ndarray, ...]:
+    def target(self, subset: TaughtRows) -> tuple[np.ndarray, ...]:
         from sklearn.neighbors import NearestNeighbors
 
         k = min(int(subset.setting), len(subset.X) - 1)
@@ -134,7 +134,7 @@ def _perceptron(inputs: int, outputs: int, training: Training) -> nn.Sequential:
     return nn.Sequential(*itertools.chain(*hidden), nn.Linear(widths[-1], outputs))
 
 
-def train(kind: type[Baseline], training: Training, subsets: list[Subset], validation: list[Subset]) -> Weights:
+def train(kind: type[Baseline], training: Training, subsets: list[TaughtRows], validation: list[TaughtRows]) -> Weights:
     """The weights with the best validation NMI, over the learning rates and epochs. One subset makes a step."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     best_score, best, chosen, targets = -np.inf, {}, {}, None
@@ -169,7 +169,7 @@ def restore(kind: type[Baseline], training: Training, weights: Weights) -> Calla
     return model.embed
 
 
-def principal_axes(subsets: Iterable[Subset]) -> np.ndarray:
+def principal_axes(subsets: Iterable[TaughtRows]) -> np.ndarray:
     """The first two principal axes of all the subsets' rows together, one a column."""
     scatter = sum(subset.X.T.astype(np.float64) @ subset.X for subset in subsets)
     return np.linalg.eigh(scatter).eigenvectors[:, [-1, -2]]

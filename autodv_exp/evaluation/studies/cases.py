@@ -26,7 +26,7 @@ UNSEEN_SEED = 1_000_000
 
 
 @dataclass
-class Case:
+class StudyCase:
     """Rows to be mapped, with each teacher's map of them."""
 
     X: np.ndarray
@@ -82,20 +82,22 @@ def _datamodule(_cache: Path, *arguments: Any) -> TaughtSubsets:
     return copy.copy(_parsed(*arguments)).datamodule
 
 
-def subsets(run: Run, setup: Setup, split: str, teachers: Sequence[str] = ()) -> Iterator[Case]:
+def subsets(run: Run, setup: Setup, split: str, teachers: Sequence[str] = ()) -> Iterator[StudyCase]:
     """The subsets of a split that pass the filter of all the teachers, one at a time."""
     first, *others = teachers or [""]
     maps = {teacher: {example.key: example.Z for example in setup.examples(run, teacher, split)} for teacher in others}
     for example in setup.examples(run, first, split):
         if all(example.key in found for found in maps.values()):
             taught = {first: example.Z, **{teacher: found[example.key] for teacher, found in maps.items()}}
-            yield Case(example.X, example.labels, example.dataset, example.origin, taught)
+            yield StudyCase(example.X, example.labels, example.dataset, example.origin, taught)
 
 
-def from_zoo(run: Run, most_rows: int | None, name: str, draws: int | None = None, **settings: Any) -> Iterator[Case]:
+def from_zoo(
+    run: Run, most_rows: int | None, name: str, draws: int | None = None, **settings: Any
+) -> Iterator[StudyCase]:
     """A set of the zoo, cut to `most_rows` at random; of a synthetic family, `draws` different sets."""
     for seed in [{"seed": UNSEEN_SEED + draw} for draw in range(draws)] if draws else [{}]:
         dataset = zoo.load(name, data=run.data, download=True, lazy=True, **{**settings, **seed})
         rows = sample_rows(dataset.X.shape[0], most_rows)
         X = dataset.X[rows].toarray() if sparse.issparse(dataset.X) else dataset.X[rows]
-        yield Case(X, None if dataset.labels is None else dataset.labels[rows], name, dataset.origin)
+        yield StudyCase(X, None if dataset.labels is None else dataset.labels[rows], name, dataset.origin)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from autodv_exp.evaluation.studies import charts, scores
 from autodv_exp.evaluation.studies.baselines import Training
-from autodv_exp.evaluation.studies.cases import Case, Setup, from_zoo, subsets
+from autodv_exp.evaluation.studies.cases import Setup, StudyCase, from_zoo, subsets
 from autodv_exp.evaluation.studies.methods import REFERENCE, SEARCHED, Column, Mapper
 from autodv_exp.evaluation.studies.shipped import SEEN_MARK, SHIPPED, describe_shipped, seen_by_shipped
 from autodv_exp.evaluation.studies.study import Run, Study
@@ -114,7 +114,9 @@ class Comparison(Study):
     ) -> Column:
         return Column(name or method, method, self._setup(experiment, overrides, profile), options or {})
 
-    def _cases(self, run: Run, split: str | None = None, experiment: str | None = None, **entry: Any) -> Iterator[Case]:
+    def _cases(
+        self, run: Run, split: str | None = None, experiment: str | None = None, **entry: Any
+    ) -> Iterator[StudyCase]:
         if split is None:
             return from_zoo(run, self.rows, **entry)
         teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
@@ -131,7 +133,7 @@ class Comparison(Study):
             self._setup(experiment, entry.get("overrides")).plan(run, plan, teacher, split)
 
     def _score(
-        self, run: Run, title: str, cases: Iterator[Case], mappers: dict[str, Mapper]
+        self, run: Run, title: str, cases: Iterator[StudyCase], mappers: dict[str, Mapper]
     ) -> tuple[pd.DataFrame, list[charts.Strip]]:
         """A method that fails on one case is left out altogether, as a mean over the rest would flatter it."""
         records, strips, facts = [], [], []

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from autodv_exp import peers
 from autodv_exp.evaluation.studies import baselines
-from autodv_exp.evaluation.studies.cases import Case, Setup
+from autodv_exp.evaluation.studies.cases import Setup, StudyCase
 from autodv_exp.evaluation.studies.shipped import SHIPPED, shipped_key, shipped_map
 from autodv_exp.evaluation.studies.study import Run, digest
 from autodv_exp.paper.networks.mapper import PaperMapper
@@ -41,10 +41,10 @@ REFERENCE = {
 class Mapper(NamedTuple):
     """A method that is ready. Its maps are kept under `key`; with None they are too cheap to keep."""
 
-    embed: Callable[[Case], np.ndarray]
+    embed: Callable[[StudyCase], np.ndarray]
     key: Any = None
 
-    def __call__(self, case: Case) -> np.ndarray:
+    def __call__(self, case: StudyCase) -> np.ndarray:
         def checked() -> dict[str, np.ndarray]:
             Z = self.embed(case)
             if not np.isfinite(Z).all():
@@ -102,13 +102,13 @@ class Column:
         embed, columns = baselines.restore(kind, training, weights), subsets[0].X.shape[1]
         return Mapper(lambda case: embed(training.inputs(case.X, columns)))
 
-    def _subsets(self, run: Run, training: baselines.Training, teacher: str, split: str) -> list[baselines.Subset]:
-        subsets: list[baselines.Subset] = []
+    def _subsets(self, run: Run, training: baselines.Training, teacher: str, split: str) -> list[baselines.TaughtRows]:
+        subsets: list[baselines.TaughtRows] = []
         for example in self.setup.examples(run, teacher, split):
             if example.labels is None or example.setting is None:
                 raise ValueError(f"the baselines need labels, which {example.dataset} does not have")
             X = training.inputs(example.X, subsets[0].X.shape[1] if subsets else None)
-            subsets.append(baselines.Subset(X, example.labels, example.Z, example.setting))
+            subsets.append(baselines.TaughtRows(X, example.labels, example.Z, example.setting))
         if not subsets:
             raise ValueError(f"{self.setup.experiment} has no {split} subsets, which the baselines need")
         return subsets

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from autodv_exp.evaluation.studies.cases import Case
+from autodv_exp.evaluation.studies.cases import StudyCase
 from autodv_exp.evaluation.studies.study import Run
 from autodv_exp.metrics import clustering, distances, neighbours
 
@@ -34,7 +34,9 @@ def check(measures: Sequence[str]) -> None:
             )
 
 
-def score(case: Case, Z: np.ndarray, measures: Sequence[str], reference: np.ndarray | None = None) -> dict[str, float]:
+def score(
+    case: StudyCase, Z: np.ndarray, measures: Sequence[str], reference: np.ndarray | None = None
+) -> dict[str, float]:
     """The measures that apply to a map. `name_precision` is the ratio to the score of the `reference` map."""
     plain = sorted({measure.removesuffix(PRECISION) for measure in measures})
     scores = _plain(case, Z, plain)
@@ -44,7 +46,7 @@ def score(case: Case, Z: np.ndarray, measures: Sequence[str], reference: np.ndar
     return {measure: scores[measure] for measure in measures if measure in scores}
 
 
-def _plain(case: Case, Z: np.ndarray, measures: Sequence[str]) -> dict[str, float]:
+def _plain(case: StudyCase, Z: np.ndarray, measures: Sequence[str]) -> dict[str, float]:
     def compute() -> dict[str, float]:
         scores = {}
         for measure in measures:

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from autodv_exp import peers
-from autodv_exp.evaluation.studies.cases import Case, Setup, subsets
+from autodv_exp.evaluation.studies.cases import Setup, StudyCase, subsets
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.paper.teachers import Teacher
@@ -52,7 +52,7 @@ class Sensitivity(Study):
     def _setup(self, experiment: str) -> Setup:
         return Setup(experiment, {"data.teacher.min_nmi": 0, "data.test.count": self.count, **self.overrides})
 
-    def _curve(self, case: Case, method: str) -> list[tuple[int, float]]:
+    def _curve(self, case: StudyCase, method: str) -> list[tuple[int, float]]:
         def measure(teacher: Teacher) -> dict[str, float]:
             return {"nmi": 100 * nmi(teacher.teach(case.X).Z, case.labels)}  # type: ignore[arg-type]
 

@@ -14,7 +14,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 
 from autodv_exp.evaluation.studies.baselines import Training
-from autodv_exp.evaluation.studies.cases import Case, Setup, subsets
+from autodv_exp.evaluation.studies.cases import Setup, StudyCase, subsets
 from autodv_exp.evaluation.studies.methods import PAPER, Column, fit
 from autodv_exp.evaluation.studies.shipped import SHIPPED, describe_shipped
 from autodv_exp.evaluation.studies.study import Run, Study
@@ -78,7 +78,7 @@ class Stability(Study):
         run.note("The bound's terms are medians over the subsets, each for the graph that makes the bound largest.")
 
 
-def perturbed(case: Case, level: float) -> Case:
+def perturbed(case: StudyCase, level: float) -> StudyCase:
     noise = np.random.default_rng(0).normal(size=case.X.shape)
     size = level * np.linalg.norm(case.X - case.X.mean(axis=0)) / np.linalg.norm(noise)
     return replace(case, X=(case.X + size * noise).astype(np.float32))

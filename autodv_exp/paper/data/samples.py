@@ -14,7 +14,7 @@ from autodv_exp.paper.graphs.kernels import rescaled
 
 
 @dataclass
-class Sample:
+class TaughtGraph:
     """One graph with its teacher's map."""
 
     key: str
@@ -44,7 +44,7 @@ class Augmentation:
         if not (0 < self.min_share <= 1 and 0 <= self.drop <= 1 and 0 <= self.flip <= 1):
             raise ValueError(f"min_share must be above 0 and at most 1, and drop and flip from 0 to 1: {self}")
 
-    def __call__(self, sample: Sample, encoding: Encoding, rng: np.random.Generator) -> Sample:
+    def __call__(self, sample: TaughtGraph, encoding: Encoding, rng: np.random.Generator) -> TaughtGraph:
         if self.min_share < 1 or self.drop:
             n_rows = len(sample.target)
             rows = self._rows(np.zeros(n_rows) if sample.labels is None else sample.labels.numpy(), rng)
@@ -70,13 +70,13 @@ class Augmentation:
         return np.concatenate([rows[: max(3, round(len(rows) * rng.uniform(self.min_share, 1)))] for rows in members])
 
 
-class Samples(Dataset[list[Sample]]):
+class Samples(Dataset[list[TaughtGraph]]):
     """Turns a batch of (graph, epoch) into samples."""
 
     def __init__(self, shards: Sequence[Shard], encoding: Encoding, augmentation: Augmentation, seed: int = 0) -> None:
         self.shards, self.encoding, self.augmentation, self.seed = shards, encoding, augmentation, seed
 
-    def __getitem__(self, batch: Sequence[tuple[int, int]]) -> list[Sample]:
+    def __getitem__(self, batch: Sequence[tuple[int, int]]) -> list[TaughtGraph]:
         return [
             self.augmentation(
                 _read(self.shards[graph]), self.encoding, np.random.default_rng([self.seed, epoch, graph])
@@ -85,10 +85,10 @@ class Samples(Dataset[list[Sample]]):
         ]
 
 
-def _read(shard: Shard) -> Sample:
+def _read(shard: Shard) -> TaughtGraph:
     lesson, labels = shard.read_lesson()
     graph = shard.read_graph()
-    return Sample(
+    return TaughtGraph(
         shard.lesson.recipe["subset"],
         torch.from_numpy(graph.distances),
         torch.from_numpy(graph.encodings),

@@ -15,7 +15,7 @@ import numpy as np
 
 from autodv_exp._utils.storage import atomic, digest
 from autodv_exp.paper.data.subsets import Subset
-from autodv_exp.paper.graphs.encodings import Encoding, Graph
+from autodv_exp.paper.graphs.encodings import EncodedGraph, Encoding
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
 from autodv_exp.paper.teachers import Lesson, Teacher
 
@@ -80,8 +80,8 @@ class Shard:
         arrays, facts = self.lesson.read()
         return Lesson(arrays["Z"], facts["setting"], facts["nmi"], facts["trials"]), arrays.get("labels")
 
-    def read_graph(self) -> Graph:
-        return Graph(**self.graph.read()[0])
+    def read_graph(self) -> EncodedGraph:
+        return EncodedGraph(**self.graph.read()[0])
 
     def kept_by(self, teacher: Teacher) -> bool:
         """Whether the map passes the teacher's filter, which unlabelled subsets do."""

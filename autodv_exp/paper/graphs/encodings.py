@@ -18,7 +18,7 @@ from autodv_exp.paper.graphs.kernels import gaussian_graph, locally_scaled
 LANCZOS_ROWS_A_VECTOR = 12  # with fewer rows than this for each eigenvector, the dense solver is faster
 
 
-class Graph(NamedTuple):
+class EncodedGraph(NamedTuple):
     """The network's input for one data set."""
 
     distances: np.ndarray
@@ -75,13 +75,15 @@ class Encoding:
         """Whether the first `size` columns are eigenvectors, whose signs are arbitrary."""
         return self.kind not in ("nmf", "rrwp")
 
-    def __call__(self, distances: np.ndarray) -> Graph:
+    def __call__(self, distances: np.ndarray) -> EncodedGraph:
         scaled = self.scaled(torch.from_numpy(distances)).numpy()
         encodings = [KINDS[self.kind](gaussian_graph(scaled, width), self.size) for width in self._encoded]
         if self.signed:
             for P in encodings:
                 P[:, : self.size] *= np.where(SIGN_RULES[self.sign](P[:, : self.size]) < 0, -1, 1)
-        return Graph(distances, np.stack(encodings * (len(self.bandwidths) // len(encodings))).astype(np.float32))
+        return EncodedGraph(
+            distances, np.stack(encodings * (len(self.bandwidths) // len(encodings))).astype(np.float32)
+        )
 
 
 def leading_eigenpairs(S: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

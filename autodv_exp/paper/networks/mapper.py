@@ -10,7 +10,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils import check_array
 
 from autodv_exp._utils.tensor_files import read_checkpoint
-from autodv_exp.paper.graphs.encodings import Encoding, Graph
+from autodv_exp.paper.graphs.encodings import EncodedGraph, Encoding
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
 from autodv_exp.paper.networks.paper import FORMAT, Architecture, PaperNetwork
 
@@ -92,13 +92,13 @@ class PaperMapper:
             Z[chunk] = _aligned(at_chunk, at_anchors, Z[anchors]) if align else at_chunk
         return Z
 
-    def encode(self, X: Any, *, precomputed: bool = False) -> Graph:
+    def encode(self, X: Any, *, precomputed: bool = False) -> EncodedGraph:
         """The distances and positional encodings of X."""
         require_memory(X.shape[0], BYTES_A_PAIR, "Map fewer rows at once.")
         return self.network.encoding(scaled_distances(X, precomputed=precomputed))
 
     @torch.inference_mode()
-    def draw(self, graph: Graph, *, device: str = "cpu") -> np.ndarray:
+    def draw(self, graph: EncodedGraph, *, device: str = "cpu") -> np.ndarray:
         """The network's pass alone."""
         distances, encodings = (torch.from_numpy(array).to(device) for array in graph)
         with torch.inference_mode(False):  # weights moved in inference mode could not be trained again

@@ -84,7 +84,7 @@ class PaperNetwork(nn.Module):
         self.head = nn.Sequential(nn.LayerNorm(width), dense_layer(width, width), nn.Linear(width, n_components))
 
     def forward(self, distances: Sequence[Tensor], encodings: Sequence[Tensor]) -> list[Tensor]:
-        """Takes the fields of a `Graph` for each data set, and returns a map for each."""
+        """Takes the fields of an `EncodedGraph` for each data set, and returns a map for each."""
         sizes = [len(matrix) for matrix in distances]
         distances = [self.encoding.scaled(matrix) for matrix in distances]
         if self.architecture.scale_inputs:

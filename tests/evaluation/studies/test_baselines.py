@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from autodv_exp.evaluation.studies import baselines, stability
-from autodv_exp.evaluation.studies.cases import Case
+from autodv_exp.evaluation.studies.cases import StudyCase
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.peers import pca
 
@@ -14,7 +14,7 @@ def subset(seed):
     """Three classes in two columns, among thirty of noise, which an untrained network mixes in."""
     signal, labels = make_blobs(90, centers=[[0, 0], [7, 0], [0, 7]], cluster_std=0.3, random_state=seed)
     X = np.hstack([signal, np.random.default_rng(seed).normal(size=(90, 30))])
-    return baselines.Subset(TRAINING.inputs(X), labels, signal, 10)
+    return baselines.TaughtRows(TRAINING.inputs(X), labels, signal, 10)
 
 
 @pytest.mark.parametrize("kind", [baselines.Autoencoder, baselines.Inductive, baselines.ParametricUmap])
@@ -37,7 +37,7 @@ def test_trained_pca_of_one_subset_is_its_own_pca():
 
 
 def test_a_turned_map_has_moved_but_not_once_aligned():
-    case = Case(subset(0).X, None, "blobs", "")
+    case = StudyCase(subset(0).X, None, "blobs", "")
     other, Z = stability.perturbed(case, 0.01), pca(case.X)
     assert np.linalg.norm(other.X - case.X) / np.linalg.norm(case.X) == pytest.approx(0.01, rel=1e-3)
     found = stability.movement(case.X, other.X, Z, -Z)
