@@ -13,7 +13,7 @@ DATA_OPTION := $(if $(DATA),--data "$(DATA:~/%=$(HOME)/%)")
 STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
 
-.PHONY: help demo test all report dashboards paper-network pretrain benchmark $(STUDIES)
+.PHONY: help demo test all report dashboards paper-network pretrain benchmark page $(STUDIES)
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -65,3 +65,6 @@ pretrain: $(INSTALLED) ## Train the shipped model again
 
 benchmark: $(INSTALLED) ## Compare the shipped model with UMAP, openTSNE and PaCMAP
 	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)
+
+page: ## Lint, type-check and bundle the page's sources, after a change to them (needs Node.js)
+	cd autodv_exp/plots/web && npm ci && npm run build

@@ -80,17 +80,34 @@ def write_outputs(
     beneath: np.ndarray | None = None,
 ) -> None:
     """Writes what was asked for, and says where. `beneath` is a fitted map to draw under the points."""
+    import pandas as pd
+
     from autodv_exp.files.write import write_map
 
     write_map(args.output, args.file, prepared, Z, reliability)
     say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
+    from autodv_exp.plots.content import MapContent
+
+    results = pd.DataFrame({} if reliability is None else {"reliability": reliability})
+    content = MapContent(
+        Z,
+        prepared.frame,
+        results,
+        prepared.source.verbatim if prepared.source else {},
+        prepared.steps.label,
+        prepared.steps.identifiers,
+        fitted=None if beneath is None else MapContent(beneath),
+        title=args.file.resolve().name,
+        scores=scores or {},
+        notes=prepared.notes,
+    )
     if args.html:
         from autodv_exp.plots.page import write_page
 
-        limits = write_page(args.html, args.file.resolve().name, prepared, Z, reliability, scores or {}, beneath)
+        limits = write_page(args.html, content)
         say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
     if args.plot:
         from autodv_exp.plots import static
 
-        static.save(static.picture(Z, prepared.labels, prepared.steps.label, beneath), args.plot, dpi=300)
+        static.save(static.picture(content), args.plot, dpi=300)
         say(f"Picture: {args.plot}")

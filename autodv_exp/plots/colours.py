@@ -1,22 +1,34 @@
-"""The colours of classes, the same in pictures and on the page."""
+"""How a column is coloured, the same in pictures and on the page: as classes, or along a scale."""
 
 import re
+import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
-from autodv_exp.prepare.columns import MOST_CLASSES
+from autodv_exp.prepare.columns import MISSING, as_numbers, is_continuous
 
+MOST_STEPS = 12  # a quantity with no more values than this has a legend entry for each
+MOST_SORTED = 1000
 PLAIN = "#35608d"
 GREY = "#c4c4c4"
-# Ten familiar colours, then thirty that are each as far as can be from all before them and from white and grey.
+# Six of Okabe and Ito's colours. Each further one is as far as can be in CAM02-UCS from white, grey and all before it,
+# under the worst of normal vision and Machado's simulations of protanopia, deuteranopia and tritanopia.
 PALETTE = [
-    "#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#bcbd22", "#17becf", "#2b2b3d",
-    "#3c00b4", "#780069", "#005a1e", "#00f096", "#5a5aff", "#c30fa5", "#87a5ff", "#780000", "#879669", "#871ec3",
-    "#ffc378", "#003c87", "#ffb4ff", "#c38787", "#ff3c87", "#b45aff", "#5a3c00", "#5a4b78", "#008778", "#96f000",
-    "#a5004b", "#786900", "#4bf0e1", "#005a69", "#7896b4", "#69c387", "#0087ff", "#b45a87", "#f069ff", "#c3e196",
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#4b3c1e", "#78005a", "#0ff087", "#4b00b4",
+    "#785a78", "#9678ff", "#1e5a4b", "#96b469", "#874b00", "#5a784b", "#b40f69", "#698787", "#d2d23c", "#96d2e1",
+    "#96874b", "#5a5af0", "#c39696", "#872d3c", "#b43cc3", "#c3c3ff", "#2d960f", "#f05a69", "#e196ff", "#2d4b00",
+    "#692d87", "#00d2b4", "#a596c3", "#2d3c69", "#ff875a", "#a55a69", "#e1b4d2", "#d2b487", "#ff69e1", "#5a5a96",
+    "#c32d3c", "#6987c3", "#004bb4", "#00a5b4", "#5a3c4b", "#ffa5a5", "#007887", "#870f00", "#786900", "#782dd2",
+    "#3c5a69", "#3cc34b", "#96e15a", "#00782d", "#c34b96", "#78a587", "#5a5a2d", "#962d87", "#b469e1", "#a569a5",
+    "#78b4b4", "#d2873c", "#b49600", "#87e1b4", "#693c2d", "#96b4d2", "#a5785a", "#008778", "#b44b1e", "#7896ff",
+    "#d27878", "#875aa5", "#ff78a5", "#2dd2f0", "#5a7896", "#d269d2", "#ffb478", "#69a54b", "#f096d2", "#87c31e",
+    "#691e3c", "#1e5a87", "#873c1e", "#d23c69", "#87b4ff", "#a5a578", "#3cb496", "#69872d", "#c3c369", "#783c5a",
+    "#a5c3a5", "#a57800", "#e15a3c", "#4b2d78", "#875ad2", "#4b695a", "#b487b4", "#8778b4", "#8700b4", "#96004b",
 ]  # fmt: skip
 # Steps along viridis, for quantities.
 SCALE = [
@@ -26,29 +38,120 @@ SCALE = [
 ]  # fmt: skip
 
 
-def classes(labels: Any, class_names: Sequence[str] | None = None) -> tuple[np.ndarray, list[str], list[str]]:
-    """Each row's class number, and the classes' names and colours.
+@dataclass(frozen=True)
+class Classes:
+    """Each row's class number, and the classes' names and colours. Rows with no value are a last class, named ""."""
 
-    Classes come in natural order. Those beyond the largest forty share a grey one, as do rows without a label.
+    codes: np.ndarray
+    names: list[str]
+    colours: list[str]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Each row's quantity, NaN where it has none. Dates are in seconds since 1970."""
+
+    numbers: np.ndarray
+    dates: bool = False
+
+
+def label_colouring(labels: Any) -> Classes | Scale:
+    """A label is a set of classes, even if they are numbered, unless it is plainly a quantity."""
+    values = pd.Series(labels)
+    scale = as_scale(values)
+    if scale and (scale.dates or is_continuous(pd.Series(scale.numbers, name=values.name))):
+        return scale
+    return as_classes(values)
+
+
+def as_classes(values: pd.Series, known: Sequence[str] = ()) -> Classes:
+    """Classes in natural order, or in that of an ordered categorical, which is coloured along the scale.
+
+    The `known` classes come first, and have the colours that they would have if they were all there and alone.
     """
-    codes, values = pd.factorize(pd.Series(labels))
-    names = [class_name(value) if class_names is None else str(class_names[value]) for value in values]
-    largest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")[:MOST_CLASSES]
-    shown = sorted(largest, key=lambda code: _natural(names[code]))
-    rest = [f"({len(names) - len(shown):,} others)"] if len(names) > len(shown) else []
-    rest += ["(no label)"] if (codes < 0).any() else []
-    renumbered = np.full(len(names) + 1, len(shown))
-    renumbered[shown] = np.arange(len(shown))
-    renumbered[-1] = len(shown) + len(rest) - 1
-    return renumbered[codes], [names[code] for code in shown] + rest, PALETTE[: len(shown)] + [GREY] * len(rest)
+    codes, distinct = pd.factorize(as_text(values).replace("", None))
+    names = list(distinct)
+    ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered
+    known = [name for name in known or (map(class_name, values.cat.categories) if ordered else ()) if name]
+    others = set(names).difference(known)
+    order = [*known, *sorted(others, key=_natural if len(others) <= MOST_SORTED else None)]
+    place = {name: position for position, name in enumerate(order)}
+    places, renumbered = np.unique([place[name] for name in names] + [len(order)], return_inverse=True)
+    palette = along_scale(len(order)) if ordered else PALETTE
+    gap = int((codes < 0).any())
+    return Classes(
+        renumbered[codes],
+        [order[position] for position in places[:-1]] + [""] * gap,
+        [palette[position % len(palette)] for position in places[:-1]] + [GREY] * gap,
+    )
+
+
+def as_steps(scale: Scale) -> Classes | None:
+    """A quantity with few values as classes, coloured along the scale."""
+    numbers = pd.Series(np.where(np.isfinite(scale.numbers), scale.numbers, np.nan))
+    if scale.dates or not 0 < numbers.nunique() <= MOST_STEPS:
+        return None
+    steps = as_classes(numbers)
+    colours = along_scale(numbers.nunique())
+    return replace(steps, colours=colours + steps.colours[len(colours) :])
+
+
+def along_scale(steps: int) -> list[str]:
+    return [SCALE[round(at)] for at in np.linspace(0, len(SCALE) - 1, steps)]
+
+
+def as_scale(values: pd.Series) -> Scale | None:
+    """The quantity that a column holds, if it does: numbers or dates, also as text with a mark such as - for none."""
+    if values.dtype.kind in "iuf":
+        return Scale(values.to_numpy(np.float64, na_value=np.nan))
+    if values.dtype.kind in "mM":
+        return Scale(as_numbers(values), dates=values.dtype.kind == "M")
+    if values.dtype.kind == "b" or isinstance(values.dtype, pd.CategoricalDtype):
+        return None
+    codes, distinct = pd.factorize(as_text(values), use_na_sentinel=False)
+    text = pd.Series(distinct, dtype=object).fillna("")
+    # A sample settles it for most columns, and spares parsing a million identifiers.
+    if not _parsed(text.iloc[:: len(text) // 200 + 1]) or not (scale := _parsed(text)):
+        return None
+    return replace(scale, numbers=scale.numbers[codes])
+
+
+def _parsed(text: pd.Series) -> Scale | None:
+    filled = (text.str.contains(r"\w") & ~text.str.strip().str.lower().isin(MISSING)).to_numpy(bool)
+    if not filled.any():
+        return None
+    numbers = as_numbers(text)
+    if np.isfinite(numbers[filled]).mean() >= 0.95:
+        return Scale(numbers)
+    with warnings.catch_warnings(action="ignore"):  # pandas warns where the order of day and month is not the one asked
+        forms = [guess_datetime_format(text[filled].iloc[0], dayfirst=dayfirst) for dayfirst in (False, True)]
+    if not any(forms := [form for form in forms if form and "%Y" in form]):
+        return None
+    forms += [form.replace("%B", "%b") for form in forms if "%B" in form]  # May is both
+    forms += [form.replace("%b", "%B") for form in forms if "%b" in form]
+    readings = [
+        as_numbers(pd.to_datetime(text, format=form, errors="coerce", utc=True)) for form in ("ISO8601", *forms)
+    ]
+    seconds = max(readings, key=lambda reading: np.isfinite(reading).sum())
+    return Scale(seconds, dates=True) if np.isfinite(seconds[filled]).mean() >= 0.95 else None
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Each value as the name of a class, and None where there is none."""
+    if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
+        values = values.map(class_name, na_action="ignore")  # lists and dicts cannot be factorized
+    codes, distinct = pd.factorize(values)
+    return pd.Series(np.array([*map(class_name, distinct), None], object)[codes], dtype=object)
 
 
 def class_name(value: object) -> str:
-    """A value as the name of a class: 3.0 is 3."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    """A value as the name of a class: 3.0 is 3, and midnight is left off a date."""
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
 
 
-def _natural(name: str) -> tuple[float, list[str]]:
+def _natural(name: str) -> tuple[float, list[str], str]:
     """A key that puts -1 before 2, and type2 before type10."""
-    number = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else np.inf
-    return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
+    number = float(name) if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", name) else np.inf
+    return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name

@@ -1,116 +1,310 @@
-"""The page, driven in headless Chromium with the network off."""
+"""The page, through what a reader does, sees and downloads."""
 
-import shutil
+import io
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image, ImageColor
 
 from autodv_exp.plots import page as module
-from autodv_exp.plots.page import write_page
-from autodv_exp.prepare.features import Prepared, Steps
+from autodv_exp.plots.colours import PALETTE, SCALE
+from autodv_exp.plots.content import Genes, MapContent
+from autodv_exp.plots.page import Page, write_page
 
-DRAWN = "#map[aria-busy=false]"
-LABELS = ["</script><b>bold</b>", "=1+1", '<img src=x onerror="alert(1)">{{script}}']
-
-
-def write(path, dims=2, n=60):
-    """Three groups in a row, from left to right."""
-    rng, group = np.random.default_rng(0), np.arange(n) % 3
-    Z = rng.normal(0, 0.3, (n, dims)) + 10 * group[:, None] * np.eye(dims)[0]
-    frame = pd.DataFrame({"id": [f"{i:03}" for i in range(n)], "kind": np.array(LABELS)[group], "y": rng.random(n)})
-    prepared = Prepared(Z, frame, Steps("kind", ["id"], None, None), ["<i>a note</i>"])
-    return write_page(path, "<u>file</u>.csv", prepared, Z, rng.random(n), {"NMI": 0.5})
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("no chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+def place_of(page, name):
+    box = page.locator("#map").get_by_role("button", name=name).bounding_box()
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
 
-@pytest.fixture
-def open_page(browser, tmp_path):
-    page, problems = browser.new_page(offline=True, viewport={"width": 1000, "height": 600}), []
-    page.set_default_timeout(90_000)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.url.startswith(("file:", "blob:", "data:")) or problems.append(request))
-
-    def open_page(**options):
-        write(tmp_path / "map.html", **options)
-        page.goto((tmp_path / "map.html").as_uri())
-        page.wait_for_selector(DRAWN)
-        return page
-
-    yield open_page
-    page.close()
-    assert not problems
-
-
-def select_middle(page):
-    page.wait_for_selector(DRAWN)
-    page.click("#select")
-    page.wait_for_selector(DRAWN)
-    page.mouse.move(250, 100)
+def drag(page, *points, shift=False):
+    if shift:
+        page.keyboard.down("Shift")
+    page.mouse.move(*map(float, points[0]))
     page.mouse.down()
-    page.mouse.move(430, 500, steps=3)
+    for point in points[1:]:
+        page.mouse.move(*map(float, point))
     page.mouse.up()
-    page.wait_for_selector("#clear:enabled")
+    page.keyboard.up("Shift")
+
+
+def lasso(page, name, shift=False):
+    page.get_by_role("button", name="Lasso").click()
+    x, y = place_of(page, name)
+    left, right = max(x - 60, 242), x + 60
+    drag(page, (left, y - 120), (right, y - 120), (right, y + 120), (left, y + 120), shift=shift)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=button).click()
+    return started.value.path()
 
 
 def exported(page):
-    page.wait_for_selector(DRAWN)
-    with page.expect_download() as download:
-        page.click("#export")
-    return pd.read_csv(download.value.path(), dtype=str)
+    return pd.read_csv(download(page, "Export"), dtype=str, keep_default_na=False)
 
 
-def test_the_page_hovers_zooms_and_recolours_and_labels_stay_text(open_page):
-    page = open_page()
-    assert sorted(page.locator("#legend span").all_text_contents()) == sorted(LABELS)
-    assert page.title() == "<u>file</u>.csv"
-    page.locator(".scatterlayer .trace").first.locator(".point").first.hover(force=True)
-    page.wait_for_selector("#tip:not([hidden])")
-    assert f"kind: {LABELS[0]}" in page.inner_text("#tip")
-
-    width = "() => { const [a, b] = document.getElementById('map').layout.xaxis.range; return b - a }"
-    before = page.evaluate(width)
-    page.mouse.wheel(0, -300)
-    page.wait_for_function(f"() => ({width})() < {0.95 * before}")
-
-    assert page.locator("#colour option").all_text_contents() == ["(nothing)", "id", "kind", "reliability", "y_input"]
-    page.select_option("#colour", "reliability")
-    page.wait_for_selector("#legend .scale")
-    assert page.evaluate(width) < 0.95 * before
+def colour_by(page, name):
+    page.select_option("#colour", label=name)
 
 
-def test_a_selection_survives_recolouring_and_is_exported_with_no_formula(open_page):
-    page = open_page()
-    select_middle(page)
-    page.select_option("#colour", "y_input")
-    page.wait_for_selector("#legend .scale")
+def pixels(page):
+    return np.asarray(Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB"), int)
+
+
+def where(image, colour):
+    """The rows and columns of the pixels that have about this colour."""
+    return np.argwhere(np.abs(image - ImageColor.getrgb(colour)).max(axis=2) < 12)
+
+
+def fields(page, part):
+    return dict(zip(*(page.locator(f"{part} .fields {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
+
+
+def test_hover_click_and_export_give_every_column_as_typed_and_text_stays_text(show, content):
+    page = show(content)
+    assert page.title() == content.title
+    assert sorted(page.locator("#legend span").all_text_contents()) == sorted(set(content.columns.kind))
+    page.mouse.move(*place_of(page, "<i>right</i>"))
+    expect(page.locator("#tip")).to_be_visible()
+    seen = fields(page, "#tip")
+    row = int(seen["id"][1:])
+    assert {"id", "kind", "zip", "price", "y_input", "weight", "band", "day", "serial", "reliability"} <= set(seen)
+    assert (seen["kind"], seen["zip"]) == (content.columns.kind[2], f"{501 + row:05}")
+    assert page.locator("#tip .text").text_content() == content.columns.body[row]
+
+    lasso(page, "middle")
+    expect(page.locator("#selection h2")).to_contain_text("30 rows")
+    rows, expected = exported(page), content.columns[1::3]
+    assert list(rows) == ["row", *expected.rename(columns={"y": "y_input"}), "x", "y", *content.results]
+    assert list(rows.loc[0, ["row", "zip", "price", "kind"]]) == ["2", "00502", "1234568.89", "'=1+1"]
+    for name in ("id", "body", "weight", "day", "band", "serial"):
+        assert list(rows[name]) == list(expected[name].astype(str))
+    assert list(rows.y_input) == [str(value) for value in expected.y.to_numpy()]
+    assert not page.locator("#app :is(b:text-is('bold'), i:text-is('right'), img, u)").count()
+
+
+def test_a_hidden_class_stays_hidden_and_the_view_stays(show, content):
+    page = show(content)
+    before = where(pixels(page), PALETTE[2]).mean(axis=0)
+    page.locator("#legend input").first.click()
+    expect(page.locator("#map .name")).to_have_count(2)
+    image = pixels(page)
+    assert not len(where(image, PALETTE[0]))
+    assert where(image, PALETTE[2]).mean(axis=0) == pytest.approx(before, abs=3)
+
+    colour_by(page, "reliability")
+    page.get_by_role("button", name="Box").click()
+    drag(page, (243, 100), (1000, 600))
+    assert list(exported(page).cluster.value_counts().sort_index().items()) == [("1", 30), ("2", 30)]
+    page.get_by_role("button", name="kind: 1 hidden").click()
+    expect(page.locator("#map .name")).to_have_count(3)
+
+
+def test_shift_grows_a_selection_which_is_listed_with_what_sets_it_apart(show, content):
+    page = show(content)
+    lasso(page, "middle")
+    expect(page.locator("#apart")).to_contain_text("passwords")
+    assert page.locator("#apart button").all_text_contents() == ["passwords", "kind: =1+1"]
+    lasso(page, "left", shift=True)
+    expect(page.locator("#selection h2")).to_contain_text("60 rows")
+    expect(page.locator("#apart tr", has_text="weight")).to_contain_text("↓")
+    page.locator("#selection th").get_by_role("button", name="weight").click(click_count=2)
+    expect(page.locator("#selection td.identifier").first).to_have_text("t088")
+
+    page.locator("#map").get_by_role("button", name="right").click()
+    expect(page.locator("#selection h2")).to_have_text("<i>right</i> 30 rows")
+
+
+def test_search_finds_text_and_identifiers_and_a_row_shows_its_nearest(show, content):
+    page = show(content)
+    for query, found in [("ABOUT CAFE\u0301", "30 rows"), ("<b>", "30 rows"), (".*", "0 rows"), ("00503", "1 row")]:
+        page.fill("#search", query)
+        expect(page.locator("#selection h2")).to_have_text(f"“{query}” {found}")
+    assert fields(page, "#row")["id"] == "t002"
+    assert page.locator("#row td.identifier").all_text_contents() == ["t005", "t008", "t003"]
+    page.get_by_label("Names").uncheck()
+    ringed = where(pixels(page), "#1d2430")
+    assert ringed[:, 1].min() < 80 and ringed[:, 1].max() > 580  # t003 lies in the far group
+
+
+def test_quantities_get_an_ordered_scale_and_a_range(show, content):
+    page = show(content)
+    page.get_by_label("Names").uncheck()
+    for name, ends in [("serial", "100001 100009"), ("day", "2024-01-01 2024-03-30"), ("weight", "3 289")]:
+        colour_by(page, name)
+        expect(page.locator(".ends span")).to_have_text(ends.split())
+    image = pixels(page)
+    assert where(image, SCALE[2])[:, 1].max() < 100 < 500 < where(image, SCALE[-3])[:, 1].min()
+
+    colour_by(page, "day")
+    page.get_by_label("Show from").fill("2024-02-01")
+    page.get_by_label("up to").fill("2024-02-10")
+    colour_by(page, "band")
+    expect(page.locator("#legend span")).to_have_text(["20", "30", "40", "50", "60"])
+    swatches = page.locator("#legend input").evaluate_all("boxes => boxes.map(box => box.style.color)")
+    assert [ImageColor.getrgb(swatch) for swatch in swatches] == [ImageColor.getrgb(c) for c in SCALE[::5]]
+    assert list(exported(page).id) == [f"t{i:03}" for i in range(31, 41)]
+
+
+def test_the_smallest_of_77_numbered_classes_has_a_colour_and_can_be_found(show):
+    labels = np.append(np.arange(76).repeat(70), 76)
+    Z = np.random.default_rng(0).random((len(labels), 2))
+    page = show(MapContent(Z, pd.DataFrame({"intent": labels}), label="intent"))
+    swatches = page.locator("#legend input").evaluate_all("boxes => boxes.map(box => box.style.color)")
+    assert len(set(swatches)) == 77
+    page.get_by_label("Find a class").fill("76")
+    expect(page.locator("#legend li")).to_have_count(1)
+    page.locator("#legend button").click()
+    expect(page.locator("#selection td.label")).to_have_text("76")
+    assert list(exported(page).row) == [str(len(labels))]  # which lies in the second block
+
+
+def test_names_get_finer_on_zooming_and_never_overlap(show, content):
+    page = show(content)
+    expect(page.locator("#map .name")).to_have_text(["left", "middle", "<i>right</i>"])
+    page.get_by_label("Zoom in").click()
+    expect(page.locator("#map .name")).to_have_text(["part 2", "part 3"])
+
+    crowded = pd.DataFrame({"cluster": range(45), "name": [f"a long name for cluster {i}" for i in range(45)]})
+    page = show(replace(content, results=pd.DataFrame({"c": np.arange(90) % 45}), clusters={"c": crowded}))
+    boxes = page.locator("#map .name").evaluate_all("names => names.map(name => name.getBoundingClientRect().toJSON())")
+    assert len(boxes) >= 3
+    for a, b in combinations(boxes, 2):
+        assert (
+            max(a["left"] - b["right"], b["left"] - a["right"], a["top"] - b["bottom"], b["top"] - a["bottom"]) > -0.1
+        )
+
+
+def test_a_long_text_in_a_corner_can_be_read_whole(show, content):
+    page = show(replace(content, columns=content.columns.assign(body="many words " * 250 + "END")))
+    drag(page, (600, 100), np.add((600, 100), (890, 640)) - place_of(page, "middle"))
+    page.mouse.move(890, 640)
+    expect(page.locator("#tip")).to_contain_text("END")
+    box = page.locator("#tip").bounding_box()
+    assert 0 <= box["x"] <= 1280 - box["width"] and 0 <= box["y"] <= 700 - box["height"]
+    assert page.locator("#tip").evaluate("tip => tip.scrollHeight <= tip.clientHeight")
+
+
+def test_the_saved_picture_has_its_legend(show, content):
+    page = show(content)
+    width = 2 * int(page.locator("#map").bounding_box()["width"])
+    image = np.asarray(Image.open(download(page, "PNG")).convert("RGB"), int)
+    for colour in (*PALETTE[:3], "#1d2430"):
+        assert len(where(image[:, :width], colour)) and len(where(image[:, width:], colour))
+
+
+def test_genes_colour_by_name_and_markers_are_always_held(show, content, monkeypatch):
+    monkeypatch.setattr(module, "MOST_GENES", 1)
+    levels = pd.DataFrame({"Actb": 1.0, "Left": 0.0, "Cd3e": 3.0 * (np.arange(90) % 3 == 2)})
+    page = show(replace(content, genes=Genes(["Cd3e"], list(levels), lambda names: levels[names].to_numpy())))
+    expect(page.locator("#colours summary")).to_have_text("This page holds 2 of 3 genes")
+    page.get_by_label("Colour by gene").fill("cd3E")
+    expect(page.locator(".ends span")).to_have_text(["0", "3"])
+    assert where(pixels(page), SCALE[-1])[:, 1].min() > 500
+    page.get_by_label("Colour by gene").fill("Left")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Left is not among the genes on this page.")
+    page.locator("#map").get_by_role("button", name="right").click()
+    expect(page.locator("#apart")).to_contain_text("Cd3e")
+    assert set(exported(page).Cd3e) == {"3"}
+
+
+def test_a_click_shows_the_thumbnail(show, content, tmp_path):
+    Image.new("RGB", (300, 200), "red").save(tmp_path / "red.png")
+    page = show(
+        MapContent(np.array([[-1.0, 0], [0, 0], [1, 0]]), images=[tmp_path / "gone.png", tmp_path / "red.png", None])
+    )
+    page.click("#map")
+    expect(page.locator("#row h2")).to_have_text("Row 2")
+    assert (
+        len(where(np.asarray(Image.open(io.BytesIO(page.locator("#row img").screenshot())))[..., :3], "red")) > 10_000
+    )
+
+
+def test_placed_rows_are_told_from_fitted_ones_and_keep_their_colours(show, content):
+    new = MapContent(
+        np.array([[5.0, 1], [15, 1]]),
+        pd.DataFrame({"id": ["n1", "n2"], "kind": ["=1+1", "!unseen"]}),
+        pd.DataFrame({"novelty": [0.1, 0.9], "novel": [False, True]}),
+        label="kind",
+        neighbours=np.array([[4], [5]]),
+        fitted=content,
+    )
+    page = show(new)
+    page.mouse.move(*place_of(page, "middle"))
+    expect(page.locator("#tip")).to_contain_text("Fitted row")
+    page.get_by_label("Names").uncheck()
+    image, corner = pixels(page), page.locator("#map").bounding_box()
+    near = np.abs(image - (0.85 * np.array(ImageColor.getrgb(PALETTE[2])) + 0.15 * 255)).max(axis=2) < 6
+    y, x = np.argwhere(near).mean(axis=0)
+    assert where(image, "#1d2430")[:, 1].min() > 400  # the one ring
+    page.mouse.click(corner["x"] + x, corner["y"] + y)
+    expect(page.locator("#row h2")).to_have_text("New row 1")
+    expect(page.locator("#row td.identifier")).to_have_text("t004")
+    page.get_by_role("button", name="Novel").first.click()
+    assert exported(page)[["id", "origin"]].to_numpy().tolist() == [["n2", "new"]]
+
+
+def test_a_3d_map_turns_and_is_selected_from_as_it_stands(show, content):
+    page = show(replace(content, coordinates=content.coordinates[:, [1, 1, 0]]))
+    before = place_of(page, "left")[0] - place_of(page, "right")[0]
+    drag(page, (500, 100), (630, 100))
+    assert place_of(page, "left")[0] - place_of(page, "right")[0] < before - 200
+    lasso(page, "middle")
     rows = exported(page)
-    assert list(rows) == ["row", "id", "kind", "x", "y", "reliability", "y_input"]
-    assert list(rows["id"]) == [f"{i:03}" for i in range(1, 60, 3)]
-    assert set(rows["kind"]) == {"'=1+1"}
-
-    page.click("#clear")
-    page.select_option("#colour", "kind")
-    page.click("#legend button")
-    assert len(exported(page)) == 40
+    assert (len(rows), set(rows.cluster), "z" in rows) == (30, {"1"}, True)
 
 
-def test_a_large_3d_map_is_selected_from_in_a_flat_view(open_page):
-    page = open_page(dims=3, n=3300)
-    assert page.evaluate("document.getElementById('map').data[0].type") == "scatter3d"
-    page.select_option("#view", "xz")
-    select_middle(page)
-    rows = exported(page)
-    assert (len(rows), set(rows["kind"]), "z" in rows) == (1100, {"'=1+1"}, True)
+def test_the_keyboard_moves_opens_selects_and_searches_inside_a_notebook(show, content):
+    page = show(content, inline=True)
+    frame = page.frame_locator("iframe")
+    frame.locator("#map").focus()
+    for key in ["+", "+", "ArrowRight", "a"]:
+        page.keyboard.press(key)
+    expect(frame.locator("#selection h2")).to_contain_text("30 rows")
+    page.keyboard.press("Enter")
+    assert fields(frame, "#row")["kind"] == "=1+1"
+    page.keyboard.press("Escape")
+    expect(frame.locator("#trust")).to_be_visible()
+    page.keyboard.type("/t007")
+    expect(frame.locator("#row h2")).to_have_text("Row 8")
 
 
-def test_a_page_says_what_it_leaves_out(tmp_path, monkeypatch):
+def test_fingers_tap_and_pinch_at_the_width_of_a_phone(show, content, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can be sent two fingers")
+    page = show(content, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    x, y = place_of(page, "middle")
+    page.touchscreen.tap(x, y - 22 if y > 290 else y + 22)
+    expect(page.locator("#row h2")).to_be_in_viewport()
+    device = page.context.new_cdp_session(page)
+    for kind, reach in [("touchStart", 30), ("touchMove", 50), ("touchMove", 80), ("touchEnd", None)]:
+        fingers = [{"x": x + side * reach, "y": y} for side in (-1, 1)] if reach else []
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    expect(page.locator("#map .name")).to_have_text(["part 2", "part 3"])
+
+
+def test_a_page_says_what_it_leaves_out(show, content, tmp_path, monkeypatch):
     monkeypatch.setattr(module, "MOST_POINTS", 50)
-    assert write(tmp_path / "map.html") == ["It shows 50 of the 60 rows, drawn at random"]
+    monkeypatch.setattr(module, "MOST_COLUMNS", 7)
+    limits = ["It shows 50 of the 90 rows, drawn at random", "It leaves out the last 3 columns"]
+    assert write_page(tmp_path / "map.html", content) == limits
+    page = show(content)
+    expect(page.locator(".warning")).to_have_text([f"{limit}." for limit in limits])
+    rows = exported(page)
+    assert len(rows) == 50 and list(rows.id) == [f"t{int(row) - 1:03}" for row in rows.row]
+
+
+def test_the_page_carries_little_code_and_its_licences():
+    html = Page(MapContent(np.zeros((2, 2)))).html
+    assert len(html) < 300_000
+    assert all(f"\n{package} " in html for package in ("preact", "d3-zoom", "fflate"))

@@ -1,0 +1,130 @@
+"""The points to draw as one table: the rows of a map, after those of the fitted map that they were placed on."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from autodv_exp.plots.colours import Classes, Scale, as_classes, as_scale, as_text, label_colouring
+from autodv_exp.plots.content import MapContent
+
+LIKE_LABEL = ("predicted_label", "suggested_label")
+UNASSIGNED = -1
+MEDOID_SAMPLE = 200
+
+
+class Points:
+    """`table` has the column `row`, the user's columns, the coordinates and the results, under names that differ."""
+
+    def __init__(self, content: MapContent) -> None:
+        fitted = content.fitted
+        label = content.label or (fitted.label if fitted else None)
+        if fitted and fitted.label and label not in fitted.columns:  # the new rows' label goes by another name
+            fitted = replace(fitted, columns=fitted.columns.rename(columns={fitted.label: label}))
+        self.parts = [fitted, content] if fitted else [content]
+        self.sizes = [len(part.coordinates) for part in self.parts]
+        self.n_fitted = self.sizes[0] if fitted else 0
+        self.coordinates = np.concatenate([part.coordinates for part in self.parts])
+        self.axes = list("xyz"[: self.coordinates.shape[1]])
+        self.clusters = content.clusters or self.parts[0].clusters
+
+        own, results = self._stack([p.columns for p in self.parts]), self._stack([p.results for p in self.parts])
+        if "near_copy_of" in results:
+            results["near_copy_of"] += 1  # rows are counted from 1 here
+        if fitted:
+            results.insert(0, "origin", pd.Categorical.from_codes(np.repeat([0, 1], self.sizes), ["fitted", "new"]))
+        if fitted and fitted.label and "predicted_label" in results:
+            is_new = results["origin"] == "new"
+            results["predicted_label"] = as_text(results["predicted_label"]).where(is_new, as_text(own[label]))
+        row = pd.DataFrame({"row": np.concatenate([np.arange(1, size + 1) for size in self.sizes])})
+        position = pd.DataFrame(dict(zip(self.axes, self.coordinates.T, strict=False)))
+        names = _renamed(list(own), [*row, *position, *results])
+        self.table = pd.concat([row, own.rename(columns=names), position, results], axis=1)
+        self.own = {new: old for old, new in names.items()}
+        self.label = names.get(label)
+        self.text = names.get(content.text)
+        self.identifiers = [names[name] for part in self.parts for name in part.identifiers if name in names]
+        self.default_level = list(self.clusters)[len(self.clusters) // 2] if self.clusters else None
+        wanted = (content.label and self.label, "predicted_label", self.label, self.default_level, "reliability")
+        self.default_colour = next((name for name in wanted if name in self.table), None)
+
+    def _stack(self, frames: list[pd.DataFrame]) -> pd.DataFrame:
+        frames = [f.reset_index(drop=True).reindex(range(size)) for f, size in zip(frames, self.sizes, strict=True)]
+        if len(frames) == 1:
+            return frames[0]
+        # Whole numbers must not turn into floats where one of the two lacks the column.
+        frames = [frame.convert_dtypes(convert_string=False, convert_floating=False) for frame in frames]
+        order = dict.fromkeys(name for frame in reversed(frames) for name in frame)
+        return pd.concat(frames, ignore_index=True)[list(order)]
+
+    def typed(self, name: str) -> pa.Array | None:
+        """A column as it was typed, if the reader kept that."""
+        original = self.own.get(name)
+        if not original or not any(original in part.verbatim for part in self.parts):
+            return None
+        pieces = []
+        for part, start, size in zip(self.parts, (0, self.n_fitted), self.sizes, strict=False):
+            cells = part.verbatim.get(original)
+            cells = pa.array(as_text(self.table[name].iloc[start : start + size])) if cells is None else cells
+            pieces += pa.chunked_array([cells]).cast(pa.large_string()).chunks
+        return pa.concat_arrays(pieces)
+
+    def colouring(self, name: str) -> Classes | Scale:
+        values = self.table[name]
+        if name == self.label:
+            return self._label
+        if name in LIKE_LABEL and self.label and isinstance(self._label, Classes):
+            return as_classes(values, self._label.names)
+        if name in self.clusters:
+            names = self.clusters[name].set_index("cluster")["name"]
+            return as_classes(values.map(names), list(names))
+        if name == "cluster_name" and self.default_level:
+            return as_classes(values, list(self.clusters[self.default_level]["name"]))
+        typed = self.typed(name)
+        # Digits with zeros before them are names, as postcodes are.
+        padded = typed is not None and pc.any(pc.match_substring_regex(typed, r"^0\d{2,}$")).as_py()
+        if padded or name in self.identifiers:
+            return self._keeping_colours(values if typed is None else typed.to_pandas())
+        return as_scale(values) or self._keeping_colours(values)
+
+    @cached_property
+    def _label(self) -> Classes | Scale:
+        values = self.table[self.label]
+        colouring = label_colouring(values)
+        if self.n_fitted and values.iloc[: self.n_fitted].notna().any():  # the fitted map has settled it
+            is_scale = isinstance(label_colouring(values.iloc[: self.n_fitted]), Scale)
+            return (is_scale and as_scale(values)) or self._keeping_colours(values)
+        return colouring
+
+    def _keeping_colours(self, values: pd.Series) -> Classes:
+        return as_classes(values, as_classes(values.iloc[: self.n_fitted]).names if self.n_fitted else ())
+
+    def named_clusters(self, level: str) -> pd.DataFrame:
+        """A level's clusters, largest first, each with an `anchor`: the row in its middle, where its name stands."""
+        numbers = self.table[level].iloc[: self.sizes[0]]
+        numbers = numbers if numbers.notna().any() else self.table[level]
+        members = numbers.groupby(numbers).indices
+        clusters = self.clusters[level]
+        clusters = clusters[clusters["cluster"].isin(list(members)) & (clusters["cluster"] != UNASSIGNED)]
+        groups = [members[number] for number in clusters["cluster"]]
+        clusters = clusters.assign(size=[len(rows) for rows in groups], anchor=[self._medoid(rows) for rows in groups])
+        return clusters.sort_values("size", ascending=False, kind="stable")
+
+    def _medoid(self, rows: np.ndarray) -> int:
+        sample = rows[:: len(rows) // MEDOID_SAMPLE + 1]
+        points = self.coordinates[sample]
+        return int(sample[np.linalg.norm(points[:, None] - points, axis=2).sum(axis=1).argmin()])
+
+
+def _renamed(own: list[str], taken: list[str]) -> dict[str | None, str]:
+    """The name of each of the user's columns beside the results: one that is called y becomes y_input."""
+    names: dict[str | None, str] = {}
+    for name in own:
+        new = str(name)
+        while new in taken or (new != str(name) and new in own):
+            new += "_input"
+        names[name] = new
+    return names

@@ -1,0 +1,65 @@
+/** The page. Users' text reaches it only as Preact's text nodes and attributes, or on a canvas: never as HTML. */
+import { render } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { withRole } from "./columns";
+import { data } from "./data";
+import { MapView } from "./map/MapView";
+import { Colours } from "./panels/Colours";
+import { Overview } from "./panels/Overview";
+import { OpenedRow, Tooltip } from "./panels/Row";
+import { Selected } from "./panels/Selected";
+import { Toolbar } from "./panels/Toolbar";
+import { clear, opened, selection } from "./state";
+import { inSlices } from "./tools";
+import "./page.css";
+
+const MOST_CELLS_AHEAD = 10_000_000;
+
+function Inspector() {
+  const panel = useRef<HTMLElement>(null);
+  const [row, selected] = [opened.value, selection.value];
+  const active = row !== undefined || selected;
+  useLayoutEffect(() => {
+    panel.current?.scrollTo(0, 0);
+    panel.current?.parentElement?.scrollTo(0, 0);
+  }, [row, selected]);
+  return (
+    <aside id="inspector" ref={panel} class={active ? "active" : ""} aria-label="Rows and clusters">
+      {row !== undefined && <OpenedRow row={row} />}
+      {selected && <Selected selection={selected} />}
+      {!active && <Overview />}
+    </aside>
+  );
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (event.key === "Escape") clear();
+  if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
+    event.preventDefault();
+    document.getElementById("search")?.focus();
+  }
+}
+
+/** Unpacks columns while the reader looks at the map, so that the first selection is as quick as any. */
+function* unpackAhead(): Generator<void, void> {
+  for (const column of withRole("result", "label", "input").slice(0, MOST_CELLS_AHEAD / data.size)) {
+    if (!column.free) (column.numbers ?? column.classes)?.();
+    yield;
+  }
+}
+
+document.title = data.title;
+addEventListener("keydown", onKey);
+render(
+  <>
+    <Toolbar />
+    <MapView />
+    <div class="panels">
+      <Colours />
+      <Inspector />
+    </div>
+    <Tooltip />
+  </>,
+  document.getElementById("app") as HTMLElement,
+);
+requestAnimationFrame(() => inSlices(unpackAhead()));

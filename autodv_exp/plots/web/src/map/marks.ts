@@ -1,0 +1,82 @@
+/** What is drawn over the dots: rings around novel rows, a row's nearest, the lasso, and the box of a 3-D map. */
+import { signal } from "@preact/signals";
+import { colouring } from "../colouring";
+import { neighboursOf, result } from "../columns";
+import { data } from "../data";
+import { hovered, opened, selection, shown } from "../state";
+import { indicesOf, mask, once } from "../tools";
+import { bounds, inView, onScreen, type Point, rowOnScreen, solid } from "./camera";
+import { radii } from "./dots";
+
+const INK = "#1d2430";
+const MOST_RINGS = 5000;
+
+type Pen = CanvasRenderingContext2D;
+
+/** The outline that is being dragged. */
+export const outline = signal<Point[]>([]);
+
+export const novelRows = once(() => {
+  const novel = result("novel");
+  return indicesOf(mask(novel ? data.size : 0, (row) => novel?.text(row) === "True"));
+});
+
+function ring(pen: Pen, [x, y]: Point, radius: number): void {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.stroke();
+}
+
+function path(pen: Pen, points: Point[]): void {
+  pen.beginPath();
+  for (const [x, y] of points) pen.lineTo(x, y);
+  pen.closePath();
+  pen.stroke();
+}
+
+function paintBox(pen: Pen): void {
+  const corner = (bits: number) => onScreen(bounds.map((ends, axis) => ends[(bits >> axis) & 1]));
+  Object.assign(pen, { strokeStyle: "#1d243022", lineWidth: 1 });
+  for (let bits = 0; bits < 8; bits++) {
+    for (const axis of [1, 2, 4]) if (!(bits & axis)) path(pen, [corner(bits), corner(bits | axis)]);
+  }
+}
+
+function paintNovel(pen: Pen): void {
+  const [passes, selected] = [shown.value, selection.value?.rows];
+  const visible = [...novelRows()]
+    .filter((row) => passes[row] && (selected?.[row] ?? 1))
+    .map(rowOnScreen)
+    .filter(inView);
+  const radius = (radii.value.at(-1) ?? 0) + 1.5;
+  Object.assign(pen, { strokeStyle: INK, lineWidth: 1.2 });
+  const step = Math.ceil(visible.length / MOST_RINGS);
+  for (let at = 0; at < visible.length; at += step) ring(pen, visible[at], radius);
+}
+
+function paintRow(pen: Pen, row: number, radius: number): void {
+  const { codes, colours } = colouring.value;
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 6, fillStyle: colours[codes[row]] });
+  ring(pen, rowOnScreen(row), radius);
+  pen.fill();
+  Object.assign(pen, { strokeStyle: INK, lineWidth: 2 });
+  pen.stroke();
+}
+
+function paintNeighbours(pen: Pen, row: number): void {
+  const nearest = neighboursOf(row);
+  Object.assign(pen, { strokeStyle: "#1d2430aa", lineWidth: 1 });
+  for (const other of nearest) path(pen, [rowOnScreen(row), rowOnScreen(other)]);
+  for (const other of nearest) paintRow(pen, other, 4.5);
+  paintRow(pen, row, 8);
+}
+
+export function paintMarks(pen: Pen): void {
+  if (solid) paintBox(pen);
+  paintNovel(pen);
+  if (opened.value !== undefined) paintNeighbours(pen, opened.value);
+  if (hovered.value) paintRow(pen, hovered.value.row, 6);
+  Object.assign(pen, { strokeStyle: INK, fillStyle: "#35608d18", lineWidth: 1.2 });
+  path(pen, outline.value);
+  pen.fill();
+}
