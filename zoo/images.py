@@ -155,9 +155,11 @@ class Features(Source):
             return self.dataset(X, labels, class_names=class_names, how=how)
         encoder = encoder or encoders.CLIP
         images, labels, class_names, which = self.pixels.pictures(store, split, rows)
-        X = encoders.encode_lazily(images, encoder, device=device, download=store.download, cache=self._cache(images))
-        how = f"{encoders.describe(encoder)} of {len(X):,} images ({which})"
-        return self.dataset(X if store.lazy else X[:], labels, class_names=class_names, how=how)
+        lazy = encoders.encode_lazily(
+            images, encoder, device=device, download=store.download, cache=self._cache(images)
+        )
+        how = f"{encoders.describe(encoder)} of {len(lazy):,} images ({which})"
+        return self.dataset(lazy if store.lazy else lazy[:], labels, class_names=class_names, how=how)
 
     def outline(
         self, store: Store, encoder: str | None = None, split: str | None = None, rows: int | None = None, **_: Any

@@ -51,7 +51,7 @@ class Plan:
                 return None
             X = LazyRows(len(outline.labels), lambda positions: positions[:, None])
             self._images[key] = outline, Dataset(name, X, outline.labels, (), loader.domain, "", loader.group)
-        return self._images[key][1] if key in self._images else None
+        return self._images[key][1]
 
     def step(self, text: str, count: int = 1, seconds: float = 0) -> None:
         """Notes other work. `text` has a {} for the sum of the counts, and `seconds` are those of one core."""

@@ -28,7 +28,7 @@ def main(argv: list[str]) -> int:
     if options.print_config:
         print(yaml.safe_dump(experiment.settings, sort_keys=False), end="")
         return 0
-    _show_plan(experiment, command, options.profile, options.data)
+    _show_plan(experiment, command, options.profile)
     if command == "prepare":
         experiment.datamodule.prepare_data()
         print(f"The data of {options.config} is ready at the {options.profile} profile.")
@@ -76,13 +76,13 @@ def _overrides(words: list[str]) -> dict[str, Any]:
     return overrides
 
 
-def _show_plan(experiment: "Experiment", command: str, profile: str, data: str | None) -> None:
+def _show_plan(experiment: "Experiment", command: str, profile: str) -> None:
     from autodv_exp.runner.plan import add_data, add_training, describe
     from zoo.plan import Plan
 
     if os.environ.get("LOCAL_RANK", "0") != "0":
         return
-    plan = Plan(data)
+    plan = Plan(experiment.settings["data"].get("init_args", {}).get("data"))
     if command == "fit":
         add_training(plan, experiment)
     else:

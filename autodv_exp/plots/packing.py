@@ -90,10 +90,10 @@ def thumbnail(path: Path, side: int) -> str:
     """An image as a small JPEG in base64, or "" if it can no longer be read."""
     from PIL import Image
 
-    from autodv_exp.prepare.images import _rgb
+    from autodv_exp.prepare.images import as_rgb
 
     try:
-        image = _rgb(path)
+        image = as_rgb(path)
     except ValueError:
         return ""
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
