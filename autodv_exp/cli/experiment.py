@@ -77,7 +77,7 @@ def _overrides(words: list[str]) -> dict[str, Any]:
 
 
 def _show_plan(experiment: "Experiment", command: str, profile: str) -> None:
-    from autodv_exp.runner.plan import add_data, add_training, describe
+    from autodv_exp.runner.plan import add_data, add_training
     from zoo.plan import Plan
 
     if os.environ.get("LOCAL_RANK", "0") != "0":
@@ -87,8 +87,11 @@ def _show_plan(experiment: "Experiment", command: str, profile: str) -> None:
         add_training(plan, experiment)
     else:
         add_data(plan, experiment, None if command == "prepare" else command)
-    if text := describe(plan, profile):
+    if text := plan.describe():
         print(text, flush=True)
+    if profile == "smoke" and plan.sets:
+        sets = "; ".join(loader.about or name for name, loader in plan.sets.items())
+        print(f"The smoke profile only shows that the steps run, and on this data: {sets}.")
 
 
 def _predict(experiment: "Experiment", checkpoint: Path | None) -> None:

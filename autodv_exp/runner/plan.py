@@ -21,12 +21,3 @@ def add_training(plan: Plan, experiment: Experiment) -> None:
     else:
         add_data(plan, experiment, "fit")
         plan.step("Networks to train, in a time that their progress bars will tell: {}")
-
-
-def describe(plan: Plan, profile: str) -> str:
-    """What to say before the work starts, which may be nothing."""
-    lines = [plan.describe()]
-    if profile == "smoke" and plan.sets:
-        sets = "; ".join(loader.about or name for name, loader in plan.sets.items())
-        lines.append(f"The smoke profile only shows that the steps run, and on this data: {sets}.")
-    return "\n".join(filter(None, lines))
