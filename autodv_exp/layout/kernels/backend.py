@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from autodv_exp.layout.kernels import attraction, edges, neighbours, repulsion, tree
+from autodv_exp.layout.kernels.neighbours import Found
 
 Array = Any  # a NumPy array or a torch tensor; code that takes one uses only what both have
 
@@ -18,12 +19,20 @@ class Backend:
     def get(self, array: Array) -> np.ndarray:
         return array
 
-    def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
-        return neighbours.nearest(queries, rows, k)
+    def search(self, queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
+        """Each query's k nearest rows and their squared distances, nearest first. Approximate among many rows."""
+        return neighbours.index_of(rows).search(queries, k)
 
-    def neighbours(self, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's k nearest other rows, or all if there are fewer, and their squared distances, nearest first."""
-        return neighbours.by_distance(rows, rows, self.nearest(rows, rows, min(k + 1, len(rows))), skip_self=True)
+    def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+        return self.search(queries, rows, k)[0]
+
+    def neighbours(self, rows: np.ndarray, k: int) -> Found:
+        """Like `search`, for each row's k nearest other rows, or all if there are fewer."""
+        rows = np.ascontiguousarray(rows, np.float32)
+        found, squares = self.search(rows, rows, min(k + 1, len(rows)))
+        others = found != np.arange(len(rows), dtype=np.int32)[:, None]
+        others[others.all(axis=1), -1] = False  # a row may lose its own place to its copies
+        return found[others].reshape(len(rows), -1), squares[others].reshape(len(rows), -1)
 
     def pass_messages(self, values: Array, targets: Array, at_source: Array, at_target: Array) -> tuple[Array, Array]:
         """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""

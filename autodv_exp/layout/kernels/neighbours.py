@@ -1,123 +1,105 @@
 """Nearest neighbours on the CPU: exact among few rows, from an inverted-file index among many."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
+from scipy import sparse
 
 from autodv_exp._utils.threads import in_parallel, serial_blas
-from autodv_exp.layout.kernels.edges import squared_distances
-from autodv_exp.layout.kernels.jit import kernel
+from autodv_exp.layout.kernels import selection
 
-BATCH = 2**15  # queries between two chances for Ctrl-C
-BLOCK = 192  # queries whose distances a thread holds at once
-LANES = 64  # at least as many as the neighbours sought
-EXACT_PAIRS = 2**28  # up to here, comparing all pairs is about as quick as building an index
-CANDIDATES = 800  # rows that the index compares with each query, if four cells do not hold more
+Found: TypeAlias = tuple[np.ndarray, np.ndarray]  # each query's nearest rows and their squared distances, nearest first
 
-
-@kernel
-def _leaders(values: np.ndarray, count: int, k: int, places: np.ndarray) -> None:
-    """Puts the places of the k largest of `count` values first in `places`. Counting ranks needs no branches."""
-    for rank in range(k):
-        places[rank] = -1
-    for i in range(count):
-        value, rank = values[i], np.int32(0)
-        for j in range(count):
-            rank = np.int32(rank + (values[j] > value))
-        while rank < k and places[rank] >= 0:  # a tie
-            rank = np.int32(rank + 1)
-        places[rank if rank < k else k] = i
+EXACT_ROWS = 16_384
+CANDIDATES = 1000  # rows that the index compares with each query, if LEAST_PROBES cells do not hold more
+LEAST_PROBES = 4
+TILE = 1024  # rows that an exact search compares with 256 queries at a time, so that the products stay in cache
 
 
-@kernel
-def _largest(
-    products: np.ndarray, offsets: np.ndarray, found: np.ndarray, values: np.ndarray, places: np.ndarray
-) -> None:
-    """Fills `found` with the columns where `products - offsets` is largest. The columns fill whole lanes.
-
-    The k largest values lie in the k lanes whose own largest are largest, so only those are looked through.
-    """
-    (n, k), depth = found.shape, len(offsets) // LANES
-    leaders, columns, lanes = places[0], places[1], np.int64(LANES)
-    for i in range(n):
-        for lane in range(LANES):
-            values[lane] = products[i, lane] - offsets[lane]
-        for level in range(1, depth):
-            for lane in range(LANES):
-                j = np.uint64(level * LANES + lane)
-                value = products[i, j] - offsets[j]
-                values[lane] = value if value > values[lane] else values[lane]
-        _leaders(values, lanes, k, leaders)
-        bar, count = values[leaders[k - 1]], np.uint32(0)
-        for rank in range(k):
-            for level in range(depth):
-                j = np.uint64(level * LANES + leaders[rank])
-                value = products[i, j] - offsets[j]
-                values[count], columns[count] = value, j
-                count = np.uint32(count + (value >= bar))
-        _leaders(values, np.int64(count), k, leaders)
-        for rank in range(k):
-            found[i, rank] = columns[leaders[rank]]
-
-
-def exact(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
-    """The indices of each query's k nearest rows."""
-    shuffle = (
-        np.random.default_rng(0).permutation(len(rows)).astype(np.int32)
-    )  # so that ties favour no part of the data
-    padding = -len(rows) % LANES
-    rows = np.pad(rows[shuffle], ((0, padding), (0, 0)))
-    offsets = np.einsum("ij,ij->i", rows, rows) / 2
-    offsets[len(shuffle) :] = 1e38
-    found, queries = np.zeros((len(queries), k), np.int32), np.ascontiguousarray(queries)
-    room = max(k * len(rows) // LANES, LANES) + 1
-
-    def search(start: int, stop: int) -> None:
-        scratch = np.empty(room, np.float32), np.empty((2, room), np.int32)
-        _largest(queries[start:stop] @ rows.T, offsets, found[start:stop], *scratch)
-
-    with serial_blas():
-        in_parallel(search, len(queries), BLOCK)
-    return shuffle[found]
-
-
-def approximate(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
-    """Like `exact`, among the rows of the few cells nearest to each query."""
-    import faiss
-    from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
-
-    cells = int(3 * np.sqrt(len(rows)))
-    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(rows.shape[1]), rows.shape[1], cells)
-    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 3, 1, 16
-    index.train(rows)
-    index.nprobe = max(4, round(CANDIDATES * cells / len(rows)))
-    centres = index.quantizer.reconstruct_n()
-    probed = exact(queries, centres, index.nprobe)
-    homes = probed if queries is rows else exact(rows, centres, 1)
-    add_preassigned(index, np.ascontiguousarray(rows), homes[:, 0].astype(np.int64))
-    found = np.empty((len(queries), k), np.int32)
-    by_cell = np.argsort(probed[:, 0], kind="stable")  # so that a cell's rows stay in the processor's cache
-    for part in np.split(by_cell, range(BATCH, len(queries), BATCH)):
-        unused = np.zeros((len(part), index.nprobe), np.float32)  # a flat index needs no distances to the cells
-        found[part] = search_preassigned(index, queries[part], k, probed[part].astype(np.int64), unused)[1]
-    short = np.flatnonzero((found < 0).any(axis=1))
-    if short.size:
-        found[short] = exact(queries[short], rows, k)
-    return found
-
-
-def nearest(queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+def index_of(rows: np.ndarray, effort: int = 1) -> "ExactIndex | CellIndex":
     """Chooses by the rows alone, so that a query's neighbours do not depend on the other queries."""
-    return (exact if len(rows) ** 2 <= EXACT_PAIRS else approximate)(queries, rows, k)
+    return ExactIndex(rows) if len(rows) <= EXACT_ROWS else CellIndex(rows, effort)
 
 
-def by_distance(
-    queries: np.ndarray, rows: np.ndarray, found: np.ndarray, *, skip_self: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows found and their squared distances, nearest first.
+class ExactIndex:
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows = np.ascontiguousarray(rows, np.float32)
+        self.offsets, self.numbers = selection.offsets_of(self.rows), np.arange(len(rows), dtype=np.uint32)
 
-    Searches rank by dot products, which lose small distances to rounding; these distances come from differences.
-    """
-    gaps = squared_distances(queries, rows, found)
-    if skip_self:
-        gaps[found == np.arange(len(found))[:, None]] = np.inf
-    order = np.argsort(gaps, axis=1, kind="stable")[:, : found.shape[1] - skip_self]
-    return np.take_along_axis(found, order, 1), np.take_along_axis(gaps, order, 1)
+    def search(self, queries: np.ndarray, k: int) -> Found:
+        found, squares = np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32)
+        n, queries = len(self.rows), np.ascontiguousarray(queries, np.float32)
+
+        def compare(start: int, stop: int) -> None:
+            block, keys = queries[start:stop], selection.empty_lists(stop - start, k)
+            products, scratch = np.zeros(len(block) * min(n, TILE) + selection.LANES, np.float32), selection.scratch_for(TILE)
+            for first in range(0, n, TILE):
+                rows, numbers, offsets = (a[first : first + TILE] for a in (self.rows, self.numbers, self.offsets))
+                np.matmul(block, rows.T, out=products[: len(block) * len(rows)].reshape(len(block), -1))
+                selection.keep_nearest(block, rows, numbers, products, offsets, keys, *scratch)
+            found[start:stop], squares[start:stop] = selection.unpack(keys)
+
+        with serial_blas():
+            in_parallel(compare, len(queries), 256 * max(1, TILE // n))
+        return found, squares
+
+
+class CellIndex:
+    """Compares a query with the rows of the few k-means cells nearest to it. `effort` multiplies their number."""
+
+    def __init__(self, rows: np.ndarray, effort: int = 1) -> None:
+        self.rows = np.ascontiguousarray(rows, np.float32)
+        self.centres = ExactIndex(cell_centres(self.rows, lambda a, b, k: ExactIndex(b).search(a, k)))
+        self.probes = min(effort * probes_for(len(rows)), len(self.centres.rows))
+        self.probed = self.centres.search(self.rows, probes_for(len(rows)))[0]
+        self.members = _grouped(self.probed[:, 0], len(self.centres.rows))
+
+    def search(self, queries: np.ndarray, k: int) -> Found:
+        queries, cells = np.ascontiguousarray(queries, np.float32), len(self.centres.rows)
+        known = queries is self.rows and self.probed.shape[1] == self.probes
+        probed = self.probed if known else self.centres.search(queries, self.probes)[0]
+        keys = selection.empty_lists(len(queries), k)
+
+        def scan(askers: tuple[np.ndarray, np.ndarray], start: int, stop: int) -> None:
+            scratch = selection.scratch_for_cells(queries.shape[1], k)
+            selection.scan_cells(
+                queries, *askers, self.rows, *self.members, self.centres.rows, keys, scratch, start, stop
+            )
+
+        with serial_blas():
+            for asked in probed.T:  # a query asks one cell at a time, so no two threads write to its list
+                in_parallel(scan, cells, max(8, cells * 1024 // max(1, len(queries))), _grouped(asked, cells))
+        found, squares = selection.unpack(keys)
+        short = np.flatnonzero(squares[:, -1] == selection.FAR)
+        if short.size:
+            found[short], squares[short] = ExactIndex(self.rows).search(queries[short], k)
+        return found, squares
+
+
+def probes_for(rows: int) -> int:
+    return max(LEAST_PROBES, round(CANDIDATES * _cells_for(rows) / rows))
+
+
+def cell_centres(rows: np.ndarray, exact: Callable[[np.ndarray, np.ndarray, int], Found]) -> np.ndarray:
+    """Three rounds of k-means on 16 rows for each cell. `exact(queries, rows, k)` does the searches."""
+    cells = _cells_for(len(rows))
+    sample = rows[np.random.default_rng(0).choice(len(rows), min(16 * cells, len(rows)), replace=False)]
+    centres = sample[:cells]
+    for _ in range(3):
+        homes = exact(sample, centres, 1)[0][:, 0]
+        members = sparse.csr_array((np.ones(len(sample)), (homes, np.arange(len(sample)))))
+        sizes = members.sum(axis=1)
+        centres = ((members @ sample)[sizes > 0] / sizes[sizes > 0, None]).astype(np.float32)
+    return centres
+
+
+def _cells_for(rows: int) -> int:
+    return int(2 * np.sqrt(rows))
+
+
+def _grouped(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The items sorted by their cell, and where each cell's start. NumPy sorts 16 bits in linear time."""
+    starts = np.zeros(count + 1, np.int64)
+    np.cumsum(np.bincount(cells, minlength=count), out=starts[1:])
+    return np.argsort(cells.astype(np.uint16), kind="stable").astype(np.uint32), starts

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from autodv_exp.layout.kernels.backend import Backend
+from autodv_exp.layout.kernels.neighbours import EXACT_ROWS, Found, cell_centres, probes_for
 from autodv_exp.layout.kernels.repulsion import BEAM, EXACT_POINTS, OPENING
 from autodv_exp.layout.kernels.tree import depth_of
 
@@ -21,12 +22,32 @@ class TorchBackend(Backend):
     def get(self, array: Tensor) -> np.ndarray:
         return array.cpu().numpy()
 
-    def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
-        """Exact at every size."""
-        points = self.put(rows)
-        offsets = points.square().sum(1) / -2
-        blocks = self.put(queries).split(max(1, BLOCK_CELLS // len(rows)))
-        return self.get(torch.cat([torch.addmm(offsets, block, points.T).topk(k).indices for block in blocks]).int())
+    def search(self, queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
+        if len(rows) <= EXACT_ROWS:
+            return self._exact(queries, rows, k)
+        centres, points = self.put(cell_centres(rows, self._exact)), self.put(rows)
+        asking = points if queries is rows else self.put(queries)
+        probes = min(2 * probes_for(len(rows)), len(centres))  # twice the CPU's: products are cheap here
+        probed = _nearest(asking, centres, probes)[0]
+        homes = (probed if queries is rows else _nearest(points, centres, 1)[0])[:, 0]
+        found = torch.full((probed.numel(), k), -1, dtype=torch.int32, device=self.device)
+        squares = torch.full(found.shape, torch.inf, device=self.device)
+        groups = (cells.argsort().split(cells.bincount(minlength=len(centres)).tolist()) for cells in (homes, probed.ravel()))
+        for centre, members, pairs in zip(centres, *groups, strict=True):
+            if len(members) and len(pairs):
+                places, values = _nearest(asking[pairs // probes] - centre, points[members] - centre, min(k, len(members)))
+                found[pairs, : places.shape[1]], squares[pairs, : places.shape[1]] = members[places].int(), values
+        squares, places = squares.view(len(asking), -1).topk(k, largest=False)
+        found = found.view(len(asking), -1).gather(1, places)
+        short = found[:, -1] < 0
+        if short.any():
+            places, squares[short] = _nearest(asking[short], points, k)
+            found[short] = places.int()
+        return self.get(found), self.get(squares)
+
+    def _exact(self, queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
+        found, squares = _nearest(self.put(queries), self.put(rows), k)
+        return self.get(found.int()), self.get(squares)
 
     def pass_messages(
         self, values: Tensor, targets: Tensor, at_source: Tensor, at_target: Tensor
@@ -98,6 +119,17 @@ class TorchBackend(Backend):
         ends = torch.arange(2**level + 1, device=self.device) * n >> level
         slots = ends[:-1, None] + torch.arange(-(-n >> level), device=self.device)
         return torch.minimum(slots, ends[1:, None] - 1), slots < ends[1:, None]
+
+
+def _nearest(queries: Tensor, rows: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """Each query's k nearest rows and their squared distances. Products in float32 would lose the small ones."""
+    rows = rows.double()
+    lengths, found, squares = rows.square().sum(1), [], []
+    for block in queries.split(max(1, BLOCK_CELLS // (2 * len(rows)))):
+        values, places = torch.addmm(lengths, block.double(), rows.T, alpha=-2).topk(k, largest=False)
+        found.append(places)
+        squares.append((values + block.double().square().sum(1, keepdim=True)).relu().float())
+    return torch.cat(found), torch.cat(squares)
 
 
 def _moments(members: Tensor, filled: Tensor) -> tuple[Tensor, Tensor]:
