@@ -1,17 +1,20 @@
 """The network behind a `model` argument, and the device behind a `device` argument."""
 
 import importlib.util
-import pickle
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from autodv_exp._utils.tensor_files import check_format
+from autodv_exp._utils.tensor_files import check_format, read_checkpoint
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
 
 if TYPE_CHECKING:
     from autodv_exp.paper.networks.mapper import PaperMapper
+
+Result = TypeVar("Result")
 
 GPU_FROM_ROWS = 100_000  # below this, the CPU is done in about the time that CUDA takes to start
 
@@ -23,10 +26,8 @@ def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
         raise FileNotFoundError(f"There is no model at {model}. Name a checkpoint from `fit`, or leave the model out.")
     if Path(model).suffix == ".safetensors":
         return LayoutNetwork.load(model)
-    try:
-        checkpoint = _torch("A checkpoint").load(model, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:
-        raise ValueError(f"{model} is damaged, or is not a checkpoint from `fit`.") from error
+    _torch("A checkpoint")
+    checkpoint = read_checkpoint(model)
     if not isinstance(checkpoint, dict):
         raise ValueError(f"{model} is not a checkpoint from `fit`.")
     if "layout" in checkpoint:
@@ -36,6 +37,22 @@ def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
     from autodv_exp.paper.networks.mapper import PaperMapper
 
     return PaperMapper.from_checkpoint(checkpoint)
+
+
+def on_device(work: Callable[[str], Result], device: str, rows: int) -> Result:
+    """`work(chosen device)`. If "auto" chose a GPU whose memory runs out, it is done again on the CPU."""
+    chosen = choose_device(device, rows)
+    if device == "auto" and chosen != "cpu":
+        torch = _torch("A GPU")
+        try:
+            return work(chosen)
+        except RuntimeError as error:  # a GPU that others have filled fails as CUDA starts, with no OutOfMemoryError
+            if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
+                raise
+        torch.cuda.empty_cache()
+        warnings.warn("The GPU's memory ran out, so the map is drawn on the CPU.", stacklevel=4)
+        chosen = "cpu"
+    return work(chosen)
 
 
 def choose_device(device: str, rows: int) -> str:

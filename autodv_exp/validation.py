@@ -1,53 +1,96 @@
-"""What the estimator accepts, and the errors for the rest."""
+"""What a map can be made of, the errors for the rest, and warnings of columns that would take a map over."""
 
-import sys
+import warnings
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-import psutil
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
 
-from autodv_exp.layout.space import COMPONENTS, Matrix, width_for
+from autodv_exp._utils.memory import available_memory
+from autodv_exp.layout.axes import COMPONENTS
+from autodv_exp.layout.space import BY_LANDMARKS, LANDMARKS, Matrix, dense, width_for
 
+METRICS = ("euclidean", "cosine", "correlation", *BY_LANDMARKS, "precomputed")
+OTHER_NAMES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "taxicab": "manhattan"}
+MOST_COMPONENTS = 50
 MOST_ROWS = 20_000_000  # the edges of more rows overflow 32-bit indices
-BYTES_A_ROW = 1_000  # graph and layout, measured at a million rows
+BYTES_A_ROW, BYTES_A_COMPONENT = 1_000, 50  # graph and layout, measured at a million rows
+DOMINANT = 50  # a column's variance, in units of all the others' together
+CODE_GAP = 20  # between a missing-value code and a column's other values, in units of their range
 
 
-def as_matrix(estimator: BaseEstimator, X: Any, metric: str, *, fitting: bool) -> Matrix:
-    """A finite dense or CSR matrix. It may share the caller's memory, and is never written to."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(X, torch.Tensor):
-        X = X.detach().cpu().to(torch.promote_types(X.dtype, torch.float32))
-        if X.layout != torch.strided:
-            X = X.to_sparse_coo().coalesce()
-            X = sparse.coo_array((X.values().numpy(), X.indices().numpy()), shape=X.shape)
-    if fitting and len(getattr(X, "shape", ())) == 2:
-        check_size(*X.shape, precomputed=metric == "precomputed")
-    formats = "csr" if metric != "precomputed" else False
-    X = validate_data(estimator, X, reset=fitting, accept_sparse=formats, ensure_all_finite=False)
-    if X.dtype == object:  # a list with None in it
-        X = X.astype(np.float64)
-    if sparse.issparse(X):
-        X = sparse.csr_array(X, copy=not X.has_canonical_format)
-        X.sum_duplicates()
-    _check_finite(X)
+def check_settings(n_components: int, metric: str) -> str:
+    """The metric's own name."""
+    if not isinstance(n_components, Integral) or not 1 <= n_components <= MOST_COMPONENTS:
+        raise ValueError(f"n_components must be a whole number from 1 to {MOST_COMPONENTS}, not {n_components!r}.")
+    if metric not in (*METRICS, *OTHER_NAMES):
+        raise ValueError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}.")
+    return OTHER_NAMES.get(metric, metric)
+
+
+def check_size(X: Any, n_components: int, metric: str) -> None:
+    """Refuses a fit that would not fit in the free memory, before any work. It reads only X's shape."""
+    rows, columns = X.shape
+    width = COMPONENTS if metric in BY_LANDMARKS else width_for(rows, columns)
+    need = rows * (BYTES_A_ROW + BYTES_A_COMPONENT * n_components + 12 * width)
     if metric == "precomputed":
-        _check_distances(X, fitting)
-    return X
-
-
-def check_size(rows: int, columns: int, *, precomputed: bool = False) -> None:
-    """Refuses a fit that would not fit in the free memory, before any work."""
-    width = width_for(rows, columns)
-    need = rows * (BYTES_A_ROW + 12 * width) + (width < columns) * 32 * COMPONENTS * columns
-    need += precomputed * 24 * rows**2
-    free = psutil.virtual_memory().available
+        need += 24 * rows * (COMPONENTS if sparse.issparse(X) else rows)
+    elif metric in BY_LANDMARKS:
+        need += 24 * min(rows, LANDMARKS) * columns
+    elif width < columns:
+        need += 32 * COMPONENTS * columns
+    free = available_memory()
     if need > free or rows > MOST_ROWS:
         raise MemoryError(
             f"Mapping {rows:,} rows x {columns:,} columns needs about {need / 1e9:,.1f} GB; {free / 1e9:,.1f} GB are "
             f"free, and the limit is {MOST_ROWS:,} rows. Fit a sample, then place the other rows with transform."
+        )
+
+
+def checked_matrix(X: Any, metric: str, *, fitting: bool) -> Matrix:
+    """A finite dense or CSR matrix. It may share the caller's memory, and is never written to."""
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    else:
+        X = np.asarray(unmasked(X))
+        X = X.astype(np.float64) if X.dtype == object else X  # from a list with None in it
+    _check_finite(X)
+    if metric in ("precomputed", "graph"):
+        _check_distances(X, metric, fitting)
+    return X
+
+
+def unmasked(X: Any) -> Any:
+    """What a mask hides is missing, as NaN is."""
+    return X.astype(np.float64).filled(np.nan) if isinstance(X, np.ma.MaskedArray) and X.mask.any() else X
+
+
+def warn_of_columns(X: Matrix, distinct: np.ndarray) -> None:
+    """Looks for a missing-value code, or else one dominant column, in a sample of the distinct rows."""
+    sample = X[distinct[:: -(-len(distinct) * max(256, X.size // X.shape[0]) // 2**21)]].astype(np.float64)
+    scaled = sample / max(abs(sample).max(), 1e-300)
+    variances = scaled.var(axis=0) if isinstance(scaled, np.ndarray) else (scaled**2).mean(0) - scaled.mean(0) ** 2
+    widest = np.argsort(-variances)[:16]
+    for column, values in zip(widest, dense(sample[:, widest]).T, strict=True):
+        for code in (values.min(), values.max()):
+            rest = values[values != code]
+            gap = np.abs(rest - code).min() if 2 <= len(values) - len(rest) < len(rest) else 0
+            if gap and gap / CODE_GAP > np.ptp(rest) > 0 and variances[column] > 0.01 * variances.sum():
+                warnings.warn(
+                    f"Column {column} (counted from 0) holds {code:g} in {1 - len(rest) / len(values):.1%} of the "
+                    "rows, far from its other values. If that marks a missing value, fill it in: it shapes the map.",
+                    stacklevel=4,
+                )
+                return
+    if sample.shape[0] >= 10 and variances[widest[0]] > DOMINANT * np.delete(variances, widest[0]).sum() > 0:
+        warnings.warn(
+            f"Column {widest[0]} (counted from 0) holds {variances[widest[0]] / variances.sum():.1%} of the variance, "
+            "so the map shows little else. Standardise the columns if their units differ.",
+            stacklevel=4,
         )
 
 
@@ -63,10 +106,16 @@ def _check_finite(X: Matrix) -> None:
     )
 
 
-def _check_distances(X: np.ndarray, fitting: bool) -> None:
+def _check_distances(X: Matrix, metric: str, fitting: bool) -> None:
     if fitting and X.shape[0] != X.shape[1]:
         raise ValueError(f"metric='precomputed' needs a square matrix of distances, not {X.shape[0]} x {X.shape[1]}.")
+    if not fitting and sparse.issparse(X) != (metric == "graph"):
+        kind = "a sparse neighbour graph" if metric == "graph" else "dense distances"
+        raise ValueError(f"The map was fitted on {kind}, and new rows must come in the same form.")
     if X.min() < 0:
         raise ValueError("Negative values in data: metric='precomputed' takes distances.")
-    if fitting and X.diagonal().max() > 0.01 * X.max():
-        raise ValueError("metric='precomputed' takes distances, but the diagonal is not 0. Are these similarities?")
+    if isinstance(X, np.ndarray):
+        if fitting and X.diagonal().max() > 0.01 * X.max():
+            raise ValueError("metric='precomputed' takes distances, but the diagonal is not 0. Are these similarities?")
+    elif not np.diff(X.indptr).all():
+        raise ValueError(f"Row {np.diff(X.indptr).argmin()} (counted from 0) of the sparse graph has no neighbour.")

@@ -50,6 +50,6 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
 def check_format(path: str | Path, facts: Mapping[str, Any], kind: str, version: int) -> None:
     if facts.get("kind") != kind:
         raise ValueError(f"{path} is not an {kind}" + (f", but an {facts['kind']}." if "kind" in facts else "."))
-    if facts.get("format_version") != version:
+    if facts.get("format_version") not in range(1, version + 1):
         found = facts.get("format_version")
         raise ValueError(f"{path} has format version {found}, and this release reads {version}. Upgrade AutoDV.")

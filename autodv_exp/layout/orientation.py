@@ -13,7 +13,7 @@ def oriented(Z: np.ndarray, rows: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """
     step, dims = -(-len(rows) // SAMPLE_ROWS), Z.shape[1]
     sample = rows[::step].astype(float)
-    radii = np.linalg.norm(sample, axis=1) + 1e-300
+    radii = np.linalg.norm(sample, axis=1) + 1e-30
     sample *= np.minimum(1, 3 * np.quantile(radii, 0.9) / radii)[:, None]  # so that no outlier owns a component
     sample -= sample.mean(axis=0)
 

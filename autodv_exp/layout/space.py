@@ -106,7 +106,7 @@ class Space:
         return (np.abs(self.landmarks) if self.metric == "manhattan" else self.landmarks != 0).sum(axis=0)
 
     def _projected(self, X: Matrix) -> np.ndarray:
-        return self._prepared(X) @ self.axes if self.axes.size else _dense(self._prepared(_dense(X)))
+        return self._prepared(X) @ self.axes if self.axes.size else dense(self._prepared(dense(X)))
 
 
 def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np.ndarray]:
@@ -121,8 +121,8 @@ def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np
     hashes = _hashes(X[:, space.columns] if space.columns.size else X, stored=space.metric == "graph")
     _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
     if metric in BY_LANDMARKS:
-        space = replace(space, landmarks=np.ascontiguousarray(_dense(space._scaled(X[first[:LANDMARKS]])).T))
-        space = replace(space, axes=scaling_axes(_dense(space._prepared(X[first[:LANDMARKS]]))))
+        space = replace(space, landmarks=np.ascontiguousarray(dense(space._scaled(X[first[:LANDMARKS]])).T))
+        space = replace(space, axes=scaling_axes(dense(space._prepared(X[first[:LANDMARKS]]))))
     elif metric != "precomputed" and width_for(len(first), X.shape[1]) < X.shape[1]:
         space = _reduced(space, X[first[: 20 * X.shape[1]]])
 
@@ -159,7 +159,7 @@ def _outward(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _precomputed(space: Space, X: Matrix) -> Space:
     if isinstance(X, np.ndarray):
         space = replace(space, columns=np.lexsort((X.max(axis=1), np.sort(X).sum(axis=1, dtype=float))))
-        return replace(space, axes=scaling_axes(_dense(space._prepared(X[space.columns]))))
+        return replace(space, axes=scaling_axes(dense(space._prepared(X[space.columns]))))
     order = np.lexsort([extreme.reduceat(X.data, X.indptr[:-1]) for extreme in (np.minimum, np.maximum)])
     space = replace(space, metric="graph", columns=order)
     return replace(space, axes=diffusion_axes(sparse.csr_array(space._prepared(X[order]))))
@@ -169,19 +169,19 @@ def _reduced(space: Space, sample: Matrix) -> Space:
     """Whether the rows are worked on as sparse depends on their values, so every container gives the same axes."""
     filled = np.count_nonzero(sample if isinstance(sample, np.ndarray) else sample.data)
     thin = filled < 0.1 * sample.shape[0] * sample.shape[1]
-    sample = space._prepared(sparse.csr_array(sample) if thin else _dense(sample))
+    sample = space._prepared(sparse.csr_array(sample) if thin else dense(sample))
     mean, axes = sample.mean(axis=0), principal_axes(sample)
     if space.metric == "correlation":
         mean, axes = mean - mean.mean(), axes - axes.mean(axis=0)
     return replace(space, axes=axes, remainder=mean - axes @ (mean @ axes))
 
 
-def _dense(X: Matrix) -> np.ndarray:
+def dense(X: Matrix) -> np.ndarray:
     return X if isinstance(X, np.ndarray) else X.toarray()
 
 
 def _hashes(X: Matrix, stored: bool) -> np.ndarray:
-    """64 bits for each row's values. Zeros add nothing, so that sparse and dense rows agree, unless `stored` ones count."""
+    """64 bits for each row's values. Unless `stored` zeros count, sparse and dense rows agree."""
     salts = np.random.default_rng(0).integers(2**64, size=int(X.shape[1]), dtype=np.uint64) | 1
     hashes = np.empty(X.shape[0], np.uint64)
 

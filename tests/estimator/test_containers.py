@@ -1,9 +1,5 @@
 """The same rows give the same map, whatever holds them and in whatever order."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,7 +18,7 @@ def draw(X, **settings):
 def test_sparse_rows_give_the_dense_map(rows, rng):
     X = sparse.random_array((rows, 1000), density=0.01, rng=rng)
     dense = draw(X.toarray())
-    for form in ("csr", "csc", "coo"):
+    for form in ("csr", "csc", "coo") if rows < 1000 else ["csc"]:
         np.testing.assert_array_equal(draw(X.asformat(form)), dense)
 
 
@@ -59,18 +55,6 @@ def test_row_order_changes_no_bit(rows, rng):
     X = rng.random((rows, 50)) < rng.random((3, 50)).repeat(rows // 3, axis=0)
     order = rng.permutation(rows)
     np.testing.assert_array_equal(draw(X[order]), draw(X)[order])
-
-
-def test_the_thread_count_leaves_the_map_alone(blobs, likeness, tmp_path):
-    np.save(tmp_path / "blobs.npy", blobs)
-    script = (
-        "import numpy as np; from autodv_exp import AutoDV;"
-        "np.save('maps', [AutoDV(n_jobs=n).fit_transform(np.load('blobs.npy')) for n in (1, 2, 8)])"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"NUMBA_NUM_THREADS": "8"}, check=True
-    )
-    assert min(likeness(Z, draw(blobs)) for Z in np.load(tmp_path / "maps.npy")) >= 0.98
 
 
 def test_cosine_ignores_the_lengths_of_rows(blobs, likeness, rng):

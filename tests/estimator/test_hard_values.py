@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.neighbors import kneighbors_graph
@@ -85,12 +86,49 @@ def test_far_apart_clusters_stay_distinct(rng):
     assert agreement(draw(1000 * rng.normal(size=(8, 10))[labels] + rng.normal(size=(320, 10))), labels) == 1
 
 
+def test_what_a_mask_hides_is_missing(blobs):
+    blobs[17, 4] = 1e9
+    with pytest.raises(ValueError, match="1 NaN or infinite value, the first in row 17, column 4"):
+        AutoDV().fit(np.ma.masked_greater(blobs, 1e8))
+    np.testing.assert_array_equal(draw(np.ma.masked_greater(blobs[20:], 1e8)), draw(blobs[20:]))
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("code", [-99999, -999, 99999])
+def test_a_missing_value_code_is_named_with_its_column(code, container, blobs):
+    blobs[:9, 6] = code
+    with pytest.warns(UserWarning, match=f"Column 6 .* holds {code} in 3.0% of the rows"):
+        draw(container(blobs))
+
+
+def test_a_dominant_column_is_named(blobs):
+    blobs[:, 2] *= 1000
+    with pytest.warns(UserWarning, match="Column 2 .* of the variance"):
+        draw(blobs)
+
+
+@pytest.mark.filterwarnings("error")
+def test_ordinary_data_gets_no_warning(blobs, rng):
+    for X in (
+        blobs,
+        blobs[:, :1],
+        blobs > 8,
+        rng.poisson(np.exp(rng.normal(-2, 2, size=(200, 80))))[:, :50].clip(0, 20),
+    ):
+        draw(X)
+
+
+def test_clusters_far_tighter_than_their_spacing_keep_their_neighbours(labels, rng):
+    X = np.eye(10)[labels] + 1e-4 * rng.normal(size=(300, 10))
+    assert (AutoDV().fit(X).neighbors_ == cdist(X, X).argsort()[:, 1:11]).mean() > 0.98
+
+
 def test_a_size_past_the_memory_is_refused_with_the_need():
     with pytest.raises(MemoryError, match=r"needs about [\d,.]+ GB"):
         AutoDV().fit(np.broadcast_to(np.float32(1), (10**9, 50)))
 
 
-@pytest.mark.filterwarnings("ignore:All rows are the same")
+@pytest.mark.filterwarnings("ignore:All rows are the same", "ignore:Column")
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     arrays(np.float64, st.tuples(st.integers(2, 40), st.integers(1, 5)), elements=st.floats(-1e100, 1e100)),

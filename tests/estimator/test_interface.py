@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -6,13 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from safetensors.numpy import save_file
+from anndata import AnnData
+from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from autodv_exp import AutoDV
-from autodv_exp.layout.network import SHIPPED
+from autodv_exp import AutoDV, models
+from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.metrics.neighbours import nearest, recall
 
 
@@ -51,12 +51,12 @@ def test_a_fit_neither_prints_nor_seeds(blobs, capsys):
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
-        ({"n_components": 4}, "n_components"),
-        ({"metric": "manhattan"}, "euclidean, cosine, precomputed"),
+        ({"n_components": 51}, "n_components"),
+        ({"metric": "chebyshev"}, "euclidean, cosine, correlation, manhattan"),
         ({"device": "tpu"}, "device must be"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"model": "absent.ckpt"}, "no model at absent.ckpt"),
-        ({"model": __file__}, "not a checkpoint"),
+        ({"model": __file__}, "no checkpoint"),
     ],
 )
 def test_bad_settings_are_named(setting, cause, blobs):
@@ -82,54 +82,42 @@ def test_the_score_tells_a_map_from_its_shuffle(blobs, rng):
     assert model.score(blobs) < 0.06  # chance is 10 / 299
 
 
-class TestNewRows:
-    @pytest.fixture
-    def placed(self, rng):
-        labels = np.arange(700) % 3
-        X = 2 * rng.normal(size=(3, 100))[labels] + rng.normal(size=(700, 100))
-        return AutoDV().fit(X[:600]), X, labels
-
-    def test_fall_inside_their_clusters(self, placed):
-        model, X, labels = placed
-        before = model.embedding_.copy()
-        centres = np.array([before[labels[:600] == label].mean(axis=0) for label in range(3)])
-        new = np.linalg.norm(model.transform(X[600:]) - centres[labels[600:]], axis=1)
-        old = np.linalg.norm(before - centres[labels[:600]], axis=1)
-        assert new.max() <= old.max()
-        assert 0.6 < new.mean() / old.mean() < 1.2
-        np.testing.assert_array_equal(model.embedding_, before)
-
-    def test_do_not_depend_on_their_batch(self, placed):
-        model, X, _ = placed
-        for count in (10, 1):
-            np.testing.assert_allclose(model.transform(X[600 : 600 + count]), model.transform(X[600:])[:count], 1e-5)
-
-    def test_that_were_fitted_keep_their_place(self, placed):
-        model, X, _ = placed
-        np.testing.assert_allclose(model.transform(X[:600]), model.embedding_, atol=1e-5)
+def test_code_written_for_umap_runs(blobs, labels):
+    reducer = AutoDV(n_components=3, metric="l2", random_state=np.random.RandomState(42), n_jobs=-1)
+    Z = reducer.fit(blobs, y=labels).embedding_
+    np.testing.assert_array_equal(Z, AutoDV(3).fit_transform(blobs, y=labels))
+    np.testing.assert_allclose(reducer.inverse_transform(Z), blobs, atol=1e-4)
 
 
-class TestSavedMaps:
-    @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-    def test_open_whole(self, metric, blobs, tmp_path):
-        frame = pd.DataFrame(blobs).add_prefix("größe")
-        model = AutoDV(3, metric=metric).fit(frame[:250])
-        model.save(tmp_path / "map", extras={"note": "text", "ids": np.array(["a", "b"]), "sizes": np.arange(3)})
-        loaded = AutoDV.load(tmp_path / "map")
-        assert loaded.get_params() == model.get_params()
-        np.testing.assert_equal(loaded.extras_, {"note": "text", "ids": ["a", "b"], "sizes": [0, 1, 2]})
-        np.testing.assert_array_equal(loaded.embedding_, model.embedding_)
-        np.testing.assert_array_equal(loaded.transform(frame[250:]), model.transform(frame[250:]))
+def test_the_inverse_of_a_map_of_reduced_rows_restores_their_mean(blobs, rng):
+    X = blobs @ rng.normal(size=(10, 2100)) + 50 * rng.normal(size=2100)
+    model = AutoDV().fit(X)
+    np.testing.assert_allclose(model.inverse_transform(model.embedding_), X, atol=1e-2)
 
-    def test_of_a_later_format_name_both_versions(self, tmp_path):
-        save_file({}, tmp_path / "map", {"autodv": json.dumps({"kind": "AutoDV map", "format_version": 99})})
-        with pytest.raises(ValueError, match="version 99, and this release reads 1"):
-            AutoDV.load(tmp_path / "map")
 
-    def test_that_are_cut_off_or_foreign_say_so(self, blobs, tmp_path):
-        AutoDV().fit(blobs).save(tmp_path / "map")
-        (tmp_path / "cut").write_bytes((tmp_path / "map").read_bytes()[:-100])
-        with pytest.raises(ValueError, match="damaged"):
-            AutoDV.load(tmp_path / "cut")
-        with pytest.raises(ValueError, match="not an AutoDV map, but an AutoDV layout network"):
-            AutoDV.load(SHIPPED)
+def test_the_graph_joins_input_rows_of_a_class_and_copies_to_their_original(blobs, labels):
+    graph = AutoDV().fit(np.vstack([blobs, blobs[7]])).graph_
+    assert graph.shape == (301, 301)
+    assert abs(graph - graph.T).max() < 1e-6
+    assert list(graph[[300]].indices) == [7]
+    assert graph[:300, :300].toarray()[labels[:, None] == labels].sum() > 0.95 * graph[:300, :300].sum()
+
+
+def test_anndata_is_mapped_or_told_what_to_call(blobs):
+    np.testing.assert_array_equal(AutoDV().fit_transform(AnnData(blobs)), AutoDV().fit_transform(blobs))
+    for cells in (AnnData(sparse.csr_matrix(np.abs(blobs).round())), AnnData(shape=(5, 3))):
+        with pytest.raises(ValueError, match="explore"):
+            AutoDV().fit(cells)
+
+
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_only_auto_leaves_a_gpu_whose_memory_runs_out(device, blobs, monkeypatch):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    monkeypatch.setattr(models, "GPU_FROM_ROWS", 100)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(TorchBackend, "put", full)
+    with pytest.warns(UserWarning, match="on the CPU") if device == "auto" else pytest.raises(torch.OutOfMemoryError):
+        Z = AutoDV(device=device).fit_transform(blobs)
+        np.testing.assert_array_equal(Z, AutoDV(device="cpu").fit_transform(blobs))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from autodv_exp.layout.kernels import attraction, edges, neighbours, repulsion, tree
-from autodv_exp.layout.kernels.neighbours import Found
+from autodv_exp.layout.kernels.neighbours import Found, without_self
 
 Array = Any  # a NumPy array or a torch tensor; code that takes one uses only what both have
 
@@ -29,10 +29,7 @@ class Backend:
     def neighbours(self, rows: np.ndarray, k: int) -> Found:
         """Like `search`, for each row's k nearest other rows, or all if there are fewer."""
         rows = np.ascontiguousarray(rows, np.float32)
-        found, squares = self.search(rows, rows, min(k + 1, len(rows)))
-        others = found != np.arange(len(rows), dtype=np.int32)[:, None]
-        others[others.all(axis=1), -1] = False  # a row may lose its own place to its copies
-        return found[others].reshape(len(rows), -1), squares[others].reshape(len(rows), -1)
+        return without_self(*self.search(rows, rows, min(k + 1, len(rows))), np.arange(len(rows), dtype=np.int32))
 
     def pass_messages(self, values: Array, targets: Array, at_source: Array, at_target: Array) -> tuple[Array, Array]:
         """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""

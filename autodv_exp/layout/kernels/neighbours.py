@@ -33,7 +33,10 @@ class ExactIndex:
 
         def compare(start: int, stop: int) -> None:
             block, keys = queries[start:stop], selection.empty_lists(stop - start, k)
-            products, scratch = np.zeros(len(block) * min(n, TILE) + selection.LANES, np.float32), selection.scratch_for(TILE)
+            products, scratch = (
+                np.zeros(len(block) * min(n, TILE) + selection.LANES, np.float32),
+                selection.scratch_for(TILE),
+            )
             for first in range(0, n, TILE):
                 rows, numbers, offsets = (a[first : first + TILE] for a in (self.rows, self.numbers, self.offsets))
                 np.matmul(block, rows.T, out=products[: len(block) * len(rows)].reshape(len(block), -1))
@@ -75,6 +78,13 @@ class CellIndex:
         if short.size:
             found[short], squares[short] = ExactIndex(self.rows).search(queries[short], k)
         return found, squares
+
+
+def without_self(found: np.ndarray, squares: np.ndarray, selves: np.ndarray) -> Found:
+    """What a search for some of the rows themselves found besides. One that its copies pushed out loses its last."""
+    others = found != selves[:, None]
+    others[others.all(axis=1), -1] = False
+    return found[others].reshape(len(found), -1), squares[others].reshape(len(found), -1)
 
 
 def probes_for(rows: int) -> int:

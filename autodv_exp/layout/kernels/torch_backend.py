@@ -32,10 +32,14 @@ class TorchBackend(Backend):
         homes = (probed if queries is rows else _nearest(points, centres, 1)[0])[:, 0]
         found = torch.full((probed.numel(), k), -1, dtype=torch.int32, device=self.device)
         squares = torch.full(found.shape, torch.inf, device=self.device)
-        groups = (cells.argsort().split(cells.bincount(minlength=len(centres)).tolist()) for cells in (homes, probed.ravel()))
+        groups = (
+            cells.argsort().split(cells.bincount(minlength=len(centres)).tolist()) for cells in (homes, probed.ravel())
+        )
         for centre, members, pairs in zip(centres, *groups, strict=True):
             if len(members) and len(pairs):
-                places, values = _nearest(asking[pairs // probes] - centre, points[members] - centre, min(k, len(members)))
+                places, values = _nearest(
+                    asking[pairs // probes] - centre, points[members] - centre, min(k, len(members))
+                )
                 found[pairs, : places.shape[1]], squares[pairs, : places.shape[1]] = members[places].int(), values
         squares, places = squares.view(len(asking), -1).topk(k, largest=False)
         found = found.view(len(asking), -1).gather(1, places)

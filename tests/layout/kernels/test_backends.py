@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
 from autodv_exp.layout import graph, growth, sketch
-from autodv_exp.layout.kernels import neighbours
+from autodv_exp.layout.kernels import neighbours, torch_backend
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.kernels.edges import symmetrise
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
@@ -40,10 +40,27 @@ def test_neighbours_are_exact(backend, rows):
     np.testing.assert_allclose(gaps, np.take_along_axis(squares, found, 1), rtol=1e-4)
 
 
-def test_the_index_finds_most_neighbours():
-    X = clusters(20_000)
-    found, true = neighbours.approximate(X[:500], X, 13), neighbours.exact(X[:500], X, 13)
-    assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.85
+@BOTH
+@pytest.mark.parametrize("spread", [1, 1e-4])
+@pytest.mark.parametrize("exact_rows", [16_384, 1000], ids=["exact", "index"])
+def test_the_search_finds_the_neighbours_however_tight_the_clusters(backend, spread, exact_rows, monkeypatch):
+    for module in (neighbours, torch_backend):
+        monkeypatch.setattr(module, "EXACT_ROWS", exact_rows)
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=(60, 8))[rng.integers(60, size=5200)] + spread * rng.normal(size=(5200, 8))).astype(np.float32)
+    found, squares = backend.search(X[5000:], X[:5000], 13)
+    true = cdist(X[5000:], X[:5000], "sqeuclidean")
+    np.testing.assert_allclose(squares, np.take_along_axis(true, found, 1), rtol=1e-2)
+    assert (found == true.argsort()[:, :13]).mean() > (0.995 if exact_rows > 5000 else 0.9)
+
+
+@BOTH
+def test_the_index_fills_lists_that_its_cells_cannot(backend, monkeypatch):
+    for module in (neighbours, torch_backend):
+        monkeypatch.setattr(module, "EXACT_ROWS", 100)
+    monkeypatch.setattr(neighbours, "CANDIDATES", 1)
+    X = clusters(400)
+    np.testing.assert_array_equal(np.sort(backend.search(X[:5], X, 400)[0]), np.tile(np.arange(400), (5, 1)))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,64 @@
+"""The estimator inside programs that have threads and processes of their own."""
+
+import multiprocessing
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_blobs
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from autodv_exp import AutoDV
+from autodv_exp._utils import threads
+from autodv_exp.layout.kernels import neighbours
+
+X = make_blobs(4400, 8, centers=5, random_state=0)[0]
+
+
+@pytest.fixture(autouse=True)
+def eight_cores(monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 8)
+    monkeypatch.setattr(threads, "_shared", threads._SharedByThreads())
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 4200)
+
+
+def fit_and_place(model):
+    return AutoDV().fit_transform(X[:1500]), model.transform(X[:600] + 0.1)
+
+
+def test_the_thread_count_changes_no_bit():
+    np.testing.assert_array_equal(AutoDV(n_jobs=1).fit_transform(X), AutoDV(n_jobs=8).fit_transform(X))
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_child_fits_and_places_like_its_parent():
+    model = AutoDV().fit(X[:1200])
+    expected = fit_and_place(model)
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        np.testing.assert_equal(child.apply_async(fit_and_place, [model]).get(timeout=120), expected)
+
+
+def test_fits_at_once_give_the_same_maps_and_leave_blas_as_it_was():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with ThreadPoolExecutor(3) as pool:
+            maps = list(pool.map(lambda rows: AutoDV().fit_transform(X[:rows]), [200, 1500, 1500]))
+        assert threadpool_info() == before
+    np.testing.assert_array_equal(*maps[1:])
+
+
+def test_an_error_in_any_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        threads.in_parallel(lambda start, stop: 1 / (start - 40), 100, 1)
+
+
+def test_a_fit_loads_no_second_openmp_and_without_the_estimator_no_scikit_learn():
+    script = (
+        "import sys, numba, numpy as np; from autodv_exp.fitted import FittedMap;"
+        "X = np.random.default_rng(0).normal(size=(50, 3000)); FittedMap.fit(X).place(X);"
+        "sys.exit(', '.join({'faiss', 'torch', 'sklearn', 'numba.np.ufunc.omppool'} & sys.modules.keys()) or None)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
