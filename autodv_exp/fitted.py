@@ -80,7 +80,7 @@ class FittedMap:
             if not isinstance(network, LayoutNetwork):
                 return network.embed(rows, device=device), None
             layout = network.embed(rows, dims, backend_for(device), verbose)
-            return oriented(layout.embedding, rows, space.axes), layout
+            return oriented(layout.embedding, rows, space), layout
 
         with limit_threads(n_jobs):
             space, rows, first, places = fit_space(X, metric)

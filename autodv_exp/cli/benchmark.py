@@ -7,7 +7,7 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "ablation", "gallery", "scale")
+PARTS = ("quality", "ablation", "gallery", "scale", "latency", "stages")
 
 
 def main(argv: list[str]) -> int:
@@ -16,6 +16,10 @@ def main(argv: list[str]) -> int:
         description="Scores, draws and times the shipped model beside UMAP, PaCMAP and openTSNE, on data of the zoo.",
     )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run (default: all)")
+    parser.add_argument(
+        "--cases", nargs="+", metavar="CASE", help="of scale and latency, such as million or first-map (default: all)"
+    )
+    parser.add_argument("--fast-peers", action="store_true", help="time only the fastest peer of each case")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: downloads)")
     parser.add_argument(
         "--fashion-mnist",
@@ -30,18 +34,31 @@ def main(argv: list[str]) -> int:
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 
-    from autodv_exp.evaluation.benchmark import ablation, gallery, quality, scale
+    from autodv_exp.evaluation.benchmark import ablation, gallery, latency, quality, scale, stages
     from autodv_exp.plots.static import save
 
+    known = [*scale.CASES, *latency.CASES]
+    cases = args.cases or known
+    if unknown := set(cases) - set(known):
+        parser.error(f"there is no case {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    modules = {
+        "quality": (quality, [args.data]),
+        "ablation": (ablation, [args.data]),
+        "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
+        "latency": (latency, [cases, args.fast_peers]),
+        "stages": (stages, []),
+    }
     for part in args.only:
         if part == "gallery":
             save(gallery.draw(args.data), args.output / "gallery.png", dpi=110)
             continue
-        module = {"quality": quality, "ablation": ablation, "scale": scale}[part]
-        runs = scale.run(args.data, args.fashion_mnist) if module is scale else module.run(args.data)
+        module, arguments = modules[part]
+        runs = module.run(*arguments)
+        if runs.empty:
+            continue
         with atomic(args.output / f"{part}.csv") as temporary:
             runs.to_csv(temporary, index=False)
-        if module is scale:
+        if module is scale and (runs.data == scale.MIXTURE).any():
             save(scale.plot(runs), args.output / "time.png", dpi=130)
         summary = module.summary(runs)
         print(f"\n{part.capitalize()}\n{summary.to_string(float_format='{:.3f}'.format, na_rep='')}")

@@ -42,6 +42,11 @@ class Space:
     landmarks: np.ndarray = field(default_factory=_nothing)  # columns x landmarks
     remainder: np.ndarray = field(default_factory=_nothing)  # the part of the mean row that principal axes leave out
 
+    @property
+    def linear(self) -> bool:
+        """Whether the coordinates are a projection of the rows, once those are standardised as the metric asks."""
+        return self.metric in ("euclidean", "cosine", "correlation")
+
     def coordinates(self, X: Matrix, rows: np.ndarray | None = None) -> np.ndarray:
         rows = np.arange(X.shape[0]) if rows is None else rows
         out = np.empty((len(rows), len(self.centre)), np.float32)
@@ -57,7 +62,7 @@ class Space:
 
     def original(self, coordinates: np.ndarray) -> np.ndarray:
         """Rows that have these coordinates. Under cosine and correlation they are standardised as the fit's were."""
-        if self.metric not in ("euclidean", "cosine", "correlation"):
+        if not self.linear:
             raise ValueError("inverse_transform needs the metric euclidean, cosine or correlation.")
         rows = coordinates * self.radius + self.centre
         if self.axes.size:

@@ -1,9 +1,9 @@
 """Time, memory and quality on large data sets. Each method has its own process, and so its own peak memory."""
 
-import resource
-import sys
+import os
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Collection
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import ExitStack
 from multiprocessing import get_context
 from pathlib import Path
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import psutil
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from tqdm import tqdm
@@ -18,42 +19,56 @@ from tqdm import tqdm
 import zoo
 from autodv_exp.estimator import AutoDV
 from autodv_exp.evaluation.benchmark.methods import METHODS, timed
+from autodv_exp.layout.kernels.neighbours import EXACT_ROWS
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.neighbours import recall
 
-MIXTURE = "mixture"
+MIXTURE, EMBEDDINGS = "mixture", "embeddings"
 FAST = ("AutoDV", "UMAP, new layout")
 SLOW = ("UMAP", "PaCMAP")
-# Each data set, its rows if it is made here, and its methods. Small sets come first, as a process's peak never falls.
-PLAN = (
-    *((MIXTURE, rows, FAST + SLOW) for rows in (1000, 3000, 10_000, 30_000)),
-    ("shuttle", None, FAST + SLOW),
-    ("fashion_mnist_pixels", None, tuple(METHODS)),
-    (MIXTURE, 100_000, FAST),
-    ("rt_iot2022", None, (*FAST, "PaCMAP")),
-    *((MIXTURE, rows, FAST) for rows in (300_000, 1_000_000)),
-)
-WARM_UP_ROWS = 5000  # enough for every method to compile its code for large data
+# Each case's data, its rows if it is made here, and its methods. Small ones come first, as a process keeps its memory.
+CASES = {
+    **{f"{rows // 1000}k": (MIXTURE, rows, FAST + SLOW) for rows in (1000, 3000, 10_000, 30_000)},
+    "shuttle": ("shuttle", None, FAST + SLOW),
+    "fashion-mnist": ("fashion_mnist_pixels", None, tuple(METHODS)),
+    "100k": (MIXTURE, 100_000, FAST),
+    "rt-iot": ("rt_iot2022", None, (*FAST, "PaCMAP")),
+    "300k": (MIXTURE, 300_000, FAST),
+    "embeddings": (EMBEDDINGS, 100_000, (*FAST, "PaCMAP")),
+    "million": (MIXTURE, 1_000_000, FAST),
+}
+WARM_UP_ROWS = dict.fromkeys(METHODS, 5000) | {"AutoDV": EXACT_ROWS + 1000}  # enough to compile the code for large data
 PLACED_ROWS = 10_000
 
 
-def mixture(rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """30 overlapping Gaussian clusters in 12 dimensions, mixed linearly into 50."""
+def mixture(rows: int, columns: int = 50) -> tuple[np.ndarray, np.ndarray]:
+    """30 overlapping Gaussian clusters in 12 dimensions, mixed linearly into the columns."""
     rng = np.random.default_rng(0)
-    centres, mixing = 1.5 * rng.normal(size=(30, 12)), rng.normal(size=(12, 50))
+    centres, mixing = 1.5 * rng.normal(size=(30, 12)), rng.normal(size=(12, columns))
     labels = rng.integers(30, size=rows)
     return (centres[labels] + rng.normal(size=(rows, 12))).astype(np.float32) @ mixing.astype(np.float32), labels
 
 
-def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
+def embeddings(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """A stand-in for text embeddings: the mixture in 768 columns, with as much noise of full rank, at unit length."""
+    rng = np.random.default_rng(1)
+    X, labels = mixture(rows, 768)
+    scales = np.arange(10, 778) ** -0.5
+    turn = (scales[:, None] / np.linalg.norm(scales) * rng.normal(size=(768, 768))).astype(np.float32)
+    X += X.std() * rng.standard_normal(X.shape, np.float32) @ turn
+    return X / np.linalg.norm(X, axis=1, keepdims=True), labels
+
+
+def run(
+    data: Path | None, fashion_mnist: Path | None = None, cases: Collection[str] = CASES, fast_peers: bool = False
+) -> pd.DataFrame:
     results = []
     with ExitStack() as stack:
         file = Path(stack.enter_context(TemporaryDirectory())) / "case.npz"
-        context = get_context("forkserver")  # a spawned process would inherit this one's peak
-        processes = {method: stack.enter_context(ProcessPoolExecutor(1, context)) for method in METHODS}
-        for name, rows, methods in tqdm(PLAN, desc="Scale", disable=None):
+        processes = {method: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for method in METHODS}
+        for name, rows, methods in tqdm([CASES[case] for case in CASES if case in cases], desc="Scale", disable=None):
             if rows:
-                X, labels = mixture(rows)
+                X, labels = mixture(rows) if name == MIXTURE else embeddings(rows)
             elif name == "fashion_mnist_pixels":
                 images = zoo.load(name, data=fashion_mnist or data, download=True, split="all")
                 X, labels = PCA(50, random_state=0).fit_transform(images.X), np.asarray(images.labels)
@@ -61,28 +76,45 @@ def run(data: Path | None, fashion_mnist: Path | None = None) -> pd.DataFrame:
                 table = zoo.load(name, data=data, download=True)
                 X, labels = table.X, np.asarray(table.labels)
             np.savez(file, X=X, labels=labels)
-            for method in methods:
-                measured = processes[method].submit(_measure, method, file).result()
+            for method in FAST if fast_peers else methods:
+                Z, measured = _watched(processes[method], method, file)
+                measured |= {"nmi": nmi(Z, labels), "recall": recall(X, Z, sample=2000)}
+                if method == "AutoDV" and name == "fashion_mnist_pixels":
+                    measured["transform seconds"] = _transform_seconds(X)
                 results.append({"data": name, "rows": len(X), "columns": X.shape[1], "method": method} | measured)
     return pd.DataFrame(results)
 
 
-def _measure(method: str, file: Path) -> dict[str, float]:
+def _watched(pool: ProcessPoolExecutor, method: str, file: Path) -> tuple[np.ndarray, dict[str, float]]:
+    """The method's map, its time, and the most memory that its process held at any 20th millisecond."""
+    process, peak = psutil.Process(pool.submit(os.getpid).result()), 0
+    job = pool.submit(_draw, method, file)
+    while wait([job], timeout=0.02).not_done:
+        peak = max(peak, process.memory_info().rss)
+    Z, seconds = job.result()
+    return Z, {"seconds": seconds, "peak GB": peak / 1e9}
+
+
+def _draw(method: str, file: Path) -> tuple[np.ndarray, float]:
     with np.load(file) as case:
-        X, labels = case["X"], case["labels"]
-    timed(METHODS[method], X[:WARM_UP_ROWS])
-    Z, seconds = timed(METHODS[method], X)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    measured = {"seconds": seconds, "peak GB": peak / 1e9, "nmi": nmi(Z, labels), "recall": recall(X, Z, sample=2000)}
-    if method == "AutoDV" and 5 * PLACED_ROWS <= len(X) <= 20 * PLACED_ROWS:
-        fitted, start = AutoDV(device="cpu").fit(X[:-PLACED_ROWS]), time.perf_counter()
-        fitted.transform(X[-PLACED_ROWS:])
-        measured["transform seconds"] = time.perf_counter() - start
-    return measured
+        X = case["X"]
+    timed(METHODS[method], X[: WARM_UP_ROWS[method]])
+    return timed(METHODS[method], X)
+
+
+def _transform_seconds(X: np.ndarray) -> float:
+    """Of the first call, which builds the indices."""
+    fitted, start = AutoDV(device="cpu").fit(X[:-PLACED_ROWS]), time.perf_counter()
+    fitted.transform(X[-PLACED_ROWS:])
+    return time.perf_counter() - start
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs.set_index(["data", "rows", "columns", "method"])
+    table = runs.set_index(["data", "rows", "columns", "method"])
+    fastest = table.seconds.drop("AutoDV", level="method").groupby(["data", "rows"]).min()
+    shares = [line.seconds / fastest.get((line.data, line.rows), np.nan) for line in runs.itertuples()]
+    table.insert(1, "of the fastest peer", shares)
+    return table
 
 
 def plot(runs: pd.DataFrame) -> Figure:

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 import zoo
 from autodv_exp.cli.main import main
-from autodv_exp.evaluation.benchmark import ablation, gallery, methods, quality, scale
+from autodv_exp.evaluation.benchmark import ablation, gallery, latency, methods, quality, scale, stages
 
 
 def pca(X, n_neighbors=15):
@@ -21,8 +21,8 @@ def run(monkeypatch, tmp_path):
     for peer in set(methods.METHODS) - {"AutoDV"}:
         monkeypatch.setitem(methods.METHODS, peer, pca)
 
-    def part(name):
-        assert main(["benchmark", "--only", name, "-o", str(tmp_path)]) == 0
+    def part(name, *options):
+        assert main(["benchmark", "--only", name, "-o", str(tmp_path), *options]) == 0
         return tmp_path
 
     return part
@@ -46,13 +46,27 @@ def test_every_ablation_changes_the_map(run, monkeypatch):
 
 
 def test_scale_measures_each_size_in_a_process(run, monkeypatch):
-    monkeypatch.setattr(scale, "PLAN", [(scale.MIXTURE, 600, ["AutoDV"])])
-    folder = run("scale")
+    monkeypatch.setattr(scale, "CASES", {"600": (scale.MIXTURE, 600, ["AutoDV"]), "never": None})
+    folder = run("scale", "--cases", "600")
     (measured,) = pd.read_csv(folder / "scale.csv").to_dict("records")
     assert measured["rows"] == 600
     assert measured["nmi"] > 0.7
     assert 0.05 < measured["peak GB"] < 6
     assert (folder / "time.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_latency_times_the_cases_named(run, monkeypatch):
+    monkeypatch.setattr(latency, "FITTED_ROWS", 300)
+    measured = pd.read_csv(run("latency", "--cases", "one-row") / "latency.csv")
+    assert list(measured.method) == ["AutoDV, first call", "AutoDV"]
+
+
+def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_parallel():
+    seconds, serial = stages.profile(scale.mixture(5000)[0], threads=1)
+    assert set(seconds) == {*stages.STAGES, stages.REST}
+    assert serial["Repulsion"] < seconds["Repulsion"]
+    seconds, serial = stages.profile(scale.mixture(100)[0], threads=1)
+    assert serial == seconds
 
 
 def test_the_gallery_has_a_panel_for_each_shape_and_method(run, monkeypatch):
