@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from autodv_exp.layout import neighbours
 from autodv_exp.layout.kernels.backend import CPU
+from autodv_exp.layout.kernels.edges import squared_distances
 from autodv_exp.metrics.neighbours import as_seen
 from autodv_exp.pretraining.cases import Case
 
@@ -88,7 +88,7 @@ class Judge:
             self.partners = np.take_along_axis(drawn, spans.argsort(axis=1)[:, [1, 3, 8, 20, 50]], axis=1)
 
     def _near(self, points: np.ndarray) -> np.ndarray:
-        return neighbours.exact(points[self.probes], points, 11)
+        return CPU.nearest(points[self.probes], points, 11)
 
     def _far(self, points: np.ndarray) -> np.ndarray:
         return _ranks(np.square(points[self.pairs[0]] - points[self.pairs[1]]).sum(axis=1))
@@ -123,7 +123,7 @@ class Judge:
 
     def _tears(self, Z: np.ndarray) -> float:
         """How far the links between neighbours are stretched past three times their usual length."""
-        lengths = np.sqrt(neighbours.squared_distances(Z, Z, self.links)) + 1e-9
+        lengths = np.sqrt(squared_distances(Z, Z, self.links)) + 1e-9
         stretch = np.log(lengths / (3 * np.median(lengths.max(axis=1)))).clip(0)
         return float(np.sqrt(np.mean(stretch**2)))
 
