@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
     from autodv_exp.prepare.features import Prepared
-    from autodv_exp.prepare.source import Source
+    from autodv_exp.prepare.source import DataSource
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -97,7 +97,7 @@ def stoppable() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def read_source(args: argparse.Namespace) -> Source:
+def read_source(args: argparse.Namespace) -> DataSource:
     """The rows of FILE, with any annotations."""
     from autodv_exp.files import read
     from autodv_exp.files.reading import Reading

@@ -2,29 +2,83 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.columns import Role, assign_roles, listing, plain
+from autodv_exp.prepare.source import DataSource
+
+_SUFFIX = r"(?<=[ACGT]{8})[-.]1$|\.(?i:jpe?g|png|webp|bmp|gif|tiff?|npy)$"  # which some programs keep and others drop
 
 
-def annotate(source: Source, table: Source) -> Source:
-    """Matches rows by identifier where the file has one and a column of the table holds it, or else by their order."""
+def annotate(source: DataSource, table: DataSource) -> DataSource:
+    """Matches rows by identifier where a column of the table holds the file's, or else by their order."""
     if table.matrix is not None:
         raise ValueError("--annotations must be a table")
-    if source.matrix is None:
-        raise ValueError("--annotations is for arrays, cells and folders: a table can hold its own columns")
-    added, how = table.frame, "in order"
-    identifiers = source.frame[source.identifier] if source.identifier else pd.Series()
-    as_text = {name: table.verbatim[name].to_pandas() if name in table.verbatim else added[name] for name in added}
-    if key := next((name for name, column in as_text.items() if column.isin(identifiers).any()), None):
-        if as_text[key].duplicated().any():
-            raise ValueError(f"column {key!r} of the annotations names some rows more than once")
-        added = added.drop(columns=key).set_index(as_text[key]).reindex(identifiers).reset_index(drop=True)
-        how = f"by {key}; {(~identifiers.isin(as_text[key])).sum():,} rows have none"
-    elif len(added) != len(source.frame):
+    notes = [f"Annotations: {note}".replace("Annotations: Warning: ", "Warning: annotations: ") for note in table.notes]
+    ours, theirs = _identifiers(source), _identifiers(table)
+    if match := _best_match({name: _keys(source, name) for name in ours}, table, theirs):
+        key, rows = match
+        how = f"by {key}; {(rows < 0).sum():,} rows have none"
+        notes += [f"Warning: most rows are not in column {key!r} of the annotations"] * bool((rows < 0).mean() > 0.5)
+    elif len(table.frame) == len(source.frame):
+        key, rows, how = None, np.arange(len(source.frame)), "in order"
+        if ours and theirs:
+            notes.append(
+                f"Warning: {ours[0]} and the annotations' {theirs[0]} do not match, so rows are taken in order"
+            )
+    else:
         raise ValueError(
-            f"the annotations have {len(added):,} rows for {len(source.frame):,}, and no identifier in common with them"
+            f"the annotations have {len(table.frame):,} rows for {len(source.frame):,}, "
+            "and no identifier in common with them"
         )
-    notes = [*source.notes, *(f"Annotations: {note}" for note in table.notes), f"Annotations, {how}: {listing(added)}"]
-    return replace(source, frame=source.frame.assign(**added), notes=notes)
+    names = [name for name in table.frame if name != key and name not in ours]
+    added = table.frame[names].reindex(rows).reset_index(drop=True)
+    verbatim = {name: cells for name, cells in source.verbatim.items() if name not in names}
+    positions = pa.array(rows, mask=rows < 0)
+    verbatim |= {name: table.verbatim[name].take(positions).fill_null("") for name in names if name in table.verbatim}
+    return replace(
+        source,
+        frame=source.frame.assign(**added),
+        verbatim=verbatim,
+        annotations=[*source.annotations, *names],
+        notes=[*source.notes, *notes, f"Annotations, {how}: {listing(added)}"],
+    )
+
+
+def _identifiers(source: DataSource) -> list[str]:
+    if source.identifier:
+        return [source.identifier]
+    return [name for name, role in assign_roles(source.frame.iloc[:, :100]).items() if role == Role.IDENTIFIER]
+
+
+def _keys(source: DataSource, name: str) -> pd.Series:
+    keys = source.typed(name).convert_dtypes().astype("string").str.strip()
+    short = keys.str.replace(_SUFFIX, "", regex=True)
+    return short if short.nunique() == keys.nunique() else keys
+
+
+def _best_match(ours: dict[str, pd.Series], table: DataSource, theirs: list[str]) -> tuple[str, np.ndarray] | None:
+    """The table's column that holds the identifiers, and its row for each, or -1."""
+    found = {}
+    for key in table.frame if ours else ():
+        keys = _keys(table, key).dropna()
+        for name, identifiers in ours.items():
+            shared = keys[keys.isin(identifiers)].nunique()
+            is_text = not identifiers.str.isdigit().all()
+            # Small numbers match by chance: a count or a rank is no identifier, and must match far more to be one.
+            same_name = plain(key) == plain(name)
+            if shared > (0 if is_text or same_name else 0.9 * min(len(table.frame), len(identifiers))):
+                found[name, key] = (is_text, same_name, shared, key in theirs and key == table.frame.columns[0])
+    if not found:
+        return None
+    best = [pair for pair in found if found[pair] == max(found.values())]
+    (name, key), keys = best[0], _keys(table, best[0][1]).dropna()
+    if rivals := [other for own, other in best if own == name and not _keys(table, other).dropna().equals(keys)]:
+        raise ValueError(
+            f"columns {key!r} and {rivals[0]!r} of the annotations both match: name the right one {name!r}"
+        )
+    if keys.duplicated().any():
+        raise ValueError(f"column {key!r} of the annotations names {keys[keys.duplicated()].iloc[0]!r} more than once")
+    return key, pd.Series(keys.index, keys).reindex(ours[name]).fillna(-1).to_numpy(int)

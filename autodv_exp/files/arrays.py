@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from autodv_exp.files.limits import archive_size, check_memory
 from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.columns import is_sparse, listing
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.source import DataSource
 
 USUAL_NAMES = ("x", "embeddings", "embedding", "features", "data", "images")
 
 
-def from_array(array: Any, reading: Reading) -> Source:
+def from_array(array: Any, reading: Reading) -> DataSource:
     """One array with a row for each point, or a record array as a table."""
-    if is_sparse(array):
-        from scipy import sparse
-
+    if sparse.issparse(array):
         array = sparse.csr_array(array.T if reading.transpose else array)
-        return Source(pd.DataFrame(index=range(array.shape[0])), array, "array")
+        return DataSource(pd.DataFrame(index=range(array.shape[0])), array, "array")
     if array.dtype.names:
-        return Source(pd.DataFrame(array))
+        return DataSource(pd.DataFrame(array))
     if array.ndim < 2 or array.dtype.kind not in "biuf":
         raise ValueError(f"a map needs rows and columns of real numbers, not {array.dtype} of shape {array.shape}")
     if isinstance(array, np.ma.MaskedArray):
@@ -33,7 +33,7 @@ def from_array(array: Any, reading: Reading) -> Source:
         notes.append(f"Each {' x '.join(map(str, array.shape[1:]))} item is flattened to a row")
         array = array.reshape(len(array), -1)
     array = np.asarray(array.T if reading.transpose else array)
-    return Source(pd.DataFrame(index=range(len(array))), array, "array", notes=notes)
+    return DataSource(pd.DataFrame(index=range(len(array))), array, "array", notes=notes)
 
 
 def from_tensor(tensor: Any) -> Any:
@@ -42,13 +42,11 @@ def from_tensor(tensor: Any) -> Any:
     tensor = tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
     if str(tensor.layout) == "torch.strided":
         return tensor.numpy()
-    from scipy import sparse
-
     tensor = tensor.to_sparse_coo().coalesce()
     return sparse.coo_array((tensor.values().numpy(), tensor.indices().numpy()), shape=tensor.shape)
 
 
-def read_npy(path: Path, reading: Reading) -> Source:
+def read_npy(path: Path, reading: Reading) -> DataSource:
     """An .npy file."""
     return from_array(load_array(path), reading)
 
@@ -59,12 +57,11 @@ def load_array(path: Path) -> np.ndarray:
         return np.lib.format.read_array(file, allow_pickle=False)
 
 
-def read_npz(path: Path, reading: Reading) -> Source:
+def read_npz(path: Path, reading: Reading) -> DataSource:
     """A SciPy sparse matrix, or named arrays."""
+    check_memory(archive_size(path, of_text=False))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         if {"format", "shape", "data"} <= set(archive):
-            from scipy import sparse
-
             return from_array(sparse.load_npz(path), reading)
         arrays, skipped = {}, []
         for name in archive:
@@ -80,7 +77,7 @@ def read_npz(path: Path, reading: Reading) -> Source:
     return source
 
 
-def read_safetensors(path: Path, reading: Reading) -> Source:
+def read_safetensors(path: Path, reading: Reading) -> DataSource:
     """Named tensors. Only the types that NumPy lacks, such as bfloat16, need PyTorch."""
     from safetensors import SafetensorError, safe_open
 
@@ -95,7 +92,7 @@ def read_safetensors(path: Path, reading: Reading) -> Source:
     return _from_named({name: from_tensor(t) for name, t in tensors.items()} if lacking else tensors, reading)
 
 
-def read_torch(path: Path, reading: Reading) -> Source:
+def read_torch(path: Path, reading: Reading) -> DataSource:
     """What `torch.save` wrote: a tensor, a list of rows, or a dictionary or tuple of tensors and lists."""
     import torch
 
@@ -115,17 +112,14 @@ def read_torch(path: Path, reading: Reading) -> Source:
     if not isinstance(saved, dict):
         return from_array(convert(saved), reading)
     arrays = {str(name): convert(value) for name, value in saved.items()}
-    if (
-        len(arrays) > 2
-        and len({array.shape for array in arrays.values()}) == 1
-        and convert([*saved.values()]).ndim == 2
-    ):
-        source = from_array(np.stack(list(arrays.values())), reading)  # a vector for each name
-        return Source(pd.DataFrame({"name": list(arrays)}), source.matrix, "array", identifier="name")
+    shapes = {array.shape for array in arrays.values()}
+    if len(arrays) > 2 and len(shapes) == 1 and len(shapes.pop()) == 1:  # a vector for each name
+        source = from_array(np.stack(list(arrays.values())), Reading())
+        return DataSource(pd.DataFrame({"name": list(arrays)}), source.matrix, "array", identifier="name")
     return _from_named(arrays, reading)
 
 
-def _from_named(arrays: Mapping[str, Any], reading: Reading) -> Source:
+def _from_named(arrays: Mapping[str, Any], reading: Reading) -> DataSource:
     """One of several arrays; those with a value for each row describe the rows."""
     matrices = [name for name, array in arrays.items() if array.ndim > 1 and array.dtype.kind in "biuf"]
     name = choose("array", matrices, reading.part)

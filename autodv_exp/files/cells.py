@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import sparse
 
 from autodv_exp.files.arrays import choose
+from autodv_exp.files.limits import check_memory, text_size
 from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.source import DataSource
 
 
-def read_h5ad(path: Path, reading: Reading) -> Source:
+def read_h5ad(path: Path, reading: Reading) -> DataSource:
     """Reads only the matrix that is mapped. A dense one stays on disk, to be read in blocks."""
     import anndata
 
@@ -35,19 +36,18 @@ def read_h5ad(path: Path, reading: Reading) -> Source:
     return _from_parts(keys + [key for key in ("X", "raw/X") if key in file], get, reading.part)
 
 
-def from_anndata(cells: Any, reading: Reading) -> Source:
+def from_anndata(cells: Any, reading: Reading) -> DataSource:
     """An AnnData object, which is never written to."""
     parts = {"obs": cells.obs, "var": cells.var}
     parts |= {} if cells.raw is None else {"raw/var": cells.raw.var}
-    matrices = {
-        f"{group}/{name}": m for group in ("obsm", "layers") for name, m in getattr(cells, group).items() if name
-    }
+    matrices = {f"obsm/{name}": matrix for name, matrix in cells.obsm.items()}
+    matrices |= {f"layers/{name}": matrix for name, matrix in cells.layers.items() if name}
     matrices |= {} if cells.X is None else {"X": cells.X}
     matrices |= {} if cells.raw is None else {"raw/X": cells.raw.X}
     return _from_parts(matrices, (parts | matrices).__getitem__, reading.part)
 
 
-def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | None) -> Source:
+def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | None) -> DataSource:
     """X, or the layer, `raw` or `obsm` entry asked for."""
     parts = {"raw" if key == "raw/X" else key.split("/", 1)[-1]: key for key in keys}
     name = asked or "X"
@@ -55,7 +55,7 @@ def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | N
         raise ValueError(f"there is no matrix {name!r}. Choose with --part from: {listing(sorted(parts), 30)}")
     key, cells = parts[name], get("obs")
     identifier = next(n for n in (cells.index.name or "cell", "obs_names", "_index") if n not in cells.columns)
-    source = Source(cells.rename_axis(identifier).reset_index(), identifier=identifier)
+    source = DataSource(cells.rename_axis(identifier).reset_index(), identifier=identifier)
     others = sorted(set(parts) - {name}) if asked is None else []
     source.notes.append(f"Matrix {key}" + (f"; --part chooses another: {listing(others)}" if others else ""))
     matrix = get(key)
@@ -68,7 +68,7 @@ def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | N
     return source
 
 
-def read_h5(path: Path, reading: Reading) -> Source:
+def read_h5(path: Path, reading: Reading) -> DataSource:
     """Cell Ranger's matrix: one group from version 3 on, and before that a group for each genome."""
     with h5py.File(path, "r") as file:
         names = [name for name, item in file.items() if isinstance(item, h5py.Group) and "barcodes" in item]
@@ -85,7 +85,7 @@ def read_h5(path: Path, reading: Reading) -> Source:
     return read_h5ad(path, reading)
 
 
-def read_10x(folder: Path) -> Source:
+def read_10x(folder: Path) -> DataSource:
     """The gene counts of a folder with matrix.mtx, barcodes.tsv and features.tsv or genes.tsv, gzipped or not."""
     from scipy.io import mmread
 
@@ -97,7 +97,7 @@ def read_10x(folder: Path) -> Source:
     return _from_10x(matrix, barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
 
 
-def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> Source:
+def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> DataSource:
     if matrix.shape != (len(barcodes), len(genes)):
         raise ValueError(
             f"the matrix has {matrix.shape[1]:,} genes x {matrix.shape[0]:,} cells, "
@@ -109,7 +109,7 @@ def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -
         matrix, genes = matrix[:, is_gene], genes[is_gene]
     if (empty := (matrix.sum(axis=1) < 10).mean()) > 0.5:
         notes.append(f"Warning: {empty:.0%} of the barcodes have under 10 counts. Map the filtered matrix, not the raw")
-    return Source(pd.DataFrame({"barcode": barcodes}), matrix, "counts", list(genes), "barcode", notes=notes)
+    return DataSource(pd.DataFrame({"barcode": barcodes}), matrix, "counts", list(genes), "barcode", notes=notes)
 
 
 def _member(folder: Path, *endings: str) -> Path:
@@ -118,4 +118,5 @@ def _member(folder: Path, *endings: str) -> Path:
         raise ValueError(f"a 10x folder needs {' or '.join(endings)}, and this has none")
     if len({path.name.removesuffix(".gz") for path in found}) > 1:
         raise ValueError(f"give each sample a folder of its own: this has {listing(path.name for path in found)}")
+    check_memory(2 * text_size(found[0]))
     return found[0]

@@ -13,12 +13,12 @@ from autodv_exp.files.frames import read_parquet_parts
 from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.columns import listing
 from autodv_exp.prepare.images import CLIP, encode
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.source import DataSource
 
 IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 
 
-def read_folder(folder: Path, reading: Reading) -> Source:
+def read_folder(folder: Path, reading: Reading) -> DataSource:
     """A 10x matrix at any depth; or else the images, the vectors or the Parquet parts, whichever there are most of."""
     files = sorted(
         name
@@ -56,7 +56,7 @@ def read_folder(folder: Path, reading: Reading) -> Source:
     frame = pd.DataFrame({"file": [name.as_posix() for name in names]})
     if len({name.parent for name in names}) > 1:
         frame["class"] = [name.parent.as_posix() if name.parent.name else None for name in names]
-    return Source(frame, matrix, "array", identifier="file", notes=notes, images=paths if names is images else None)
+    return DataSource(frame, matrix, "array", identifier="file", notes=notes, images=paths if names is images else None)
 
 
 def _natural(path: Path) -> list[str]:

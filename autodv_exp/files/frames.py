@@ -10,24 +10,29 @@ import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.files.header import distinct_names
+from autodv_exp.files.limits import check_memory, text_size
 from autodv_exp.files.reading import Reading
 from autodv_exp.files.streams import open_text
+from autodv_exp.files.summaries import summary_rows
 from autodv_exp.files.vectors import take_vectors
 from autodv_exp.prepare.columns import tidy
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.source import DataSource
 
 
-def from_frame(frame: pd.DataFrame, reading: Reading) -> Source:
+def from_frame(frame: pd.DataFrame, reading: Reading) -> DataSource:
     """A table, in which an index that is more than a count of the rows is the identifier."""
     frame = frame.T.infer_objects() if reading.transpose else frame
     levels = 0 if isinstance(frame.index, pd.RangeIndex) else frame.index.nlevels
     names = [str(name or "") for name in frame.index.names[:levels]] + list(map(tidy, frame.columns))
     parts = [frame.index.to_frame(index=False).iloc[:, :levels], frame.reset_index(drop=True)]
     frame = pd.concat(parts, axis=1).set_axis(distinct_names(names), axis=1)
-    return take_vectors(Source(frame, identifier=frame.columns[0] if levels else None), reading.part)
+    source = take_vectors(DataSource(frame, identifier=frame.columns[0] if levels else None), reading.part)
+    if source.matrix is None and len(rows := summary_rows(source.frame, source.notes)) < len(frame):
+        return source.take(rows)
+    return source
 
 
-def from_arrow(table: pa.Table, reading: Reading) -> Source:
+def from_arrow(table: pa.Table, reading: Reading) -> DataSource:
     """An Arrow table. Of what pandas noted in it, only the index is used: it cannot read all its own types back."""
     noted = table.schema.pandas_metadata or {}
     index = [name for name in noted.get("index_columns", ()) if name in table.column_names]
@@ -40,15 +45,16 @@ def from_arrow(table: pa.Table, reading: Reading) -> Source:
     return from_frame(frame, reading)
 
 
-def read_parquet(path: Path, reading: Reading) -> Source:
+def read_parquet(path: Path, reading: Reading) -> DataSource:
     """A Parquet file."""
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetFile(path) as file:
+        check_memory(16 * file.metadata.num_rows * file.metadata.num_columns)
         return from_arrow(file.read(), reading)
 
 
-def read_parquet_parts(folder: Path, parts: Sequence[Path], reading: Reading) -> Source:
+def read_parquet_parts(folder: Path, parts: Sequence[Path], reading: Reading) -> DataSource:
     """Parquet files as one table, with a column for each level of folders such as year=2024."""
     import pyarrow.dataset
 
@@ -62,15 +68,16 @@ def read_parquet_parts(folder: Path, parts: Sequence[Path], reading: Reading) ->
     return from_arrow(pyarrow.dataset.dataset(**options, schema=schema).to_table(), reading)
 
 
-def read_arrow(path: Path, reading: Reading) -> Source:
+def read_arrow(path: Path, reading: Reading) -> DataSource:
     """An Arrow file, also called Feather, or an Arrow stream, as Hugging Face's data sets are saved."""
     with path.open("rb") as file:
         opener = pa.ipc.open_file if file.peek().startswith(b"ARROW1") else pa.ipc.open_stream
         return from_arrow(opener(file).read_all(), reading)
 
 
-def read_json(path: Path, reading: Reading) -> Source:
+def read_json(path: Path, reading: Reading) -> DataSource:
     """JSON Lines, or a JSON list. An object inside a record gives columns such as meta.source."""
+    check_memory(3 * text_size(path))
     with open_text(path, reading.encoding) as text:
         lines = text.readlines()
     if "".join(lines[:5]).lstrip().startswith("[") and ".json" in map(str.lower, path.suffixes):
@@ -79,8 +86,8 @@ def read_json(path: Path, reading: Reading) -> Source:
         records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
     rows = [row if isinstance(row, dict) else {"text" if isinstance(row, str) else "vector": row} for row in records]
     frame = pd.DataFrame(rows, dtype=object)
-    whole = [name for name in frame if pd.api.types.infer_dtype(frame[name]) in ("integer", "integer-na")]
-    return from_frame(frame.infer_objects().assign(**frame[whole].convert_dtypes()), reading)
+    exact = [name for name in frame if pd.api.types.infer_dtype(frame[name]) == "integer" and frame[name].hasnans]
+    return from_frame(frame.infer_objects().assign(**frame[exact]), reading)  # as floats, long identifiers would change
 
 
 def _record(line: str, number: int) -> Any:

@@ -7,10 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.files.numbers import looks_numeric
-from autodv_exp.prepare.columns import MISSING, tidy
+from autodv_exp.prepare.columns import MISSING, listing, tidy
 
 HEAD_ROWS = 100
 COLUMNS_LOOKED_AT = 200
+INDEX_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,12 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     unusual = row > 0 or looks_numeric(pa.array(names)).mean() > 0.5
     notes = [f"The column names are in row {row + 1} (see --header)"] if unusual and asked is None else []
     if start > row + 1:
-        notes.append(f"Left out, a row of units: row {start}")
+        rows = listing(range(row + 2, start + 1))
+        notes.append(f"Left out, more of the header, such as units or questions: row {rows} (see --header)")
+    if start > row + 1 and not any(head[start - 1][INDEX_LEVELS:]) and not any(head[start - 1][width - 1 :]):
+        # pandas writes the index's names on a row of their own, and a name without a second level only above
+        levels = [[*map(tidy, cells), *[""] * width] for cells in (head[start - 1], names, head[max(0, row - 1)])]
+        names = [next(filter(None, choices), "") for choices in zip(*levels, strict=False)]
     return Header(distinct_names((names + [""] * width)[:width]), start, notes)
 
 
@@ -56,13 +62,15 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     shown = min(width, COLUMNS_LOOKED_AT)
     cells = np.array([[cell.strip() for cell in (row[:shown] + [""] * shown)[:shown]] for row in head], dtype=object)
     filled = cells != ""
-    number = np.column_stack([looks_numeric(pa.array(column, pa.string())) for column in cells.T])
-    text = ~number & ~np.isin(np.char.lower(cells.astype(str)), list(MISSING))
+    number = looks_numeric(*(pa.array(column, pa.string()) for column in cells.T)).T
+    text = ~number & np.array([[cell.lower() not in MISSING for cell in row] for row in cells])
     fits = np.array([len(row) >= width - 1 and not "".join(row[:1]).startswith("# ") for row in head])
     wide = np.flatnonzero(fits & (filled.sum(axis=1) > filled.sum(axis=1).max() / 2))
     if not len(wide):
         return 0, 1
     body = wide[len(wide) // 2 :]
+    if len(codes := [row for row in wide[:6] if all(cell.startswith('{"') for cell in cells[row, filled[row]])]) == 1:
+        return int(wide[0]), int(codes[0]) + 1  # a survey's export: names, questions, and a row of JSON
     numeric = number[body].sum(axis=0) > text[body].sum(axis=0)
     if numeric.any():
         is_data = number[:, numeric].any(axis=1) & ~text[:, numeric].any(axis=1)
@@ -74,9 +82,17 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     row = max(above, key=lambda row: len(set(cells[row, text[row]])) + (not filled[row, 0]), default=first)
     if (row == first or number[row].sum() > text[row].sum()) and not _numbers_are_names(cells[row:], number[row:]):
         return -1, int(row)
-    below = row + 1
-    units = below < first and not number[below].any() and 0 < numeric.sum() <= 2 * text[below, numeric].sum()
-    return int(row), int(below + units)
+    start = row + 1
+    while start < first and numeric.any():
+        like_data = ((cells[start] == cells[first:]).sum(axis=0) > 1) & text[start] & ~numeric
+        words = not like_data.any() and 2 * text[start, numeric].sum() >= numeric.sum() > 2 * number[start].sum()
+        n_filled, levels = filled[start].sum(), start > 1 and filled[start - 2, 1:].any()
+        leading = 0 < n_filled <= min(INDEX_LEVELS, shown - 1) and text[start, :n_filled].all()
+        index_name = levels and leading and not like_data.any()
+        if not (words or index_name):
+            break
+        start += 1
+    return int(row), int(start)
 
 
 def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:

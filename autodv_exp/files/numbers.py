@@ -1,15 +1,18 @@
 """Numbers as people type them: decimal commas, marks between thousands, currencies and units."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from autodv_exp.prepare.columns import MISSING
+from autodv_exp.prepare.columns import BOUND, IDENTIFIER_NAME, MISSING
 
 _WITH_POINT = r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
 _WITH_COMMA = r"^[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$"
 _UNIT = r" ?[A-Za-zμΩ%‰°$€£¥][A-Za-zμ/\x{2044}]{0,8}[23]?$"
+_FIGURE_FIRST = r"^\PL*\pN"  # which every number matches, and which is far quicker to test
 _SPELLING = [
     (r"\x{2212}", "-"),
     (r'^"(.*)"$', r"\1"),
@@ -21,14 +24,19 @@ _SPELLING = [
 ]
 
 
-def looks_numeric(cells: pa.Array) -> np.ndarray:
-    """Which cells are numbers under either decimal mark."""
-    return np.logical_or(*_readings(_bare(cells)))
+def looks_numeric(*columns: pa.Array) -> np.ndarray:
+    """Which cells of each column are numbers, or bounds such as <0.1, under either decimal mark."""
+    cells = pa.concat_arrays(columns)
+    numeric = np.logical_or(*_readings(cells)).reshape(len(columns), -1)
+    for j in np.flatnonzero((_matches(cells, _FIGURE_FIRST).reshape(numeric.shape) & ~numeric).any(axis=1)):
+        numeric[j] = np.logical_or(*_readings(_bare(pc.replace_substring_regex(columns[j], BOUND, ""))))
+    return numeric
 
 
 def decimal_mark(cells: pa.Array) -> str | None:
     """The decimal mark that these cells show; None if they show neither, or both."""
-    point, comma = _readings(_bare(cells))
+    spelled = _matches(cells, _FIGURE_FIRST) & ~(plain := _matches(cells, _WITH_POINT))
+    point, comma = _readings(pa.concat_arrays([cells.filter(plain), _bare(cells.filter(spelled))]))
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return "." if points > 20 * commas else "," if commas > 20 * points else None
 
@@ -46,22 +54,31 @@ def typed(name: str, cells: pa.Array, decimal: str | None, doubtful: str) -> np.
     encoded = cells.dictionary_encode()
     text = encoded.dictionary.to_numpy(zero_copy_only=False)
     filled = ~pc.is_in(pc.utf8_lower(encoded.dictionary), pa.array(MISSING)).to_numpy(zero_copy_only=False)
-    bare = _bare(encoded.dictionary)
+    if _matches(encoded.dictionary, _FIGURE_FIRST).sum() >= max(1, filled.sum() / 2):
+        text = _spelled_plainly(name, encoded.dictionary, filled, decimal, doubtful)
+    return pd.api.extensions.take(text, encoded.indices.fill_null(-1).to_numpy(), allow_fill=True)
+
+
+def _spelled_plainly(name: str, cells: pa.Array, filled: np.ndarray, decimal: str | None, doubtful: str) -> np.ndarray:
+    text = cells.to_numpy(zero_copy_only=False)
+    bare = _bare(pc.replace_substring_regex(cells, BOUND, ""))
     point, comma = _readings(bare)
-    is_number = point | comma
-    values = text
-    if is_number.any() and is_number.sum() >= filled.sum() / 2:
-        if decimal is None and doubtful:
-            _refuse_ambiguous(name, bare.filter(point & comma), doubtful)
-        plain = pc.if_else(
-            comma & (~point | (decimal == ",")),
-            pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."),
-            pc.replace_substring(bare, ",", ""),
-        )
-        values = np.where(is_number, plain.to_numpy(zero_copy_only=False), text)
-        if (is_number | ~filled).all():
-            values = np.where(is_number, values, "nan").astype(np.float64)
-    return pd.api.extensions.take(values, encoded.indices.fill_null(-1).to_numpy(), allow_fill=True)
+    is_bound = (point | comma) & _matches(cells, BOUND)
+    is_number = (point | comma) & ~is_bound
+    if is_number.sum() < max(1, filled.sum() / 2):
+        return text
+    if decimal is None and doubtful and not IDENTIFIER_NAME.search(name):
+        _refuse_ambiguous(name, bare.filter(point & comma), doubtful)
+    plain = pc.if_else(
+        comma & (~point | (decimal == ",")),
+        pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."),
+        pc.replace_substring(bare, ",", ""),
+    ).to_numpy(zero_copy_only=False)
+    if (is_number | ~filled).all():
+        return np.where(is_number, plain, "nan").astype(np.float64)
+    for i in np.flatnonzero(is_bound):
+        text[i] = re.sub(r"[-\d.,].*?(?=\+?$)", plain[i], text[i], count=1)
+    return np.where(is_number, plain, text)
 
 
 def _bare(cells: pa.Array) -> pa.Array:
@@ -70,14 +87,22 @@ def _bare(cells: pa.Array) -> pa.Array:
     for pattern, replacement in _SPELLING:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     units = pc.extract_regex(cells, rf"^[-+]?[\d.,]*\d(?P<unit>{_UNIT})").drop_null().field("unit")
-    if len(pc.unique(pc.utf8_trim_whitespace(units))) == 1 and len(units) > 1:
-        cells = pc.replace_substring_regex(cells, rf"(\d){_UNIT}", r"\1")
-    return cells
+    if len(pc.unique(pc.utf8_trim_whitespace(units))) != 1 or len(units) < 2:
+        return cells
+    # The k of 10k beside 900, or the A of stage 3A beside 3, is no unit; and a few values such as 5k are names.
+    if re.fullmatch(r"[A-Zabk]", unit := units[0].as_py()):
+        throughout = not np.logical_or(*_readings(cells)).any()
+        if not throughout or (unit in "kKMB" and len(pc.unique(cells)) <= 10):
+            return cells
+    return pc.replace_substring_regex(cells, rf"(\d){_UNIT}", r"\1")
+
+
+def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def _readings(bare: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    point, comma = (pc.match_substring_regex(bare, form).fill_null(False) for form in (_WITH_POINT, _WITH_COMMA))
-    return point.to_numpy(zero_copy_only=False), comma.to_numpy(zero_copy_only=False)
+    return _matches(bare, _WITH_POINT), _matches(bare, _WITH_COMMA)
 
 
 def _refuse_ambiguous(name: str, either_way: pa.Array, marks: str) -> None:

@@ -3,6 +3,7 @@
 import csv
 import os
 import pkgutil
+import re
 import sys
 import zipfile
 import zlib
@@ -13,22 +14,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
 from autodv_exp.files.annotate import annotate
 from autodv_exp.files.arrays import from_array, from_tensor
 from autodv_exp.files.frames import from_arrow, from_frame
+from autodv_exp.files.missing import without_codes
 from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.columns import as_numbers, find_column, is_sparse, listing
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.columns import find_column
+from autodv_exp.prepare.source import DataSource
 
 # Readers are named, not imported, so that a CSV does not wait for anndata.
 _TEXT = {
-    **dict.fromkeys((".csv", ".tsv", ".txt"), "sheets:read_delimited"),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".dat"), "delimited:read_delimited"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "frames:read_json"),
 }
 READERS = {
     **_TEXT,
-    **dict.fromkeys((".xlsx", ".xlsm"), "sheets:read_workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "workbooks:read_workbook"),
     **dict.fromkeys((".parquet", ".pq"), "frames:read_parquet"),
     **dict.fromkeys((".arrow", ".feather"), "frames:read_arrow"),
     ".npy": "arrays:read_npy",
@@ -41,7 +44,7 @@ READERS = {
 _DAMAGE = (OSError, EOFError, LookupError, SyntaxError, RecursionError, csv.Error, zipfile.BadZipFile, zlib.error)
 
 
-def load(data: Any, reading: Reading, annotations: Any = None) -> Source:
+def load(data: Any, reading: Reading, annotations: Any = None) -> DataSource:
     """The rows of a path, DataFrame, AnnData, array, sparse matrix, tensor or list of texts, with any annotations.
 
     An object in memory is never written to, and keeps every row, in order.
@@ -54,7 +57,7 @@ def load(data: Any, reading: Reading, annotations: Any = None) -> Source:
     if reading.text and not source.text:
         source.text = find_column(reading.text, source.frame.columns)
     source.encoder = reading.encoder
-    return _without_codes(source, reading.missing) if reading.missing else source
+    return without_codes(source, reading.missing) if reading.missing else source
 
 
 def ending(path: Path) -> str:
@@ -62,7 +65,7 @@ def ending(path: Path) -> str:
     return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:]).lower()
 
 
-def read(path: Path, reading: Reading) -> Source:
+def read(path: Path, reading: Reading) -> DataSource:
     """The rows of a file or folder. Whatever is wrong with it comes back as a ValueError that names it."""
     empty = path.stat().st_size == 0
     reader = "folders:read_folder" if path.is_dir() else READERS.get(ending(path), _TEXT.get(ending(path)[:-3]))
@@ -93,13 +96,13 @@ def read(path: Path, reading: Reading) -> Source:
     return source
 
 
-def _from_object(data: Any, reading: Reading) -> Source:
+def _from_object(data: Any, reading: Reading) -> DataSource:
     anndata, torch = sys.modules.get("anndata"), sys.modules.get("torch")
     if anndata and isinstance(data, anndata.AnnData):
         return pkgutil.resolve_name("autodv_exp.files.cells:from_anndata")(data, reading)
     if torch and isinstance(data, torch.Tensor):
         data = from_tensor(data)
-    if is_sparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"):
+    if sparse.issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"):
         return from_array(data, reading)
     if isinstance(data, pd.DataFrame | dict):
         source, n_rows = from_frame(frame := pd.DataFrame(data), reading), frame.shape[reading.transpose]
@@ -110,7 +113,7 @@ def _from_object(data: Any, reading: Reading) -> Source:
     elif any(isinstance(item, str) for item in data):
         name = reading.text or "text"
         frame = pd.DataFrame({name: data if isinstance(data, pd.Series) else list(data)})
-        return replace(from_frame(frame, Reading()), text=name) if frame[name].notna().any() else Source(frame)
+        return replace(from_frame(frame, Reading()), text=name) if frame[name].notna().any() else DataSource(frame)
     elif any(isinstance(item, dict) for item in data):
         source, n_rows = from_frame(pd.DataFrame(list(data)), reading), len(data)
     else:
@@ -120,28 +123,6 @@ def _from_object(data: Any, reading: Reading) -> Source:
             raise ValueError(f"the rows must be numbers, and as many in each: {error}") from None
         return from_array(array, reading)
     if len(source.frame) < n_rows and not reading.transpose:
-        raise ValueError(f"{source.notes[-1].replace('Warning: left out, ', 'there are ')}. Leave those rows out")
+        reason = next(note for note in source.notes if re.match("Left out, rows|Warning: left out", note))
+        raise ValueError(f"the table has {reason.partition(', ')[2]}. Leave them out")
     return source
-
-
-def _without_codes(source: Source, codes: Any) -> Source:
-    """Empties the cells that hold a code for a missing value, in every column but the identifier."""
-    words = [str(code).strip() for code in ([codes] if np.isscalar(codes) else codes)]
-    numbers = as_numbers(pd.Series(words))
-    numbers = numbers[~np.isnan(numbers)]
-    if source.matrix is not None:
-        if source.kind != "array" or is_sparse(source.matrix):
-            raise ValueError("--missing is for tables and dense arrays")
-        matrix = np.asarray(source.matrix, np.result_type(source.matrix.dtype, np.float32))
-        coded = np.isin(matrix, numbers.astype(matrix.dtype))
-        note = f"Taken as empty, {listing(words)}: {coded.sum():,} values. The array is filled in as a table would be"
-        return replace(source, matrix=np.where(coded, np.nan, matrix), kind="table", notes=[*source.notes, note])
-    emptied, count = {}, 0
-    for name, column in source.frame.items():
-        coded = np.isin(as_numbers(column), numbers.astype(np.float32 if column.dtype == np.float32 else float))
-        if column.dtype.kind not in "biuf":
-            coded |= column.astype(str).isin(words).to_numpy()
-        if coded.any() and name != source.identifier:
-            emptied[name], count = column.mask(coded), count + coded.sum()
-    note = f"Taken as empty, {listing(words)}: {count:,} cells" + (f" in {listing(emptied)}" if emptied else "")
-    return replace(source, frame=source.frame.assign(**emptied), notes=[*source.notes, note])

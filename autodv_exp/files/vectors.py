@@ -9,7 +9,7 @@ import pandas as pd
 
 from autodv_exp.files.arrays import choose
 from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.source import Source
+from autodv_exp.prepare.source import DataSource
 
 FEWEST = 8  # numbers, below which a list of whole ones, or text without brackets, is not taken for a vector
 _NESTED = (np.ndarray, list, tuple, dict, set, bytes)
@@ -17,7 +17,7 @@ _WRAPPING = re.compile(r"(dtype|device|shape|grad_fn)=.*|(np\.)?(array|tensor|u?
 _PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
 
 
-def take_vectors(source: Source, part: str | None) -> Source:
+def take_vectors(source: DataSource, part: str | None) -> DataSource:
     """A table's vectors as its matrix, if it has any or `part` names them. Other nested columns are left out."""
     frame = source.frame
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
@@ -82,7 +82,7 @@ def _vector(cell: object) -> np.ndarray:
     return vector.ravel()
 
 
-def _stack(source: Source, name: str) -> Source:
+def _stack(source: DataSource, name: str) -> DataSource:
     vectors = []
     for row, cell in enumerate(source.frame[name]):
         try:
@@ -103,7 +103,7 @@ def _stack(source: Source, name: str) -> Source:
     source.notes.append(f"The vectors in column {name!r}")
     if not lengths.all():
         lacking = np.flatnonzero(lengths == 0) + 1
-        source.notes.append(f"Warning: left out, {len(lacking):,} without a vector: row {listing(lacking)}")
+        source.notes.append(f"Warning: left out, rows without a vector ({len(lacking):,}): row {listing(lacking)}")
         if "row" not in source.frame:  # so that the results can be matched to the input
             source.frame.insert(0, "row", np.arange(len(lengths)) + 1)
         source = source.take(np.flatnonzero(lengths))

@@ -1,9 +1,8 @@
 """What each column of a table is: a measurement, a category, an identifier, or of no use to a map."""
 
 import re
-import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from enum import StrEnum
 from typing import Any
@@ -14,8 +13,14 @@ import pandas as pd
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>"})
 MOST_CATEGORIES = 100
 MOST_CLASSES = 40
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$")
+BOUND = r"^([<>]=?|[≤≥~≈]) ?|\+$"  # the marks around a number that make it a bound, as in <0.1 and 5+
+BLOCK_CELLS = 4_000_000
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$"
+)
 _SERIAL = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|code|index|idx)\.?$")
+_CLASS_NAME = re.compile(r"(?i)(^|[\W_])(class|label|id|cluster|type|category|code|leiden|louvain)(e?s)?([\W_\d]|$)")
+_QUANTITY = re.compile(r"(?i)(^|[\W_])(age|n|count|score|time|percent|(year|month|week|day|hour)s?)([\W_]|$)")
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(?<!to[ _])(date|datetime|timestamp)$")
 _DATE = re.compile(
     r"(?i)\d{4}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d{1,4}([-/.])\d\d?\3\d{1,4}([ T,].*)?|\d\d?:\d\d([:.]\d+)*( ?[ap]m)?"
@@ -32,6 +37,7 @@ class Role(StrEnum):
     TEXT = "text with too many values"
     CONSTANT = "constant or empty"
     IGNORED = "as asked"
+    ANNOTATION = "annotations"
 
 
 def tidy(text: object) -> str:
@@ -70,26 +76,42 @@ def is_continuous(values: Any) -> bool:
     column = pd.Series(values)
     if column.dtype.kind not in "iuf":
         return False
-    distinct = column.dropna().unique()
-    return len(distinct) > MOST_CLASSES or (len(distinct) > 10 and bool((distinct % 1 != 0).any()))
-
-
-def is_sparse(matrix: Any) -> bool:
-    """Whether this is a SciPy sparse matrix, without the cost of importing SciPy."""
-    sparse = sys.modules.get("scipy.sparse")
-    return sparse is not None and sparse.issparse(matrix)
+    distinct = np.asarray(column.dropna().unique(), float)
+    if (distinct != np.rint(distinct)).any():
+        return len(distinct) > 10
+    if len(distinct) <= MOST_CLASSES:
+        return False
+    numbered = distinct.min() in (-1, 0, 1) and np.ptp(distinct) < len(distinct) and len(column) >= 3 * len(distinct)
+    return not (_CLASS_NAME.search(str(column.name)) or (numbered and not _QUANTITY.search(str(column.name))))
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """A column as float64, with NaN wherever it holds no finite number."""
+    """A column as float64, with NaN wherever it holds no finite number. A bound such as <0.1 or 5+ is its number."""
     if column.dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz)
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":
-        column = pd.to_numeric(column.astype(object), errors="coerce")
+        cells = column.astype(object).reset_index(drop=True)
+        column = pd.to_numeric(cells, errors="coerce").astype(np.float64)
+        if len(rest := cells[column.isna() & cells.notna()].astype(str)):
+            column[rest.index] = pd.to_numeric(rest.str.strip().str.replace(BOUND, "", regex=True), errors="coerce")
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def number_blocks(frame: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[Sequence[str], np.ndarray]]:
+    """Some of the names at a time, with a row of `as_numbers` for each: pandas is slow to give single columns."""
+    step = max(1, BLOCK_CELLS // max(1, len(frame)))
+    for start in range(0, len(names), step):
+        part = frame[list(names[start : start + step])]
+        direct = np.array([dtype.kind in "biuf" for dtype in part.dtypes])
+        block = np.empty(part.shape[::-1])
+        block[direct] = part.loc[:, direct].to_numpy(np.float64, na_value=np.nan).T
+        for position in np.flatnonzero(~direct):
+            block[position] = as_numbers(part.iloc[:, position])
+        block[np.isinf(block)] = np.nan
+        yield names[start : start + step], block
 
 
 def as_categories(column: pd.Series) -> pd.Categorical:
@@ -129,14 +151,20 @@ def assign_roles(
         for name in names:
             if (other := asked.setdefault(find_column(name, frame.columns), role)) != role:
                 raise ValueError(f"column {name!r} is given two roles: {other.name.lower()} and {role.name.lower()}")
-    return {
-        name: asked.get(name) or _suggest_role(str(name), column, first=position == 0)
-        for position, (name, column) in enumerate(frame.items())
-    }
+    numeric = [
+        name
+        for name, dtype in frame.dtypes.items()
+        if dtype.kind in "iuf" and not (IDENTIFIER_NAME.search(str(name)) or _DATE_NAME.search(str(name)))
+    ]
+    first = frame.columns[0] if frame.shape[1] else None
+    for names, block in number_blocks(frame, numeric):
+        for name, values in zip(names, block, strict=True):
+            asked.setdefault(name, _role_of_numbers(str(name), values, name == first))
+    return {name: asked.get(name) or _suggest_role(str(name), frame[name], name == first) for name in frame}
 
 
 def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
-    if _IDENTIFIER.search(name) and not (len(column) > 2 and column.dropna().isin([0, 1]).all()):
+    if IDENTIFIER_NAME.search(name) and not (len(column) > 2 and column.dropna().isin([0, 1]).all()):
         return Role.IDENTIFIER
     if column.dtype.kind == "M" or _DATE_NAME.search(name):
         return Role.DATE
@@ -146,6 +174,8 @@ def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
     if len(counts) < 2:
         return Role.CONSTANT
     is_number = pd.to_numeric(counts.index.astype(object), errors="coerce").notna()
+    if is_number.mean() >= 0.5:  # so that <5 and >5 stay two classes
+        is_number = ~np.isnan(as_numbers(pd.Series(counts.index.astype(object))))
     if is_number.mean() >= 0.8 or counts[is_number].sum() >= 0.9 * counts.sum():
         return _role_of_numbers(name, as_numbers(column), first)
     if np.mean([bool(_DATE.fullmatch(value)) for value in counts.index[:200]]) >= 0.8:
@@ -157,10 +187,10 @@ def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
 
 def _role_of_numbers(name: str, values: np.ndarray, first: bool) -> Role:
     values = values[~np.isnan(values)]
-    if not len(values) or values.min() == values.max():
+    if not len(values) or not (span := values.max() - values.min()):
         return Role.CONSTANT
-    if len(values) >= 10 and np.ptp(values) >= len(values) - 1 and (values == np.round(values)).all():
-        consecutive = np.ptp(values) == len(values) - 1
+    if len(values) >= 10 and span >= len(values) - 1 and (values == np.round(values)).all():
+        consecutive = span == len(values) - 1
         numbering = consecutive or _SERIAL.search(name) or (first and (np.diff(values) > 0).all())
         if numbering and len(np.unique(values)) == len(values):
             return Role.IDENTIFIER

@@ -1,14 +1,14 @@
 """Cells x genes to principal components, a block of cells at a time, so that the matrix is never dense whole."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
-from tqdm import tqdm
+from scipy import sparse
 
 from autodv_exp.prepare.columns import listing
 
@@ -27,15 +27,23 @@ STEPS = {
 
 @dataclass(frozen=True)
 class Expression:
-    """Cells x genes as they were read, to be looked at log-normalised, as they were mapped."""
+    """Cells x genes as they were read, to be looked at log-normalised, as they are mapped."""
 
     matrix: Matrix
     genes: list[str] | None
-    state: str  # a key of STEPS
+    total: float | None  # what each cell is scaled to, if it is
+    base: float | None  # of the logarithm, if one is taken
 
-    def blocks(self, rows: np.ndarray | None = None) -> Iterator[sparse.csr_array]:
+    def blocks(self, rows: np.ndarray | None = None, progress: str | None = None) -> Iterator[sparse.csr_array]:
         """All the cells, or those at these rising positions, a block at a time."""
-        return _logged_blocks(_by_rows(self.matrix) if rows is None else _by_rows(self.matrix)[rows], self.state)
+        for block in _blocks(self.matrix if rows is None else self.matrix[rows], progress):
+            if self.total:
+                totals = block.sum(axis=1)
+                block.data *= np.repeat(self.total / np.where(totals > 0, totals, 1), np.diff(block.indptr))
+            if self.base:
+                np.log1p(block.data, out=block.data)
+                block.data /= math.log(self.base)
+            yield block
 
     def columns(self, positions: Sequence[int]) -> sparse.csr_array:
         """Cells x these genes."""
@@ -52,6 +60,8 @@ class CountsRecipe:
     kept_names: list[str] | None
     mean: np.ndarray
     components: np.ndarray
+    total: float | None = None  # of a cell, if the matrix came normalised and shows it
+    base: float = math.e  # of its logarithm
 
     @classmethod
     def fit(
@@ -64,10 +74,13 @@ class CountsRecipe:
         verbose: bool = False,
     ) -> Self:
         """Learns the steps from a matrix with a row for each cell."""
+        from scipy import linalg
+
         matrix = _by_rows(matrix)
         state, (n_cells, n_genes) = state_of(matrix), matrix.shape
+        cells = _as_it_comes(matrix, None, state)
         sums, squares = np.zeros(n_genes), np.zeros(n_genes)
-        for block in _logged_blocks(matrix, state, "Variable genes" if verbose else None):
+        for block in cells.blocks(progress="Variable genes" if verbose else None):
             sums += np.bincount(block.indices, block.data, n_genes)
             squares += np.bincount(block.indices, np.square(block.data, dtype=np.float64), n_genes)
         mean = sums / n_cells
@@ -75,31 +88,57 @@ class CountsRecipe:
         mean = mean[kept].astype(np.float32)
 
         scatter = np.zeros((len(kept), len(kept)), np.float32)
-        for block in _logged_blocks(matrix, state, "Principal components" if verbose else None):
+        for block in cells.blocks(progress="Principal components" if verbose else None):
             centred = block[:, kept].toarray() - mean
             scatter += centred.T @ centred
         rank = max(1, min(n_components, len(kept), n_cells - 1))
         components = linalg.eigh(scatter, subset_by_index=(len(kept) - rank, len(kept) - 1))[1][:, ::-1]
         components = components * np.sign(components[np.abs(components).argmax(axis=0), np.arange(rank)])
         names = None if genes is None else _distinct(genes)[kept].tolist()
-        return cls(state, n_genes, kept, names, mean, np.ascontiguousarray(components))
+        return cls(state, n_genes, kept, names, mean, np.ascontiguousarray(components), *_scale_of(matrix, state))
 
     def apply(self, matrix: Matrix, genes: Sequence[str] | None = None) -> np.ndarray:
         """The cells' principal components. Genes are matched by name where both sides have names."""
-        matrix = _by_rows(matrix)
+        return self.project(self.expression(matrix, genes))
+
+    def expression(self, matrix: Matrix, genes: Sequence[str] | None = None) -> Expression:
+        """A matrix on the scale of the one that was fitted, or an error if it cannot be brought there."""
+        matrix, names = _by_rows(matrix), None if genes is None else list(genes)
         state = state_of(matrix)
-        if (state in ("logged", "scaled")) != (self.state in ("logged", "scaled")):
-            raise ValueError(f"the map was made from a matrix of {_noun(self.state)}, but this holds {_noun(state)}")
-        columns = self._columns(matrix, genes)
+        if state == "logged" and self.state == "normalised" and np.allclose(matrix[:2].sum(axis=1), self.total or 0):
+            state = "normalised"  # one or two cells do not show that all have one total
+        total, base = _scale_of(matrix, state)
+        if state in ("counts", "normalised") and self.total:
+            if state != self.state or not np.isclose(total or 0, self.total, rtol=0.01):
+                return Expression(matrix, names, self.total, self.base)
+        elif state != self.state and (state, self.state) != ("normalised", "counts"):
+            raise ValueError(
+                f"the map was made from a matrix of {_noun(self.state)}, but this holds {_noun(state)}. "
+                "Prepare both alike, or choose the same kind of matrix in both with --part"
+            )
+        elif (
+            total and self.total and not (0.5 < total / self.total < 2 and base == self.base)
+        ):  # a median varies with the sample
+            raise ValueError(
+                f"the map was made from cells normalised to {self.total:,.0f} and logged to base {self.base:.3g}, "
+                f"but these to {total:,.0f} and base {base:.3g}. Give their raw counts"
+            )
+        return _as_it_comes(matrix, names, self.state)
+
+    def project(self, cells: Expression) -> np.ndarray:
+        """The principal components of what `expression` gave."""
+        columns = self._columns(cells.matrix, cells.genes)
         found = columns >= 0
         centre = self.mean @ self.components
-        blocks = _logged_blocks(matrix, self.state)
-        return np.vstack([block[:, columns[found]] @ self.components[found] - centre for block in blocks])
+        return np.vstack([block[:, columns[found]] @ self.components[found] - centre for block in cells.blocks()])
 
-    def describe(self, matrix: Matrix, genes: Sequence[str] | None = None) -> list[str]:
-        """A few lines on what `apply` does to this matrix."""
+    def describe(self, matrix: Matrix, genes: Sequence[str] | None = None, *, rescaled: bool = False) -> list[str]:
+        """A few lines on what `apply` does to this matrix, which it may have `rescaled` to the fitted one's total."""
+        step = (
+            f"normalised as the map's cells were, to {self.total:,.0f}, and logged" if rescaled else STEPS[self.state]
+        )
         lines = [
-            f"{STEPS[self.state]}; the {len(self.kept):,} most variable of {self.n_genes:,} genes; "
+            f"{step}; the {len(self.kept):,} most variable of {self.n_genes:,} genes; "
             f"{self.components.shape[1]} principal components"
         ]
         if lacking := (self._columns(matrix, genes) < 0).sum():
@@ -120,7 +159,7 @@ class CountsRecipe:
 
     def to_arrays(self) -> dict[str, np.ndarray | str]:
         """The recipe as plain values."""
-        fields = {"state": self.state, "n_genes": self.n_genes, "kept_names": self.kept_names}
+        fields = {name: getattr(self, name) for name in ("state", "n_genes", "kept_names", "total", "base")}
         return {"counts": json.dumps(fields), "kept": self.kept, "mean": self.mean, "components": self.components}
 
     @classmethod
@@ -152,6 +191,24 @@ def state_of(matrix: Matrix) -> str:
     return "logged" if high <= LARGEST_LOGARITHM else "counts"
 
 
+def _as_it_comes(matrix: Matrix, genes: list[str] | None, state: str) -> Expression:
+    """A matrix with the steps that its state still lacks."""
+    total, base = TOTAL if state == "counts" else None, math.e if state in ("counts", "normalised") else None
+    return Expression(matrix, genes, total, base)
+
+
+def _scale_of(matrix: Matrix, state: str) -> tuple[float | None, float]:
+    """The total that the cells were normalised to, if the first ones agree on it, and the base of their logarithm."""
+    for base in {"normalised": [math.e], "logged": [math.e, 2.0, 10.0]}.get(state, []):
+        block = next(_blocks(matrix[:200])).astype(np.float64)
+        block.data = base**block.data - 1 if state == "logged" else block.data
+        totals = block.sum(axis=1)
+        # Genes that were filtered out after normalising take a little from each total.
+        if len(totals := totals[totals > 0]) > 2 and np.allclose(totals, np.median(totals), rtol=0.02):
+            return float(f"{totals.max():.5g}"), base
+    return None, math.e
+
+
 def _noun(state: str) -> str:
     return "counts" if state == "counts" else f"{state} values"
 
@@ -168,16 +225,8 @@ def _by_rows(matrix: Any) -> Matrix:
 
 
 def _blocks(matrix: Any, progress: str | None = None) -> Iterator[sparse.csr_array]:
+    from tqdm import tqdm
+
     starts = range(0, matrix.shape[0], BLOCK)
     for start in tqdm(starts, progress, leave=False, delay=1, disable=None if progress else True):
         yield sparse.csr_array(matrix[start : start + BLOCK].astype(np.float32))
-
-
-def _logged_blocks(matrix: Matrix, state: str, progress: str | None = None) -> Iterator[sparse.csr_array]:
-    for block in _blocks(matrix, progress):
-        if state == "counts":
-            totals = block.sum(axis=1)
-            block.data *= np.repeat(TOTAL / np.where(totals > 0, totals, 1), np.diff(block.indptr))
-        if state in ("counts", "normalised"):
-            np.log1p(block.data, out=block.data)
-        yield block

@@ -11,7 +11,7 @@ Kind = Literal["table", "counts", "array"]
 
 
 @dataclass
-class Source:
+class DataSource:
     """A table alone, or a matrix with a table that describes its rows."""
 
     frame: pd.DataFrame

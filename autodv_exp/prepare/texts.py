@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp._utils.storage import cache_folder
+from autodv_exp.prepare import hub
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -69,9 +70,8 @@ def encode(texts: Sequence[str], encoder: str = MINILM) -> np.ndarray:
 
     keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
     with closing(_open_cache(encoder)) as cache:
-        found = {
-            text: cache.execute("SELECT vector FROM texts WHERE key = ?", [keys[text]]).fetchone() for text in keys
-        }
+        query = "SELECT vector FROM texts WHERE key = ?"
+        found = {text: cache.execute(query, [key]).fetchone() for text, key in keys.items()}
         vectors = {text: np.frombuffer(row[0], "<f4") for text, row in found.items() if row}
         if new := sorted(keys.keys() - vectors.keys(), key=lambda text: (-len(text), text)):  # like lengths pad least
             model = _load(encoder)
@@ -95,7 +95,8 @@ def _load(encoder: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(encoder, model_kwargs={"weights_only": True})
+        folder = hub.model_folder(encoder, download=True, needs=["modules.json"])
+        return SentenceTransformer(str(folder), model_kwargs={"weights_only": True})
     except (OSError, ValueError) as error:
         raise ValueError(
             f"could not load the sentence model {encoder}. Check the name and the connection, "
@@ -104,10 +105,8 @@ def _load(encoder: str) -> Any:
 
 
 def _open_cache(encoder: str) -> sqlite3.Connection:
-    """A model's cache; one in memory where none can be written. A folder's model is known by its files' stamps."""
-    stamps = sorted((str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in Path(encoder).rglob("*"))
-    name = hashlib.sha256(repr((encoder, stamps)).encode()).hexdigest()[:16]
-    path = cache_folder() / "texts" / f"v{FORMAT_VERSION}-{name}.sqlite"
+    """A model's cache; one in memory where none can be written."""
+    path = cache_folder() / "texts" / f"v{FORMAT_VERSION}-{hub.fingerprint(encoder)}.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         return _connect(path)

@@ -131,5 +131,5 @@ def test_stored_steps_pick_an_arrays_columns_by_name(tmp_path):
     table.iloc[:, ::-1].to_csv(tmp_path / "b.csv", index=False)
     stored = load(tmp_path / "a.csv", Choices(kind="array")).steps.to_arrays()
     np.testing.assert_array_equal(repeat(read(tmp_path / "b.csv", Reading()), Steps.from_arrays(stored)).X, X)
-    with pytest.raises(ValueError, match="format version 9; this release reads 1"):
-        Steps.from_arrays({"steps": stored["steps"].replace('"version": 1', '"version": 9')})
+    with pytest.raises(ValueError, match="format version 9; this release reads 1 to 2"):
+        Steps.from_arrays({"steps": stored["steps"].replace('"version": 2', '"version": 9')})

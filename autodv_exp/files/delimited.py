@@ -1,0 +1,239 @@
+"""Delimited text. The first rows show its separator and header; pyarrow parses it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from autodv_exp.files.grid import REMARK, from_grid
+from autodv_exp.files.header import HEAD_ROWS, Header, find_header
+from autodv_exp.files.limits import check_memory, text_size
+from autodv_exp.files.numbers import looks_numeric
+from autodv_exp.files.reading import Reading
+from autodv_exp.files.streams import encoding_of, open_bytes, open_text
+from autodv_exp.files.vectors import take_vectors
+from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.source import DataSource
+
+# On a tie, the earlier one: a comma or a space may well stand inside a cell. The last two line columns up.
+SEPARATORS = ("\t", ";", "|", ",", r"[ \t]{2,}|\t", r"[ \t]+", " ")
+LONGEST_ROW = 2**26  # bytes
+MOST_COLUMNS = 2_000_000
+BYTES_A_CELL = 40  # while reading, beside three copies of the text
+_PREAMBLE = re.compile(r'"?!\w|## ?\w|sep=.$')  # GEO's series matrices, VCF and its kin, a hint for Excel
+_GEO = "!series_matrix_table_begin"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str  # a character, or a pattern for runs of blanks
+    quote: str | None
+
+    @property
+    def delimiter(self) -> str:
+        """What stands between the cells of `lines`."""
+        return self.separator if len(self.separator) == 1 else "\t"
+
+    def lines(self, text: Iterable[str]) -> Iterable[str]:
+        """The lines, with a tab for each run of blanks that lines columns up."""
+        if len(self.separator) == 1:
+            return text
+        gap = re.compile(rf'("[^"]*")|{self.separator}')
+        return (gap.sub(lambda found: found[1] or "\t", line.strip()) + "\n" for line in text)
+
+    def rows(self, text: Iterable[str]) -> Iterator[list[str]]:
+        """The cells of each row."""
+        quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
+        return csv.reader(self.lines(text), delimiter=self.delimiter, quotechar=self.quote, quoting=quoting)
+
+
+def read_delimited(path: Path, reading: Reading) -> DataSource:
+    """A CSV, TSV or other delimited file, gzipped or not."""
+    quote = None if reading.quote == "none" else reading.quote or '"'
+    if quote and (len(quote) > 1 or not quote.isascii()):
+        raise ValueError("--quote takes one ASCII character, or none")
+    size = text_size(path)
+    with open_text(path, reading.encoding) as text:
+        preamble, lines = _first_lines(text)
+    if not "".join(lines).strip():
+        raise ValueError("the file is empty")
+    with _long_cells():
+        dialect = _find_dialect(lines, reading.separator, quote)
+        rows = dialect.rows(lines)
+        head: list[list[str]] = [[] for _ in preamble]
+        lines_above = list(range(len(preamble) + 1))
+        for row in islice(rows, HEAD_ROWS):
+            head.append(row)
+            lines_above.append(len(preamble) + rows.line_num)  # type: ignore[attr-defined]
+    width = _usual_width(head)[0]
+    if width > MOST_COLUMNS:
+        raise ValueError(f"the rows have {width:,} cells, and the limit is {MOST_COLUMNS:,}")
+    cells_a_byte = sum(map(len, head)) / sum(map(len, lines[: lines_above[-1] - len(preamble)]))
+    check_memory(size * (3 + BYTES_A_CELL * cells_a_byte))
+    header = find_header(head, width, reading.header)
+    if not any("".join(row).strip() for row in head[header.start :]) and len(head) < HEAD_ROWS:
+        raise ValueError("the file has column names, but no rows below them")
+
+    table = _parse(path, reading, dialect, header, skip=lines_above[header.start])
+    if reading.quote is None:
+        with _long_cells():
+            _refuse_swallowed_rows(table, dialect, header)
+    # 1,234 in a file of commas has a thousands mark, and 1.234 is in doubt only among semicolons.
+    source = from_grid(table, header, reading, doubtful={",": "", ";": ".,"}.get(dialect.separator, ","))
+    if any(line.startswith(_GEO) for line in preamble):
+        _add_geo_samples(source, preamble, reading.transpose)
+    return take_vectors(source, reading.part)
+
+
+def _first_lines(text: IO[str]) -> tuple[list[str], list[str]]:
+    """The lines above the table that only programs read, and enough of those below to hold its first rows."""
+    preamble: list[str] = []
+    lines: list[str] = []
+    size = quotes = rows = 0
+    while rows < HEAD_ROWS and size < LONGEST_ROW and (line := text.readline(LONGEST_ROW)):
+        if len(line) == LONGEST_ROW:
+            raise ValueError(f"a line is longer than the limit of {LONGEST_ROW // 2**20} MB")
+        if not lines and (_PREAMBLE.match(line) or (preamble and not line.strip())):
+            preamble.append(line)
+            continue
+        lines.append(line)
+        size, quotes = size + len(line), quotes + line.count('"')
+        rows += quotes % 2 == 0 or size > 2**20  # a quoted cell may span lines
+    return preamble, lines
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """Lifts the csv module's limit on a cell, which a document or a vector may pass."""
+    usual = csv.field_size_limit(2 * LONGEST_ROW)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual)
+
+
+def _find_dialect(lines: list[str], separator: str | None, quote: str | None) -> Dialect:
+    """The separator that gives the largest share of rows one length. Spaces count half, unless commas are decimal."""
+    sample = lines[: max(20, np.searchsorted(np.cumsum([len(line) for line in lines]), 2**20))]
+    whole = "".join(sample)
+
+    def regularity(separator: str) -> float:
+        blanks = len(separator) > 1
+        if ("  " if blanks else separator) not in whole and not (blanks and re.search(r"(?m)^ | $", whole)):
+            return (separator == ",") / 1000
+        rows = [row for row in islice(Dialect(separator, quote).rows(sample), HEAD_ROWS) if "".join(row).strip()]
+        width, count = _usual_width(rows)
+        if width == 1:
+            return (separator == ",") / 1000
+        if " " not in separator:
+            return count / len(rows)
+        decimals = [bool(re.fullmatch(r"-?\d+,\d+", cell)) for row in rows for cell in row[:50] if "," in cell]
+        return count / len(rows) / (1 if sum(decimals) > len(decimals) / 2 else 2)
+
+    choices = SEPARATORS if separator is None else SEPARATORS[-3:] if separator == " " else (separator,)
+    return Dialect(max(choices, key=regularity), quote)
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+    """The commonest number of cells in a row, the larger on a tie, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    return max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
+
+
+def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip: int) -> pa.Table:
+    """Every cell as text. A line of another length is a remark, which is noted, or else an error."""
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
+    raw: IO[bytes]
+    if len(dialect.separator) == 1:
+        raw, encoding = open_bytes(path), encoding_of(path, reading.encoding)
+    else:
+        with open_text(path, reading.encoding) as text:
+            raw, encoding = io.BytesIO("".join(dialect.lines(text)).encode()), "utf-8"
+    with raw:
+        table = pyarrow.csv.read_csv(
+            raw,
+            pyarrow.csv.ReadOptions(
+                column_names=header.names, skip_rows=skip, encoding=encoding, use_threads=False, block_size=LONGEST_ROW
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote or False,
+                newlines_in_values=True,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(header.names, pa.large_string())),
+        )
+    remarks = [row for row in ragged if row.text.replace(dialect.delimiter, "").strip()]
+    for bad in remarks:
+        if len(re.split(r"[\r\n]+", bad.text.strip())) > 1 and reading.quote is None:
+            raise _open_quote(bad.number, bad.text)
+        if not bad.text.startswith(("#", "!", '"!')) and not (bad.actual_columns == 1 and REMARK.fullmatch(bad.text)):
+            raise ValueError(
+                f"row {bad.number:,} has {bad.actual_columns:,} cells where the others have {len(header.names):,} "
+                f"({bad.text[:40]!r}). Is the file cut short, or is {dialect.delimiter!r} not its --separator?"
+            )
+    if remarks:
+        shown = listing((repr(row.text[:40]) for row in remarks), 3)
+        header.notes.append(f"Left out, lines that are not rows ({len(remarks):,}): {shown}")
+    return table
+
+
+def _refuse_swallowed_rows(table: pa.Table, dialect: Dialect, header: Header) -> None:
+    """A stray quote, as in "6 inch, makes one cell of all up to the next quote: a cell whose lines look like rows."""
+    cells = pa.chunked_array(chain.from_iterable(column.chunks for column in table.columns), pa.large_string())
+    broken = pc.or_(pc.match_substring(cells, "\n"), pc.match_substring(cells, "\r")).to_numpy()
+    rows = np.flatnonzero(broken.reshape(table.num_columns, -1).any(axis=0))
+    if not len(rows):
+        return
+    tops = (column[:HEAD_ROWS].combine_chunks() for column in table.columns[:50])
+    numeric = np.flatnonzero(looks_numeric(*tops).mean(axis=1) > 0.8).tolist()
+    for row, *values in zip(rows, *(column.to_pylist() for column in table.take(rows).columns), strict=True):
+        whole = dialect.delimiter.join(values)
+        lines = [line for line in re.split(r"[\r\n]+", whole) if line.strip()]
+        split = [line.split(dialect.delimiter) for line in lines[1:]]
+        alike = [parts for parts in split if len(parts) == table.num_columns]
+        if numeric:
+            alike = [parts for parts in alike if any(re.search(r"\d", parts[j]) for j in numeric[:1] + numeric[-1:])]
+        # Prose has a comma on many a line: where it is usual for rows to span lines, it takes more to stand out.
+        fewest = 1 if len(rows) <= max(2, len(table) / 20) or table.num_columns > 4 else 20
+        first_whole = lines and lines[0].count(dialect.delimiter) >= table.num_columns - 1
+        if first_whole and len(alike) >= max(fewest, 0.6 * len(split)):
+            raise _open_quote(header.start + row + 1, next(value for value in values if re.search(r"[\r\n]", value)))
+
+
+def _open_quote(row: int, text: str) -> ValueError:
+    return ValueError(
+        f"row {row:,} has a quote that takes in the lines below it ({text.strip().splitlines()[0][:40]!r}). "
+        """Close it, or give --quote none if quotes are plain text here, or --quote '"' if the cell is meant so"""
+    )
+
+
+def _add_geo_samples(source: DataSource, preamble: list[str], transposed: bool) -> None:
+    """What a GEO series matrix says of each sample, such as its title and tissue."""
+    if not transposed:
+        source.notes.append("Warning: the rows of a GEO series matrix are genes. To map the samples, add --transpose")
+        return
+    for key, *values in csv.reader(filter(str.strip, preamble), delimiter="\t"):
+        if len(values) == len(source.frame) and re.match(r"!Sample_(title|source_name|characteristics)", key):
+            name = key.removeprefix("!Sample_")
+            if "characteristics" in key and len(fields := {value.partition(": ")[0] for value in values}) == 1:
+                name, values = fields.pop(), [value.partition(": ")[2] for value in values]
+            if name not in source.frame:
+                source.frame = source.frame.assign(**{name: values})
+                source.annotations.append(name)
