@@ -4,7 +4,7 @@ import gzip
 import zipfile
 from pathlib import Path
 
-import psutil
+from autodv_exp._utils.memory import available_memory
 
 ANY_RATIO_UP_TO = 100_000_000  # bytes
 MOST_RATIO = 300  # tables of counts that are nearly all zero shrink about 100 times; one repeated byte, 1,000 times
@@ -12,7 +12,7 @@ MOST_RATIO = 300  # tables of counts that are nearly all zero shrink about 100 t
 
 def check_memory(need: float) -> None:
     """Refuses a file whose reading takes about `need` bytes, if fewer are free."""
-    if need > (free := psutil.virtual_memory().available):
+    if need > (free := available_memory()):
         raise ValueError(
             f"reading this needs about {need / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are free. "
             "Save a part of it, or save it as Parquet or a sparse matrix"
