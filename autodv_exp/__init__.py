@@ -1,19 +1,22 @@
 """Maps of high-dimensional data with nothing to tune."""
 
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from autodv_exp._utils import moved  # noqa: F401  (keeps the old names of modules importable)
 
 if TYPE_CHECKING:
+    from autodv_exp import tl
+    from autodv_exp.atlas import Atlas, explore, load
     from autodv_exp.estimator import AutoDV
 
-__all__ = ["AutoDV"]
+__all__ = ["Atlas", "AutoDV", "explore", "load", "tl"]
 
 
-def __getattr__(name: str) -> type:
-    """Imports the estimator on first use, so that importing the package costs nothing."""
-    if name == "AutoDV":
-        from autodv_exp.estimator import AutoDV
-
-        return AutoDV
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> Any:
+    """Imports each name on first use, so that importing the package costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "tl":
+        return import_module("autodv_exp.tl")
+    return getattr(import_module("autodv_exp.estimator" if name == "AutoDV" else "autodv_exp.atlas"), name)

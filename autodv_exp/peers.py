@@ -1,5 +1,6 @@
 """The one wrapper of UMAP, t-SNE, PaCMAP and PCA. Each is at its library's defaults unless told otherwise."""
 
+import random
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -45,6 +46,36 @@ DEFAULTS: dict[str, Callable[..., np.ndarray]] = {
     "openTSNE": partial(tsne, n_jobs=-1),
 }
 """The peers as a user would call them: with all cores, which UMAP uses only without a seed."""
+
+
+def umap_hdbscan(X: np.ndarray) -> np.ndarray:
+    """HDBSCAN's clusters of UMAP's map in five dimensions."""
+    from sklearn.cluster import HDBSCAN
+    from umap import UMAP
+
+    return HDBSCAN().fit_predict(UMAP(n_components=5, random_state=0).fit_transform(X))
+
+
+def leiden(X: np.ndarray) -> np.ndarray:
+    """Clusters as scanpy finds them: UMAP's weights on the 15-neighbour graph, and modularity at a resolution of 1."""
+    import igraph
+    from scipy import sparse
+    from sklearn.neighbors import NearestNeighbors
+    from umap.umap_ import fuzzy_simplicial_set
+
+    distances, indices = NearestNeighbors(n_neighbors=N_NEIGHBORS).fit(X).kneighbors(X)
+    weights = fuzzy_simplicial_set(X, N_NEIGHBORS, None, "euclidean", knn_indices=indices, knn_dists=distances)[0]
+    edges = sparse.triu(weights).tocoo()
+    graph = igraph.Graph(len(X), np.column_stack([edges.row, edges.col]))
+    igraph.set_random_number_generator(random.Random(0))
+    return np.array(graph.community_leiden("modularity", edges.data.tolist(), n_iterations=-1).membership)
+
+
+def evoc(X: np.ndarray) -> np.ndarray:
+    """EVoC's clusters."""
+    from evoc import EVoC
+
+    return EVoC(random_state=0).fit_predict(X)
 
 
 def tsne_with_new_rows(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "ablation", "gallery", "scale", "latency", "stages")
+PARTS = ("quality", "ablation", "gallery", "clusters", "scale", "latency", "stages")
 
 
 def main(argv: list[str]) -> int:
@@ -27,14 +27,15 @@ def main(argv: list[str]) -> int:
         metavar="DIR",
         help="a data folder with the publisher's 70,000 images in fashion-mnist/, if --data lacks them",
     )
+    parser.add_argument("--labelled", type=Path, metavar="DIR", help="for clusters: .npz files, each with X and labels")
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
-    for peer in ("umap", "pacmap", "openTSNE"):
+    for peer in ("umap", "pacmap", "openTSNE", *(("igraph", "evoc") if "clusters" in args.only else ())):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 
-    from autodv_exp.evaluation.benchmark import ablation, gallery, latency, quality, scale, stages
+    from autodv_exp.evaluation.benchmark import ablation, clusters, gallery, latency, quality, scale, stages
     from autodv_exp.plots.static import save
 
     known = [*scale.CASES, *latency.CASES]
@@ -44,6 +45,7 @@ def main(argv: list[str]) -> int:
     modules = {
         "quality": (quality, [args.data]),
         "ablation": (ablation, [args.data]),
+        "clusters": (clusters, [args.data, args.labelled]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
         "stages": (stages, []),

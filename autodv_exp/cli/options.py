@@ -6,16 +6,14 @@ import argparse
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
     from autodv_exp.prepare.features import Prepared
-    from autodv_exp.prepare.source import DataSource
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +37,10 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """FILE, its label, and how to read it."""
-    formats = "CSV, TSV (also gzipped), Parquet, xlsx, .npy, .npz, .h5ad, or a folder: 10x, images or .npy vectors"
+    formats = (
+        "a table (CSV, TSV, JSON Lines, Parquet, Arrow, xlsx), an array (.npy, .npz, .safetensors, .pt), "
+        "cells (.h5ad, 10x's .h5), or a folder: 10x, images, vectors or Parquet parts"
+    )
     parser.add_argument("file", type=Path, metavar="FILE", help=formats)
     parser.add_argument("--label", metavar="COLUMN", help="the column to colour by; it is no part of the map")
     group = parser.add_argument_group("reading")
@@ -53,7 +54,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--quote", metavar="CHARACTER", help='around cells that hold a separator: " (default) or none')
     group.add_argument("--missing", action="append", default=[], metavar="VALUE", help="stands for empty, as -999 may")
     group.add_argument("--text", metavar="COLUMN", help="map these texts; beside vectors, name the clusters from them")
-    group.add_argument("--transpose", action="store_true", help="each column is a point, as in genes x cells")
+    group.add_argument("--transpose", action=argparse.BooleanOptionalAction, help="each column is a point")
     group.add_argument("--annotations", type=Path, metavar="TABLE", help="labels and more for an array or a folder")
     group.add_argument("--encoder", metavar="MODEL", help="for images or texts: a Hugging Face model or its folder")
 
@@ -62,6 +63,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     """Which network draws the map, and in how many dimensions."""
     parser.add_argument("--dims", type=int, choices=[2, 3], default=2, help="dimensions of the map (default 2)")
     parser.add_argument("--model", type=Path, metavar="CHECKPOINT", help="from `fit`, in place of the shipped model")
+    parser.add_argument("--device", default="auto", help="cpu, cuda, cuda:N, or auto: a GPU for large data (default)")
 
 
 def _separator(text: str) -> str:
@@ -79,10 +81,6 @@ def _encoding(name: str) -> str:
     return name
 
 
-def _from_options(settings: Any, args: argparse.Namespace) -> Any:
-    return settings(**{field.name: getattr(args, field.name) for field in fields(settings)})
-
-
 @contextmanager
 def stoppable() -> Iterator[None]:
     """Lets Ctrl-C end the process at once, even inside compiled code. For work that writes no output."""
@@ -97,35 +95,39 @@ def stoppable() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def read_source(args: argparse.Namespace) -> DataSource:
-    """The rows of FILE, with any annotations."""
-    from autodv_exp.files import read
-    from autodv_exp.files.reading import Reading
+def input_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options on reading and columns, as `explore` takes them."""
+    from autodv_exp.files.inputs import OPTIONS
 
-    return read.load(args.file, _from_options(Reading, args), args.annotations)
+    return {name: getattr(args, name) for name in OPTIONS if hasattr(args, name)}
 
 
 @stoppable()
 def load(args: argparse.Namespace) -> Prepared:
     """FILE, ready to be mapped. Prints what was done to it."""
-    from autodv_exp.prepare.features import Choices, prepare
+    from autodv_exp.files.inputs import prepare_input
 
-    return announce(args.file, prepare(read_source(args), _from_options(Choices, args)))
-
-
-def announce(path: Path, prepared: Prepared) -> Prepared:
-    """Prints what was done to a file."""
-    say(f"{path}: {prepared.X.shape[0]:,} rows, {prepared.X.shape[1]:,} features")
-    for note in prepared.notes:
-        say(f"  {note}")
+    prepared = prepare_input(args.file, args.label, None, input_options(args)).prepared
+    announcer(args.file)(prepared.X.shape, prepared.notes)
     return prepared
+
+
+def announcer(path: Path) -> Callable[[tuple[int, int], Sequence[str]], None]:
+    """A function that prints what was done to a file."""
+
+    def announce(shape: tuple[int, int], notes: Sequence[str]) -> None:
+        say(f"{path}: {shape[0]:,} rows, {shape[1]:,} features")
+        for note in notes:
+            say(f"  {note}")
+
+    return announce
 
 
 def make_mapper(args: argparse.Namespace) -> AutoDV:
     """The estimator that the model options ask for."""
     from autodv_exp import AutoDV
 
-    return AutoDV(args.dims, verbose=True, **({"model": args.model} if args.model else {}))
+    return AutoDV(args.dims, model=args.model, device=args.device, verbose=True)
 
 
 @contextmanager

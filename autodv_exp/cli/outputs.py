@@ -11,20 +11,22 @@ from typing import TYPE_CHECKING
 from autodv_exp.cli.options import say
 
 if TYPE_CHECKING:
-    import numpy as np
+    import pandas as pd
 
-    from autodv_exp.prepare.features import Prepared
+    from autodv_exp.atlas import Atlas
 
-TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".npy", ".h5ad")
+TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+MAPS = (*TABLES, ".npy", ".h5ad")
 PICTURES = (".png", ".svg", ".pdf")
 
 
-def add_output_options(parser: argparse.ArgumentParser, word: str) -> None:
+def add_output_options(parser: argparse.ArgumentParser, word: str) -> argparse._ArgumentGroup:
     """The coordinates, the picture and the page."""
     group = parser.add_argument_group("output", f"Without -o, FILE_{word}.csv and FILE_{word}.html go beside FILE.")
-    group.add_argument("-o", "--output", type=Path, metavar="PATH", help=f"the coordinates: {' '.join(TABLES)}")
+    group.add_argument("-o", "--output", type=Path, metavar="PATH", help=f"the coordinates: {' '.join(MAPS)}")
     group.add_argument("--plot", type=Path, metavar="PATH", help=f"a picture: {' '.join(PICTURES)}")
     group.add_argument("--html", type=Path, metavar="PATH", help="a page to explore, which works offline")
+    return group
 
 
 def beside(file: Path, tail: str) -> Path:
@@ -40,7 +42,7 @@ def settle_outputs(args: argparse.Namespace, word: str) -> None:
     if args.output is None:
         args.output = beside(args.file, f"_{word}.h5ad" if from_h5ad else f"_{word}.csv")
         args.html = args.html or beside(args.file, f"_{word}.html")
-    check_ending("-o", args.output, TABLES)
+    check_ending("-o", args.output, MAPS)
     check_ending("--plot", args.plot, PICTURES)
     check_ending("--html", args.html, (".html", ".htm"))
     if args.output.suffix.lower() == ".h5ad" and not from_h5ad:
@@ -70,44 +72,32 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
         seen.add(target)
 
 
-def write_outputs(
-    args: argparse.Namespace,
-    prepared: Prepared,
-    Z: np.ndarray,
-    *,
-    reliability: np.ndarray | None = None,
-    scores: dict[str, float] | None = None,
-    beneath: np.ndarray | None = None,
-) -> None:
-    """Writes what was asked for, and says where. `beneath` is a fitted map to draw under the points."""
-    import pandas as pd
-
-    from autodv_exp.files.write import write_map
-
-    write_map(args.output, args.file, prepared, Z, reliability)
+def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
+    """Writes what was asked for, and says where."""
+    atlas.write(args.output)
     say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
-    from autodv_exp.plots.content import MapContent
-
-    results = pd.DataFrame({} if reliability is None else {"reliability": reliability})
-    content = MapContent(
-        Z,
-        prepared.frame,
-        results,
-        prepared.source.verbatim if prepared.source else {},
-        prepared.steps.label,
-        prepared.steps.identifiers,
-        fitted=None if beneath is None else MapContent(beneath),
-        title=args.file.resolve().name,
-        scores=scores or {},
-        notes=prepared.notes,
-    )
     if args.html:
-        from autodv_exp.plots.page import write_page
-
-        limits = write_page(args.html, content)
+        limits = atlas.page(args.html).limits
         say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
     if args.plot:
-        from autodv_exp.plots import static
-
-        static.save(static.picture(content), args.plot, dpi=300)
+        atlas.plot(args.plot)
         say(f"Picture: {args.plot}")
+
+
+def write_clusters(args: argparse.Namespace, atlas: Atlas) -> None:
+    """Writes the tables of clusters and markers that were asked for."""
+    import pandas as pd
+
+    from autodv_exp.files.write import write_table
+
+    if args.clusters:
+        write_table(args.clusters, pd.concat(atlas.levels, names=["level"]).reset_index(level=0))
+        say(f"Clusters: {args.clusters}")
+    if args.markers:
+        write_table(args.markers, atlas.markers)
+        say(f"Markers: {args.markers}")
+
+
+def say_count(name: str, flags: pd.Series, meaning: str) -> None:
+    """Prints how many rows are flagged, in line with the scores."""
+    say(f"  {name:<20} {flags.sum():>7,}  {meaning}")

@@ -4,23 +4,31 @@ Each measure is a mean over `sample` rows, whose neighbours are sought exactly, 
 `metric` is that of the data, as scikit-learn names it. `k` shrinks to what a small data set allows.
 """
 
-import numpy as np
-from sklearn.metrics import pairwise_distances
-from sklearn.neighbors import NearestNeighbors
-from sklearn.utils import gen_batches
+from collections.abc import Iterator
 
+import numpy as np
+from scipy.spatial import KDTree
+
+from autodv_exp.metrics.distances import distances_from
 from autodv_exp.metrics.sampling import SAMPLE, Matrix, count_rows, sample_rows
 
 DOTS_ACROSS = 100
 DISTANCES_AT_ONCE = 2**23
+WIDEST_TREE = 8
 
 
 def nearest(X: Matrix, k: int, rows: np.ndarray, metric: str = "euclidean") -> np.ndarray:
     """For each of `rows`, the k other rows that are nearest, in order."""
     k = min(k, X.shape[0] - 1)
-    found = NearestNeighbors(n_neighbors=k + 1, metric=metric).fit(X).kneighbors(X[rows], return_distance=False)
-    itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")  # among copies, a row need not come first
-    return np.take_along_axis(found, itself_last[:, :k], axis=1)
+    if metric == "euclidean" and isinstance(X, np.ndarray) and X.shape[1] <= WIDEST_TREE:
+        found = KDTree(X).query(X[rows], range(1, k + 2))[1]
+        itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")  # among copies, it need not come first
+        return np.take_along_axis(found, itself_last[:, :k], axis=1)
+    found = np.empty((len(rows), k), np.intp)
+    for at, to_all in enumerate(_to_others(X, rows, metric)):
+        near = np.flatnonzero(to_all <= np.partition(to_all, k - 1)[k - 1])
+        found[at] = near[np.argsort(to_all[near], kind="stable")[:k]]
+    return found
 
 
 def point_recall(
@@ -66,6 +74,15 @@ def continuity(X: Matrix, Z: np.ndarray, k: int = 10, sample: int | None = SAMPL
     return _rank_score(X, metric, Z, "euclidean", k, count_rows(X, Z, at_least=3), sample)
 
 
+def _to_others(X: Matrix, rows: np.ndarray, metric: str) -> Iterator[np.ndarray]:
+    """For each of `rows`, its distances to all rows, with that to itself as infinite."""
+    measure, step = distances_from(X, metric), max(16, DISTANCES_AT_ONCE // X.shape[0])
+    for batch in np.split(rows, range(step, len(rows), step)):
+        distances = measure(batch)
+        distances[np.arange(len(batch)), batch] = np.inf
+        yield from distances
+
+
 def _shared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     both = np.sort(np.hstack([a, b]), axis=1)
     return (both[:, 1:] == both[:, :-1]).sum(axis=1) / a.shape[1]
@@ -78,12 +95,10 @@ def _rank_score(
     rows = sample_rows(n_rows, sample)
     near = nearest(near_in, k, rows, near_metric)
     penalty = 0
-    for batch in gen_batches(len(rows), max(1, DISTANCES_AT_ONCE // n_rows)):
-        distances = np.array(pairwise_distances(ranked_in[rows[batch]], ranked_in, metric=rank_metric), np.float64)
-        distances[np.arange(len(distances)), rows[batch]] = np.inf
-        for to_all, neighbours in zip(distances, near[batch], strict=True):
-            ordered, theirs = np.sort(to_all), to_all[neighbours]
-            # Ties take their middle rank, or a map collapsed to one point would be perfectly continuous.
-            ranks = (np.searchsorted(ordered, theirs, "left") + np.searchsorted(ordered, theirs, "right") + 1) / 2
-            penalty += np.maximum(ranks - k, 0).sum()
+    for to_all, neighbours in zip(_to_others(ranked_in, rows, rank_metric), near, strict=True):
+        theirs = to_all[neighbours]
+        ordered = np.sort(to_all[to_all <= theirs.max()])
+        # Ties take their middle rank, or a map collapsed to one point would be perfectly continuous.
+        ranks = (np.searchsorted(ordered, theirs, "left") + np.searchsorted(ordered, theirs, "right") + 1) / 2
+        penalty += np.maximum(ranks - k, 0).sum()
     return float(1 - 2 * penalty / (len(rows) * k * (2 * n_rows - 3 * k - 1)))

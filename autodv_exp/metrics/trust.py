@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
+from scipy.special import entr
 
-from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.distances import rank_correlation
+from autodv_exp.metrics.kmeans import k_means
 from autodv_exp.metrics.neighbours import nearest, recall, trustworthiness
 from autodv_exp.metrics.sampling import Matrix, sample_rows
 
@@ -18,6 +19,11 @@ MEANINGS = {
     "Trustworthiness": "1 if neighbours on the map are neighbours in the data; 0.5 is chance",
     "Distance correlation": "1 if far and near keep their order; 0 is chance",
     "NMI": "1 if the map's clusters are the label's classes; 0 is chance",
+    "Distance moved": "median move of a row from its place on the earlier map, as a share of its radius",
+    "Batch mixing before": "1 if batches mix among neighbours as they would by chance; 0 if not at all",
+    "Batch mixing after": "the same, after the correction",
+    "Label agreement before": "share of each row's neighbours that have its label",
+    "Label agreement after": "the same, after the correction; a large fall means that classes were merged",
 }
 
 
@@ -37,8 +43,17 @@ def score_map(X: Matrix, Z: np.ndarray, labels: Any = None) -> dict[str, float]:
         rows = np.flatnonzero(codes >= 0)
         rows = rows[sample_rows(len(rows), 20_000)]
         if 1 < len(np.unique(codes[rows])) <= min(len(rows) / 2, 500):
-            scores["NMI"] = nmi(Z[rows], codes[rows])
+            scores["NMI"] = _nmi(Z[rows].astype(np.float64), np.unique(codes[rows], return_inverse=True)[1])
     return scores
+
+
+def _nmi(Z: np.ndarray, codes: np.ndarray) -> float:
+    """The measure of `clustering.nmi`, without scikit-learn, and with fewer starts where each takes long."""
+    rng, count = np.random.default_rng(0), codes.max() + 1
+    starts = int(np.clip(10**6 // (len(Z) * count), 1, 10))
+    found = min((k_means(Z, count, rng) for _ in range(starts)), key=lambda run: run[2])[1]
+    first, second, both = (entr(np.bincount(values) / len(Z)).sum() for values in (codes, found, codes * count + found))
+    return float(2 * (first + second - both) / (first + second))
 
 
 def reliability(X: Matrix, Z: np.ndarray, neighbours: np.ndarray | None = None) -> np.ndarray:

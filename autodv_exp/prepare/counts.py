@@ -78,7 +78,7 @@ class CountsRecipe:
 
         matrix = _by_rows(matrix)
         state, (n_cells, n_genes) = state_of(matrix), matrix.shape
-        cells = _as_it_comes(matrix, None, state)
+        cells = as_it_comes(matrix, None, state)
         sums, squares = np.zeros(n_genes), np.zeros(n_genes)
         for block in cells.blocks(progress="Variable genes" if verbose else None):
             sums += np.bincount(block.indices, block.data, n_genes)
@@ -123,7 +123,7 @@ class CountsRecipe:
                 f"the map was made from cells normalised to {self.total:,.0f} and logged to base {self.base:.3g}, "
                 f"but these to {total:,.0f} and base {base:.3g}. Give their raw counts"
             )
-        return _as_it_comes(matrix, names, self.state)
+        return as_it_comes(matrix, names, self.state)
 
     def project(self, cells: Expression) -> np.ndarray:
         """The principal components of what `expression` gave."""
@@ -191,7 +191,7 @@ def state_of(matrix: Matrix) -> str:
     return "logged" if high <= LARGEST_LOGARITHM else "counts"
 
 
-def _as_it_comes(matrix: Matrix, genes: list[str] | None, state: str) -> Expression:
+def as_it_comes(matrix: Matrix, genes: list[str] | None, state: str) -> Expression:
     """A matrix with the steps that its state still lacks."""
     total, base = TOTAL if state == "counts" else None, math.e if state in ("counts", "normalised") else None
     return Expression(matrix, genes, total, base)

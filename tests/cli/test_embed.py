@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import anndata
@@ -13,6 +15,7 @@ from sklearn.datasets import make_blobs
 from autodv_exp.cli.main import main
 
 BLOBS, GROUPS = make_blobs(300, 10, centers=3, random_state=0)
+FOUND = ["cluster", "cluster_name", "cluster_coarse", "cluster_fine", "near_copy_of", "outlier", "suggested_label"]
 TABLE = pd.DataFrame(BLOBS).add_prefix("m")
 
 
@@ -33,9 +36,29 @@ def test_a_file_alone_gives_coordinates_and_a_page_beside_it_and_a_report(capsys
     for name in ("blobs.v2_autodv.csv", "blobs.v2_autodv.html"):
         assert name in said
         assert Path("data", name).exists()
-    assert list(pd.read_csv("data/blobs.v2_autodv.csv")) == ["target", "x", "y", "reliability"]
+    assert list(pd.read_csv("data/blobs.v2_autodv.csv")) == ["target", "x", "y", "reliability", *FOUND]
     assert all(score in said for score in ("Neighbour recall", "Trustworthiness", "Distance correlation"))
     assert "NMI 1.00" in " ".join(said.split())
+
+
+def test_the_clusters_and_their_markers_are_listed_and_written(capsys):
+    TABLE.to_csv("t.csv", index=False)
+    assert embed("t.csv -o map.csv --clusters clusters.csv --markers markers.xlsx") == 0
+    rows, clusters, markers = pd.read_csv("map.csv"), pd.read_csv("clusters.csv"), pd.read_excel("markers.xlsx")
+    default = clusters[clusters["level"] == "cluster"]
+    assert dict(zip(default["name"], default["size"], strict=True)) == rows["cluster_name"].value_counts().to_dict()
+    said = capsys.readouterr().out
+    assert all(name in said for name in default["name"])
+    assert set(markers["feature"]) <= set(TABLE)
+    assert embed("t.csv -o bare.csv --no-clusters") == 0
+    pd.testing.assert_frame_equal(pd.read_csv("bare.csv"), rows.drop(columns=FOUND[:4]))
+
+
+def test_a_table_is_mapped_without_the_libraries_that_are_slow_to_import():
+    TABLE.assign(target=GROUPS).to_csv("t.csv", index=False)
+    slow = {"sklearn", "matplotlib", "anndata", "torch"}
+    code = f"import sys, autodv_exp.cli.main as m; m.main(['embed', 't.csv']); print({slow} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1] == "set()"
 
 
 def test_identifiers_stay_out_of_the_map_and_appear_in_the_output(capsys):
@@ -62,7 +85,7 @@ def test_counts_are_normalised_once_and_logged_values_not_again(capsys):
         assert steps in said
         copy = anndata.read_h5ad(f"{name}_autodv.h5ad")
         np.testing.assert_array_equal(copy.X.toarray(), matrix)
-        assert (set(copy.obsm), list(copy.obs)) == ({"X_old", "X_autodv"}, ["autodv_reliability"])
+        assert (set(copy.obsm), copy.obs.columns[0]) == ({"X_old", "X_autodv", "X_pca"}, "autodv_reliability")
         assert Path(f"{name}.h5ad").read_bytes() == before
         maps.append(pdist(copy.obsm["X_autodv"]))
     assert spearmanr(*maps).statistic >= 0.98
@@ -72,7 +95,7 @@ def test_a_label_called_y_with_gaps_stays_apart_from_the_three_coordinates():
     TABLE.assign(y=pd.array([None, *GROUPS[1:]], dtype="Int64")).to_csv("t.csv", index=False)
     assert embed("t.csv --label Y --dims 3 -o out/map.parquet --plot out/map.svg") == 0
     result = pd.read_parquet("out/map.parquet")
-    assert list(result) == ["y_input", "x", "y", "z", "reliability"]
+    assert list(result)[:5] == ["y_input", "x", "y", "z", "reliability"]
     assert list(result["y_input"]) == [None, *map(str, GROUPS[1:])]
     assert sorted(path.name for path in Path("out").iterdir()) == ["map.parquet", "map.svg"]
 
@@ -136,6 +159,12 @@ def test_a_broken_file_gets_one_line_and_leaves_nothing(capsys, name, damage):
         ("t.csv --plot map.bmp", ".png or .svg or .pdf"),
         ("t.csv -o map.h5ad", "copy of an .h5ad input"),
         ("t.csv --label species", "The columns are: m0, m1"),
+        ("t.csv --clusters c.npy", ".parquet or .xlsx"),
+        ("t.csv --markers m.csv --no-clusters", "--no-clusters leaves out"),
+        ("t.csv --batch donor", "no column 'donor'"),
+        ("t.csv --batch m0", "has 300 in 300 rows"),
+        ("t.csv --align t.csv", "is not an AutoDV map"),
+        ("t.csv --device tpu", "device must be"),
         ("absent.csv", "absent.csv: No such file"),
     ],
 )
