@@ -1,6 +1,8 @@
 """The network behind a `model` argument, and the device behind a `device` argument."""
 
+import ctypes
 import importlib.util
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -57,7 +59,7 @@ def on_device(work: Callable[[str], Result], device: str, rows: int) -> Result:
 
 def choose_device(device: str, rows: int) -> str:
     if device == "auto":
-        worth_asking = rows >= GPU_FROM_ROWS and importlib.util.find_spec("torch")
+        worth_asking = rows >= GPU_FROM_ROWS and importlib.util.find_spec("torch") and _has_gpu_driver()
         return "cuda" if worth_asking and _torch("A GPU").cuda.is_available() else "cpu"
     if device != "cpu" and device.split(":")[0] != "cuda":
         raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {device!r}.")
@@ -72,6 +74,15 @@ def backend_for(device: str) -> Backend:
     from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
     return TorchBackend(device)
+
+
+def _has_gpu_driver() -> bool:
+    """Spares a machine with no GPU the seconds that importing torch takes. /dev/kfd is AMD's."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return Path("/dev/kfd").exists()
+    return True
 
 
 def _torch(needed_for: str) -> ModuleType:

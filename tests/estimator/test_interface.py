@@ -118,6 +118,7 @@ def test_only_auto_leaves_a_gpu_whose_memory_runs_out(device, blobs, monkeypatch
         raise torch.OutOfMemoryError("CUDA out of memory.")
 
     monkeypatch.setattr(models, "GPU_FROM_ROWS", 100)
+    monkeypatch.setattr(models, "_has_gpu_driver", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(TorchBackend, "put", full)
     with pytest.warns(UserWarning, match="on the CPU") if device == "auto" else pytest.raises(torch.OutOfMemoryError):

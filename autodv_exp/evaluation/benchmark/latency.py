@@ -20,8 +20,10 @@ CASES = {
     "first-map": "First map of 1,000 rows after an install, from process start",
     "command": "`autodv embed`, 1,000 rows x 50",
     "wide-table": "`autodv embed`, 50 rows x 10,000",
+    "clusters": "`autodv embed`, 100,000 rows x 50",
     "one-row": "`transform` of one row, on a map of 200,000 x 50",
 }
+TABLES = {"command": (1000, 50), "wide-table": (50, 10_000), "clusters": (100_000, 50)}
 REPEATS = 3
 FITTED_ROWS = 200_000
 
@@ -35,7 +37,7 @@ def run(cases: Collection[str] = CASES, fast_peers: bool = False) -> pd.DataFram
             elif case == "one-row":
                 measured = _one_row()
             else:
-                measured = _command(Path(name), mixture(1000)[0] if case == "command" else mixture(50, 10_000)[0])
+                measured = _command(Path(name), mixture(*TABLES[case])[0], both=case != "wide-table")
             results += [(CASES[case], *line) for line in measured]
     return pd.DataFrame(results, columns=["work", "method", "seconds"])
 
@@ -55,10 +57,13 @@ def _first_maps(folder: Path, methods: Collection[str]) -> Iterator[tuple[str, f
         yield method, _seconds(folder, "-c", script, NUMBA_CACHE_DIR=str(folder / method))
 
 
-def _command(folder: Path, X: np.ndarray) -> Iterator[tuple[str, float]]:
-    pd.DataFrame(X).add_prefix("column").to_csv(folder / "table.csv", index=False)
-    runs = [_seconds(folder, "-m", "autodv_exp", "embed", "table.csv", "-o", f"{n}.csv") for n in range(REPEATS + 1)]
-    yield "AutoDV", median(runs[1:])
+def _command(folder: Path, X: np.ndarray, both: bool) -> Iterator[tuple[str, float]]:
+    """With its default outputs, after one run that compiles what it needs. If `both`, also without the clusters."""
+    pd.DataFrame(X).add_prefix("column").to_csv(folder / "table.csv", index=False, float_format="%.6g")
+    command = "-m", "autodv_exp", "embed", "table.csv"
+    _seconds(folder, *command)
+    for method, flags in [("AutoDV", ()), ("AutoDV, --no-clusters", ("--no-clusters",))][: 1 + both]:
+        yield method, median(_seconds(folder, *command, *flags) for _ in range(REPEATS if len(X) < 10_000 else 1))
 
 
 def _one_row() -> Iterator[tuple[str, float]]:

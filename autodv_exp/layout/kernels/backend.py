@@ -21,7 +21,7 @@ class Backend:
 
     def search(self, queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
         """Each query's k nearest rows and their squared distances, nearest first. Approximate among many rows."""
-        return neighbours.index_of(rows).search(queries, k)
+        return neighbours.search(queries, rows, k)
 
     def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
         return self.search(queries, rows, k)[0]

@@ -51,10 +51,10 @@ class ExactIndex:
 class CellIndex:
     """Compares a query with the rows of the few k-means cells nearest to it. `effort` multiplies their number."""
 
-    def __init__(self, rows: np.ndarray, effort: int = 1) -> None:
+    def __init__(self, rows: np.ndarray, effort: float = 1) -> None:
         self.rows = np.ascontiguousarray(rows, np.float32)
         self.centres = ExactIndex(cell_centres(self.rows, lambda a, b, k: ExactIndex(b).search(a, k)))
-        self.probes = min(effort * probes_for(len(rows)), len(self.centres.rows))
+        self.probes = min(round(effort * probes_for(len(rows))), len(self.centres.rows))
         self.probed = self.centres.search(self.rows, probes_for(len(rows)))[0]
         self.members = _grouped(self.probed[:, 0], len(self.centres.rows))
 
@@ -73,11 +73,22 @@ class CellIndex:
         with serial_blas():
             for asked in probed.T:  # a query asks one cell at a time, so no two threads write to its list
                 in_parallel(scan, cells, max(8, cells * 1024 // max(1, len(queries))), _grouped(asked, cells))
-        found, squares = selection.unpack(keys)
+        found, squares = np.empty(keys.shape, np.int32), np.empty(keys.shape, np.float32)
+
+        def unpack(start: int, stop: int) -> None:
+            found[start:stop], squares[start:stop] = selection.unpack(keys[start:stop])
+
+        in_parallel(unpack, len(keys), 8192)
         short = np.flatnonzero(squares[:, -1] == selection.FAR)
         if short.size:
             found[short], squares[short] = ExactIndex(self.rows).search(queries[short], k)
         return found, squares
+
+
+def search(queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
+    """For one use. Very many queries among a few thousand rows, as for their nearest landmarks, get a coarse index."""
+    coarse = 2 * TILE <= len(rows) <= EXACT_ROWS < len(queries) // 2
+    return (CellIndex(rows, effort=0.25) if coarse else index_of(rows)).search(queries, k)
 
 
 def without_self(found: np.ndarray, squares: np.ndarray, selves: np.ndarray) -> Found:
@@ -105,7 +116,7 @@ def cell_centres(rows: np.ndarray, exact: Callable[[np.ndarray, np.ndarray, int]
 
 
 def _cells_for(rows: int) -> int:
-    return int(2 * np.sqrt(rows))
+    return int(min(2 * np.sqrt(rows), rows / 64 + 1))
 
 
 def _grouped(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -13,8 +13,9 @@ from autodv_exp.layout.kernels.tree import LEAF_POINTS, depth_of, summarise
 EXACT_POINTS = 1024  # up to here, all pairs take no longer than the tree
 OPENING = 0.6  # a node acts as one mass if its squared diagonal is under this share of its squared distance
 BEAM = 8  # outside two and three dimensions, so many nodes of each level are opened
-LISTED = 512  # sources summed at a time
-LANES = 32  # their number is padded to a multiple of this, with sources of no mass
+LISTED = 1024  # sources summed at a time
+RUN = 8  # leaves that follow each other in the tree are listed together, up to so many
+LANES = 64  # the number of sources is padded to a multiple of this, with sources of no mass
 ZERO, ONE = np.float32(0), np.float32(1)
 
 
@@ -33,15 +34,15 @@ def repulsion(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     tree, depth, sums = summarise(Z, order), depth_of(n), np.empty((dims + 1, n), np.float32)
 
     def walk(start: int, stop: int) -> None:
-        sources = np.ones((dims + 3, LISTED + 2 * LEAF_POINTS + BEAM * depth), np.float32)
-        of_leaf = np.empty((dims + 1, LEAF_POINTS), np.float32)
-        arguments = *tree, depth, order.view(np.uint32), sums, sources, of_leaf
+        sources = np.empty((dims + 3, (1 << depth) + LISTED + RUN * LEAF_POINTS + LANES), np.float32)
+        scratch = sources, np.empty((dims + 1, LEAF_POINTS), np.float32), np.empty((3, (1 << depth) + 2), np.uint32)
+        arguments = *tree, depth, order.view(np.uint32), sums, *scratch
         if dims in (2, 3):
             _barnes_hut(*arguments, start, stop)
         else:
-            _beam(*arguments, np.empty((2, 2 * BEAM), np.int64), np.empty(2 * BEAM, np.float32), start, stop)
+            _beam(*arguments, np.empty(2 * BEAM, np.float32), start, stop)
 
-    in_parallel(walk, 1 << depth, max(32, 1 << depth >> 8))
+    in_parallel(walk, 1 << depth, max(32, 1 << depth >> 7))
     return sums[:dims], sums[dims]
 
 
@@ -107,10 +108,12 @@ def _list_points(points: np.ndarray, start: int, stop: int, sources: np.ndarray,
 
 
 @kernel
-def _padded(masses: np.ndarray, count: int) -> int:
+def _padded(sources: np.ndarray, dims: int, count: int) -> int:
     whole = (count + LANES - 1) // LANES * LANES
-    for j in range(count, whole):
-        masses[j] = ZERO
+    for j in range(np.uint64(count), np.uint64(whole)):
+        for d in range(dims + 1):
+            sources[d, j] = ZERO
+        sources[dims + 1, j] = ONE
     return whole
 
 
@@ -124,36 +127,49 @@ def _barnes_hut(
     sums: np.ndarray,
     sources: np.ndarray,
     of_leaf: np.ndarray,
+    nodes: np.ndarray,
     start: int,
     stop: int,
 ) -> None:
-    (dims, n), leaves = points.shape, 1 << depth
+    """Goes down a level at a time, with no branch on whether a node is far: it would be mispredicted half the time."""
+    (dims, n), leaves, last_axis = points.shape, 1 << depth, np.uint64(len(points) - 1)
+    tested, opens, closed = nodes[0], nodes[1], nodes[2]
     for place in range(start, stop):
-        leaf, first, last = np.uint64(leaves + place), place * n >> depth, (place + 1) * n >> depth
+        leaf, first, last = leaves + place, place * n >> depth, (place + 1) * n >> depth
+        left, bottom, front = boxes[leaf, 1, 0], boxes[leaf, 1, 1], boxes[leaf, 1, last_axis]
+        right, top, back = boxes[leaf, 2, 0], boxes[leaf, 2, 1], boxes[leaf, 2, last_axis]
+        listed, opened, opens[0] = np.uint64(0), np.uint64(1), 0
+        for level in range(depth + 1):
+            children = np.uint64(2 * opened if level else 1)
+            for c in range(children):
+                node = np.uint64(2 * opens[c >> 1] + (c & 1) if level else 1)
+                x, y, z = boxes[node, 0, 0], boxes[node, 0, 1], boxes[node, 0, last_axis]
+                dx, dy = x - min(max(x, left), right), y - min(max(y, bottom), top)
+                dz = z - min(max(z, front), back) if dims == 3 else ZERO
+                tested[c] = 2 * node + (sizes[node, 1] < np.float32(OPENING) * (ONE + dx * dx + dy * dy + dz * dz))
+            opened = np.uint64(0)
+            for c in range(children):
+                child, far = tested[c] >> 1, np.uint64(tested[c] & 1)
+                closed[listed] = opens[opened] = child
+                listed, opened = listed + far, opened + np.uint64(1) - far
+        for d in range(dims):
+            for c in range(listed):
+                sources[d, c] = boxes[closed[c], 0, d]
+        for c in range(listed):
+            sources[dims, c] = sizes[closed[c], 0]
+
         of_leaf[:] = ZERO
-        count, node = np.int64(0), 1
-        while node:
-            at, distance = np.uint64(node), ONE
-            for d in range(3 if dims == 3 else 2):
-                outside = max(max(boxes[leaf, 1, d] - boxes[at, 0, d], boxes[at, 0, d] - boxes[leaf, 2, d]), ZERO)
-                distance += outside * outside
-            if sizes[at, 1] < np.float32(OPENING) * distance:
-                for d in range(3 if dims == 3 else 2):
-                    sources[d, np.uint64(count)] = boxes[at, 0, d]
-                sources[dims, np.uint64(count)] = sizes[at, 0]
-                count += 1
-            elif node >= leaves:
-                other = node - leaves
-                count = _list_points(points, other * n >> depth, (other + 1) * n >> depth, sources, count)
-            else:
-                node *= 2
+        count, run = np.int64(listed), 0
+        for c in range(np.int64(opened)):
+            run += 1
+            if run < RUN and c + 1 < opened and opens[c + 1] == opens[c] + 1:
                 continue
-            while node & 1:  # on to the next node that is not below this one
-                node >>= 1
-            node += node > 0
-            if count >= LISTED or not node:
-                _add_in_space(points, first, last, sources, _padded(sources[dims], count), of_leaf)
+            end = opens[c] + 1 - leaves
+            count, run = _list_points(points, (end - run) * n >> depth, end * n >> depth, sources, count), 0
+            if count >= LISTED:
+                _add_in_space(points, first, last, sources, _padded(sources, dims, count), of_leaf)
                 count = np.int64(0)
+        _add_in_space(points, first, last, sources, _padded(sources, dims, count), of_leaf)
         for d in range(dims + 1):
             for i in range(last - first):
                 sums[d, order[first + i]] = of_leaf[d, i]
@@ -187,7 +203,7 @@ def _beam(
         for level in range(1, depth + 1):
             children, opened = 2 * opened, 0
             for c in range(children):
-                nodes[1, c] = node = 2 * nodes[0, c >> 1] + (c & 1)
+                nodes[1, c] = node = 2 * np.int64(nodes[0, c >> 1]) + (c & 1)
                 distance = ONE + sizes[leaf, 2]
                 for d in range(dims):
                     distance += (boxes[node, 0, d] - boxes[leaf, 0, d]) * (boxes[node, 0, d] - boxes[leaf, 0, d])
@@ -207,7 +223,7 @@ def _beam(
         for c in range(opened):
             other = nodes[0, c] - (1 << depth)
             count = _list_points(points, other * n >> depth, (other + 1) * n >> depth, sources, count)
-        _add(points, first, last, sources, _padded(sources[dims], count), of_leaf)
+        _add(points, first, last, sources, _padded(sources, dims, count), of_leaf)
         for d in range(dims + 1):
             for i in range(last - first):
                 sums[d, order[first + i]] = of_leaf[d, i]

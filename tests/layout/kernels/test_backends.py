@@ -54,13 +54,19 @@ def test_the_search_finds_the_neighbours_however_tight_the_clusters(backend, spr
     assert (found == true.argsort()[:, :13]).mean() > (0.995 if exact_rows > 5000 else 0.9)
 
 
+def test_very_many_queries_find_nearly_all_of_their_nearest_landmarks():
+    X = clusters(36_000, 6)
+    found, true = CPU.nearest(X[3000:], X[:3000], 8)[:300], cdist(X[3000:3300], X[:3000]).argsort()[:, :8]
+    assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.9
+
+
 @BOTH
 def test_the_index_fills_lists_that_its_cells_cannot(backend, monkeypatch):
     for module in (neighbours, torch_backend):
         monkeypatch.setattr(module, "EXACT_ROWS", 100)
     monkeypatch.setattr(neighbours, "CANDIDATES", 1)
-    X = clusters(400)
-    np.testing.assert_array_equal(np.sort(backend.search(X[:5], X, 400)[0]), np.tile(np.arange(400), (5, 1)))
+    X = clusters(700)
+    np.testing.assert_array_equal(np.sort(backend.search(X[:5], X, 700)[0]), np.tile(np.arange(700), (5, 1)))
 
 
 @pytest.mark.parametrize(
