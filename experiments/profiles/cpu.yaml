@@ -6,7 +6,7 @@ model:
   shared_scale: true
   target_scale: 2.5
 data:
-  teacher: {trials: 10, tsne_iterations: 300, umap_epochs: 200, exact_tsne: true}
+  teacher: {trials: 10, tsne_iterations: 300, umap_epochs: 100, exact_tsne: true}
   encoding: {size: 16, sign: l2, neighbours: 15, bandwidths: [0.3], shared_bandwidth: 1.0}
   node_budget: 450
 trainer:

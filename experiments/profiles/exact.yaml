@@ -2,7 +2,7 @@
 model:
   architecture: {gin_width: 16, layers: 2, feedforward: 128}
 data:
-  teacher: {trials: 10, tsne_iterations: 300, umap_epochs: 200, exact_tsne: true}
+  teacher: {trials: 10, tsne_iterations: 300, umap_epochs: 100, exact_tsne: true}
   encoding: {size: 32}
   node_budget: 450
 trainer:
