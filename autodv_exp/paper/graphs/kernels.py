@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
+
+from autodv_exp._utils.memory import available_memory
 
 SMALLEST_EXPONENT = -60.0  # lower weights add nothing, and their subnormal products are slow
 SMALLEST_SCALE = 0.1  # of the rows' mean scale; a row among many copies has none of its own
@@ -54,7 +55,7 @@ def gaussian_graph(distances: np.ndarray, bandwidth: float) -> np.ndarray:
 
 def require_memory(n_rows: int, bytes_a_pair: float, way_out: str) -> None:
     """Refuses work on all pairs of rows that the free memory cannot hold."""
-    needed, free = bytes_a_pair * n_rows**2, psutil.virtual_memory().available
+    needed, free = bytes_a_pair * n_rows**2, available_memory()
     if needed > free:
         raise MemoryError(
             f"A graph of {n_rows:,} rows needs {needed / 1e9:,.1f} GB, and {free / 1e9:.1f} GB are free. {way_out}"
