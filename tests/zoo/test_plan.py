@@ -9,12 +9,14 @@ import yaml
 
 import zoo
 from autodv_exp.cli.main import main
+from autodv_exp.evaluation.benchmark import gallery, quality
 from autodv_exp.evaluation.studies import runner
 from autodv_exp.evaluation.studies.plan import describe_studies
 from autodv_exp.paper.data.module import TaughtSubsets
 from autodv_exp.paper.data.subsets import Split
 from autodv_exp.prepare import hub, images
-from autodv_exp.runner.config import EXPERIMENTS
+from autodv_exp.pretraining.prior import KINDS
+from autodv_exp.runner.config import EXPERIMENTS, layered
 from zoo.plan import Plan
 
 PIXELS = np.random.default_rng(0).integers(256, size=(2000, 2, 2), dtype=np.uint8)
@@ -79,8 +81,9 @@ def test_the_plan_of_table_2_gives_sizes_and_times_and_does_no_work(web, encoded
     text = text.replace("\n    ", " ")
     assert "Download mnist (3 MB), fashion-mnist (size unknown), cifar10 (size unknown)" in text
     assert "over 603 MB in all" in text
-    counts = re.findall(r"Encode about ([\d,]+) of the ([\d,]+) images .*: about", text)
-    assert [int(used.replace(",", "")) < int(all_.replace(",", "")) for used, all_ in counts] == [True] * 3
+    counts = [int(count.replace(",", "")) for count in re.findall(r"Encode about ([\d,]+) of the .*: about", text)]
+    assert len(counts) == 3
+    assert sum(counts) < 40_000  # of the 170,000 that the three sets hold
     assert re.search(r"Teachers' maps of up to [\d,]+ subsets.*: about", text)
     assert re.search("Networks to train.*: [1-9]", text)
     assert not encoded
@@ -121,3 +124,16 @@ def test_every_set_that_a_shipped_experiment_or_study_names_can_be_had_without_a
     names = {name for path in EXPERIMENTS.rglob("*.yaml") for name in named(yaml.safe_load(path.read_bytes()))}
     assert {"cifar10", "pbmc68k", "metropt3", "olivetti_pixels", "swiss_roll"} <= names
     assert zoo.available(sorted(names)) == sorted(names)
+
+
+def test_the_benchmarks_sets_can_be_had_without_a_data_folder():
+    names = [*quality.GENES, *quality.TABLES, "text_banking77", *(name for name, _ in gallery.SHAPES.values())]
+    assert zoo.available(names) == names
+
+
+@pytest.mark.parametrize("split", ["train", "validation"])
+def test_each_set_of_pretraining_has_an_address_or_is_left_out_with_a_line(split, caplog):
+    names = layered(EXPERIMENTS / "pretrain.yaml", "cpu", local=False)["data"][split].keys() - set(KINDS)
+    kept = zoo.available(names)
+    assert {zoo.source(name).domain for name in kept} >= {"image", "gene", "tabular"}
+    assert {re.match(r"Leaving out (\w+): it has no download", line)[1] for line in caplog.messages} == names - {*kept}
