@@ -105,4 +105,10 @@ def _transposed(names: list[str], columns: list[pa.Array]) -> tuple[list[str], l
 def _typed(columns: dict[str, pa.Array], decimal: str | None, doubtful: str) -> pd.DataFrame:
     nothing = pa.scalar(None, pa.large_string())
     cells = _each(lambda cells: pc.if_else(pc.equal(cells, ""), nothing, cells), list(columns.values()))
-    return pd.DataFrame({name: typed(name, c, decimal, doubtful) for name, c in zip(columns, cells, strict=True)})
+    values = {name: typed(name, column, decimal, doubtful) for name, column in zip(columns, cells, strict=True)}
+    numbers = [name for name in values if values[name].dtype == float]
+    if len(numbers) < 100:
+        return pd.DataFrame(values)
+    # pandas takes one block far quicker than thousands of columns.
+    block = pd.DataFrame(np.array([values.pop(name) for name in numbers]).T, columns=numbers, copy=False)
+    return pd.concat([block, pd.DataFrame(values)], axis=1)[list(columns)]

@@ -18,6 +18,7 @@ BLOCK_CELLS = 4_000_000
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|barcode)$|^(index|row|#|unnamed: 0|__index_level_0__)$)|[a-z]I[dD]$"
 )
+_UNSEEN = re.compile(r"[\s_\u0300-\u036f\u200b\ufeff]")
 _SERIAL = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|code|index|idx)\.?$")
 _CLASS_NAME = re.compile(r"(?i)(^|[\W_])(class|label|id|cluster|type|category|code|leiden|louvain)(e?s)?([\W_\d]|$)")
 _QUANTITY = re.compile(r"(?i)(^|[\W_])(age|n|count|score|time|percent|(year|month|week|day|hour)s?)([\W_]|$)")
@@ -53,7 +54,7 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 
 def plain(name: object) -> str:
     """A name without its letter case, accents, spaces and underscores."""
-    return re.sub(r"[\s_\u0300-\u036f]", "", unicodedata.normalize("NFKD", tidy(name)).casefold())
+    return _UNSEEN.sub("", unicodedata.normalize("NFKD", str(name)).casefold())
 
 
 def find_column(name: str, columns: Iterable[str]) -> str:

@@ -202,7 +202,7 @@ def _steps_for_table(source: DataSource, choices: Choices, label: str | None) ->
             raise ValueError(f"no column is left to map: {warnings[0].removeprefix('Warning: ')}")
         recipe = TableRecipe.from_roles(_with_codes(source, categories), roles)
         guessed = [name for name in numbers[:100] if name in source.verbatim and name not in named]
-        if codes := [name for name in guessed if has_leading_zeros(source.verbatim[name][:1000].to_pylist())]:
+        if codes := [name for name in guessed if has_leading_zeros(source.verbatim[name][:200].to_pylist())]:
             warnings.append(f"Warning: these look like codes, and are taken as numbers: {listing(codes)} (see --id)")
         notes += describe_left_out(roles) + warnings
         return Steps(label, identifiers, None, recipe)
