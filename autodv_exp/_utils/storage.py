@@ -1,6 +1,7 @@
 """Where files are kept, what they are named, and how they are written without ever being half there."""
 
 import atexit
+import errno
 import hashlib
 import json
 import os
@@ -39,6 +40,13 @@ def atomic(path: str | Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except Exception as error:
+        # Libraries report a full disk in words of their own, and name the temporary file or none.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or shutil.disk_usage(path.parent).free < 2**16:
+            raise OSError(errno.ENOSPC, "could not be written, as the disk is full", str(path)) from error
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(temporary)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

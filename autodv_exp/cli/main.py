@@ -61,6 +61,10 @@ def main(argv: list[str] | None = None) -> int:
             return import_module(f"autodv_exp.cli.{command.module}").main(argv)
     except KeyboardInterrupt:
         return _fail("interrupted", status=130)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):  # Lightning turns Ctrl-C into an exit with status 1
+            return _fail("interrupted", status=130)
+        raise
     except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
         if os.environ.get("AUTODV_TRACEBACK"):
             raise

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.prepare.columns import Role, assign_roles, listing, plain
+from autodv_exp.prepare.columns import IDENTIFIER_NAME, Role, assign_roles, listing, plain
 from autodv_exp.prepare.source import DataSource
 
 _SUFFIX = r"(?<=[ACGT]{8})[-.]1$|\.(?i:jpe?g|png|webp|bmp|gif|tiff?|npy)$"  # which some programs keep and others drop
@@ -18,7 +18,7 @@ def annotate(source: DataSource, table: DataSource) -> DataSource:
         raise ValueError("--annotations must be a table")
     notes = [f"Annotations: {note}".replace("Annotations: Warning: ", "Warning: annotations: ") for note in table.notes]
     ours, theirs = _identifiers(source), _identifiers(table)
-    if match := _best_match({name: _keys(source, name) for name in ours}, table, theirs):
+    if match := _best_match({name: _keys(source, name) for name in ours}, table):
         key, rows = match
         how = f"by {key}; {(rows < 0).sum():,} rows have none"
         notes += [f"Warning: most rows are not in column {key!r} of the annotations"] * bool((rows < 0).mean() > 0.5)
@@ -59,7 +59,7 @@ def _keys(source: DataSource, name: str) -> pd.Series:
     return short if short.nunique() == keys.nunique() else keys
 
 
-def _best_match(ours: dict[str, pd.Series], table: DataSource, theirs: list[str]) -> tuple[str, np.ndarray] | None:
+def _best_match(ours: dict[str, pd.Series], table: DataSource) -> tuple[str, np.ndarray] | None:
     """The table's column that holds the identifiers, and its row for each, or -1."""
     found = {}
     for key in table.frame if ours else ():
@@ -69,8 +69,13 @@ def _best_match(ours: dict[str, pd.Series], table: DataSource, theirs: list[str]
             is_text = not identifiers.str.isdigit().all()
             # Small numbers match by chance: a count or a rank is no identifier, and must match far more to be one.
             same_name = plain(key) == plain(name)
-            if shared > (0 if is_text or same_name else 0.9 * min(len(table.frame), len(identifiers))):
-                found[name, key] = (is_text, same_name, shared, key in theirs and key == table.frame.columns[0])
+            named = bool(IDENTIFIER_NAME.search(key))
+            if shared > (
+                0
+                if is_text or same_name or (named and keys.is_unique)
+                else 0.9 * min(len(table.frame), len(identifiers))
+            ):
+                found[name, key] = (is_text, shared if is_text else 0, same_name, named, shared)
     if not found:
         return None
     best = [pair for pair in found if found[pair] == max(found.values())]

@@ -26,7 +26,10 @@ def read_h5ad(path: Path, reading: Reading) -> DataSource:
     if "encoding-type" not in file.attrs:  # before anndata 0.8, whose layouts only its own reader knows
         file.close()
         with warnings.catch_warnings(action="ignore"):
-            return from_anndata(anndata.read_h5ad(path), reading)
+            cells = anndata.read_h5ad(path)
+        for name, column in cells.obs.select_dtypes("category").items():
+            cells.obs[name] = column.cat.rename_categories(lambda v: v.decode() if isinstance(v, bytes) else v)
+        return from_anndata(cells, reading)
 
     def get(key: str) -> Any:
         on_disk = isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/")

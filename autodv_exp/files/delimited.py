@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -19,11 +20,10 @@ import pyarrow.csv
 from autodv_exp.files.grid import REMARK, from_grid
 from autodv_exp.files.header import HEAD_ROWS, Header, find_header
 from autodv_exp.files.limits import check_memory, text_size
-from autodv_exp.files.numbers import looks_numeric
 from autodv_exp.files.reading import Reading
 from autodv_exp.files.streams import encoding_of, open_bytes, open_text
 from autodv_exp.files.vectors import take_vectors
-from autodv_exp.prepare.columns import listing
+from autodv_exp.prepare.columns import listing, plain
 from autodv_exp.prepare.source import DataSource
 
 # On a tie, the earlier one: a comma or a space may well stand inside a cell. The last two line columns up.
@@ -45,6 +45,11 @@ class Dialect:
         """What stands between the cells of `lines`."""
         return self.separator if len(self.separator) == 1 else "\t"
 
+    @property
+    def name(self) -> str:
+        """The separator, for a message."""
+        return repr(self.separator) if len(self.separator) == 1 else "a run of spaces"
+
     def lines(self, text: Iterable[str]) -> Iterable[str]:
         """The lines, with a tab for each run of blanks that lines columns up."""
         if len(self.separator) == 1:
@@ -52,10 +57,12 @@ class Dialect:
         gap = re.compile(rf'("[^"]*")|{self.separator}')
         return (gap.sub(lambda found: found[1] or "\t", line.strip()) + "\n" for line in text)
 
-    def rows(self, text: Iterable[str]) -> Iterator[list[str]]:
+    def rows(self, text: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         """The cells of each row."""
         quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
-        return csv.reader(self.lines(text), delimiter=self.delimiter, quotechar=self.quote, quoting=quoting)
+        return csv.reader(
+            self.lines(text), delimiter=self.delimiter, quotechar=self.quote, quoting=quoting, strict=strict
+        )
 
 
 def read_delimited(path: Path, reading: Reading) -> DataSource:
@@ -68,6 +75,8 @@ def read_delimited(path: Path, reading: Reading) -> DataSource:
         preamble, lines = _first_lines(text)
     if not "".join(lines).strip():
         raise ValueError("the file is empty")
+    if reading.text and ".txt" in path.name.lower() and not _has_column(lines, reading.text):
+        return _read_lines(path, reading)
     with _long_cells():
         dialect = _find_dialect(lines, reading.separator, quote)
         rows = dialect.rows(lines)
@@ -81,19 +90,32 @@ def read_delimited(path: Path, reading: Reading) -> DataSource:
         raise ValueError(f"the rows have {width:,} cells, and the limit is {MOST_COLUMNS:,}")
     cells_a_byte = sum(map(len, head)) / sum(map(len, lines[: lines_above[-1] - len(preamble)]))
     check_memory(size * (3 + BYTES_A_CELL * cells_a_byte))
+    if quotes_checked := reading.quote is None and lines_above[-1] > len(head):
+        _refuse_open_quote(path, reading, dialect)
     header = find_header(head, width, reading.header)
     if not any("".join(row).strip() for row in head[header.start :]) and len(head) < HEAD_ROWS:
         raise ValueError("the file has column names, but no rows below them")
 
     table = _parse(path, reading, dialect, header, skip=lines_above[header.start])
-    if reading.quote is None:
-        with _long_cells():
-            _refuse_swallowed_rows(table, dialect, header)
+    if reading.quote is None and not quotes_checked and _spans_lines(table):
+        _refuse_open_quote(path, reading, dialect)
     # 1,234 in a file of commas has a thousands mark, and 1.234 is in doubt only among semicolons.
     source = from_grid(table, header, reading, doubtful={",": "", ";": ".,"}.get(dialect.separator, ","))
     if any(line.startswith(_GEO) for line in preamble):
         _add_geo_samples(source, preamble, reading.transpose)
     return take_vectors(source, reading.part)
+
+
+def _has_column(lines: list[str], name: str) -> bool:
+    return any(plain(cell.strip('" \n')) == plain(name) for line in lines[:20] for cell in re.split(r"[\t;|,]", line))
+
+
+def _read_lines(path: Path, reading: Reading) -> DataSource:
+    """A text on each line."""
+    with open_text(path, reading.encoding) as text:
+        texts = {number: line.strip() for number, line in enumerate(text, 1) if line.strip()}
+    frame = pd.DataFrame({"line": list(texts), reading.text: list(texts.values())})
+    return DataSource(frame, identifier="line", notes=["Each line that is not empty is a text"])
 
 
 def _first_lines(text: IO[str]) -> tuple[list[str], list[str]]:
@@ -133,13 +155,17 @@ def _find_dialect(lines: list[str], separator: str | None, quote: str | None) ->
         if ("  " if blanks else separator) not in whole and not (blanks and re.search(r"(?m)^ | $", whole)):
             return (separator == ",") / 1000
         rows = [row for row in islice(Dialect(separator, quote).rows(sample), HEAD_ROWS) if "".join(row).strip()]
-        width, count = _usual_width(rows)
+        width, alike = _usual_width(rows)
         if width == 1:
             return (separator == ",") / 1000
         if " " not in separator:
-            return count / len(rows)
-        decimals = [bool(re.fullmatch(r"-?\d+,\d+", cell)) for row in rows for cell in row[:50] if "," in cell]
-        return count / len(rows) / (1 if sum(decimals) > len(decimals) / 2 else 2)
+            return alike / len(rows)
+        cells = [cell for row in rows for cell in row[:50]]
+        figures = sum(bool(re.match(r"[-+]?\.?\d", cell)) for cell in cells)
+        if figures < len(cells) / 2 and (alike < 0.8 * len(rows) or len(rows[0]) == 1):  # the words of texts
+            return 0
+        decimals = [bool(re.fullmatch(r"-?\d+,\d+", cell)) for cell in cells if "," in cell]
+        return alike / len(rows) / (1 if sum(decimals) > len(decimals) / 2 else 2)
 
     choices = SEPARATORS if separator is None else SEPARATORS[-3:] if separator == " " else (separator,)
     return Dialect(max(choices, key=regularity), quote)
@@ -186,7 +212,7 @@ def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip:
         if not bad.text.startswith(("#", "!", '"!')) and not (bad.actual_columns == 1 and REMARK.fullmatch(bad.text)):
             raise ValueError(
                 f"row {bad.number:,} has {bad.actual_columns:,} cells where the others have {len(header.names):,} "
-                f"({bad.text[:40]!r}). Is the file cut short, or is {dialect.delimiter!r} not its --separator?"
+                f"({bad.text[:40]!r}). Is the file cut short, or is {dialect.name} not its --separator?"
             )
     if remarks:
         shown = listing((repr(row.text[:40]) for row in remarks), 3)
@@ -194,27 +220,36 @@ def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip:
     return table
 
 
-def _refuse_swallowed_rows(table: pa.Table, dialect: Dialect, header: Header) -> None:
-    """A stray quote, as in "6 inch, makes one cell of all up to the next quote: a cell whose lines look like rows."""
-    cells = pa.chunked_array(chain.from_iterable(column.chunks for column in table.columns), pa.large_string())
-    broken = pc.or_(pc.match_substring(cells, "\n"), pc.match_substring(cells, "\r")).to_numpy()
-    rows = np.flatnonzero(broken.reshape(table.num_columns, -1).any(axis=0))
-    if not len(rows):
-        return
-    tops = (column[:HEAD_ROWS].combine_chunks() for column in table.columns[:50])
-    numeric = np.flatnonzero(looks_numeric(*tops).mean(axis=1) > 0.8).tolist()
-    for row, *values in zip(rows, *(column.to_pylist() for column in table.take(rows).columns), strict=True):
-        whole = dialect.delimiter.join(values)
-        lines = [line for line in re.split(r"[\r\n]+", whole) if line.strip()]
-        split = [line.split(dialect.delimiter) for line in lines[1:]]
-        alike = [parts for parts in split if len(parts) == table.num_columns]
-        if numeric:
-            alike = [parts for parts in alike if any(re.search(r"\d", parts[j]) for j in numeric[:1] + numeric[-1:])]
-        # Prose has a comma on many a line: where it is usual for rows to span lines, it takes more to stand out.
-        fewest = 1 if len(rows) <= max(2, len(table) / 20) or table.num_columns > 4 else 20
-        first_whole = lines and lines[0].count(dialect.delimiter) >= table.num_columns - 1
-        if first_whole and len(alike) >= max(fewest, 0.6 * len(split)):
-            raise _open_quote(header.start + row + 1, next(value for value in values if re.search(r"[\r\n]", value)))
+def _refuse_open_quote(path: Path, reading: Reading, dialect: Dialect) -> None:
+    """A stray quote, as in "6 inch, makes one cell of all up to the next quote, or to the end of the file.
+
+    Either that cell does not end as a quoted cell must, or its lines look like rows.
+    """
+    with open_text(path, reading.encoding) as text, _long_cells():
+        lines: list[str] = []
+        rows = dialect.rows((lines.append(line) or line for line in text), strict=True)  # type: ignore[func-returns-value]
+        for number in count(1):
+            lines.clear()
+            try:
+                if (cells := next(rows, None)) is None:
+                    return
+                swallowed = len(lines) > 1 and _look_like_rows(lines, len(cells), dialect.delimiter)
+            except csv.Error:
+                swallowed = len([line for line in lines if line.strip()]) > 1
+            if swallowed:
+                raise _open_quote(number, lines[0])
+
+
+def _look_like_rows(lines: list[str], width: int, delimiter: str) -> bool:
+    """Whether lines have a row's number of separators. Prose has a comma or two on many a line, so that takes more."""
+    alike = sum(line.count(delimiter) == width - 1 for line in lines)
+    fewest = 2 if width > 4 or delimiter == "\t" else 8
+    return width > 1 and alike >= max(fewest, 0.9 * len(lines)) and not any(line[0] == " " for line in lines[1:])
+
+
+def _spans_lines(table: pa.Table) -> bool:
+    cells = pa.chunked_array([chunk for column in table.columns for chunk in column.chunks], pa.large_string())
+    return any(pc.any(pc.match_substring(cells, end)).as_py() for end in "\n\r")
 
 
 def _open_quote(row: int, text: str) -> ValueError:

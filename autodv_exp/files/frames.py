@@ -84,6 +84,8 @@ def read_json(path: Path, reading: Reading) -> DataSource:
         records = json.loads("".join(lines), object_hook=_flat)
     else:
         records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
+    if len(lines) == 1 and len(records) == 1 and path.suffix.lower() == ".json" and lines[0].startswith("{"):
+        raise ValueError("this is one JSON object, not a list of records. From pandas, save with orient='records'")
     rows = [row if isinstance(row, dict) else {"text" if isinstance(row, str) else "vector": row} for row in records]
     frame = pd.DataFrame(rows, dtype=object)
     exact = [name for name in frame if pd.api.types.infer_dtype(frame[name]) == "integer" and frame[name].hasnans]

@@ -1,5 +1,6 @@
 """Finds the column names among the first rows of a sheet, below any title."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from autodv_exp.prepare.columns import MISSING, listing, tidy
 HEAD_ROWS = 100
 COLUMNS_LOOKED_AT = 200
 INDEX_LEVELS = 3
+_VECTOR = re.compile(r"[\[({]\s*(-?\d[-+.e\d]*[,\s]+){4}")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
         names.insert(0, "")  # R writes no name over the row names
     unusual = row > 0 or looks_numeric(pa.array(names)).mean() > 0.5
     notes = [f"The column names are in row {row + 1} (see --header)"] if unusual and asked is None else []
+    if len(names) > len(head[row]):
+        notes.append("The header is one name short: the first column is taken as the rows' names")
     if start > row + 1:
         rows = listing(range(row + 2, start + 1))
         notes.append(f"Left out, more of the header, such as units or questions: row {rows} (see --header)")
@@ -63,6 +67,7 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     cells = np.array([[cell.strip() for cell in (row[:shown] + [""] * shown)[:shown]] for row in head], dtype=object)
     filled = cells != ""
     number = looks_numeric(*(pa.array(column, pa.string()) for column in cells.T)).T
+    number |= np.array([[bool(_VECTOR.match(cell)) for cell in row] for row in cells])
     text = ~number & np.array([[cell.lower() not in MISSING for cell in row] for row in cells])
     fits = np.array([len(row) >= width - 1 and not "".join(row[:1]).startswith("# ") for row in head])
     wide = np.flatnonzero(fits & (filled.sum(axis=1) > filled.sum(axis=1).max() / 2))
@@ -71,6 +76,15 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     body = wide[len(wide) // 2 :]
     if len(codes := [row for row in wide[:6] if all(cell.startswith('{"') for cell in cells[row, filled[row]])]) == 1:
         return int(wide[0]), int(codes[0]) + 1  # a survey's export: names, questions, and a row of JSON
+    corner = int(filled[:, 0].argmax())
+    if (
+        2 <= corner <= 4
+        and text[corner, 0]
+        and not filled[corner, 1:].any()
+        and corner - 1 in wide
+        and corner < wide[-1]
+    ):
+        return corner - 1, corner + 1  # pandas' levels of names, which may be numbers, and then the index's name
     numeric = number[body].sum(axis=0) > text[body].sum(axis=0)
     if numeric.any():
         is_data = number[:, numeric].any(axis=1) & ~text[:, numeric].any(axis=1)
@@ -86,7 +100,7 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     while start < first and numeric.any():
         like_data = ((cells[start] == cells[first:]).sum(axis=0) > 1) & text[start] & ~numeric
         words = not like_data.any() and 2 * text[start, numeric].sum() >= numeric.sum() > 2 * number[start].sum()
-        n_filled, levels = filled[start].sum(), start > 1 and filled[start - 2, 1:].any()
+        n_filled, levels = filled[start].sum(), len(head[start]) == 1 or (start > 1 and filled[start - 2, 1:].any())
         leading = 0 < n_filled <= min(INDEX_LEVELS, shown - 1) and text[start, :n_filled].all()
         index_name = levels and leading and not like_data.any()
         if not (words or index_name):

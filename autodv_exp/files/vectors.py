@@ -21,7 +21,7 @@ def take_vectors(source: DataSource, part: str | None) -> DataSource:
     """A table's vectors as its matrix, if it has any or `part` names them. Other nested columns are left out."""
     frame = source.frame
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
-    samples = {name: frame[name].dropna().head(20).tolist() for name in others}
+    samples = {name: _sample(frame[name]) for name in others}
     nested = [name for name in others if any(isinstance(cell, _NESTED) for cell in samples[name])]
     vectors = {name: vector for name in others if (vector := _typical(samples[name])) is not None}
     # A box or a pair of coordinates among many measurements is not what the table is about.
@@ -34,9 +34,19 @@ def take_vectors(source: DataSource, part: str | None) -> DataSource:
         nested = [other for other in others if other != name and (other in nested or other in vectors)]
     if nested:
         hint = " (--part maps a column of vectors)" if set(nested) & set(vectors) else ""
-        source.notes.append(f"Left out, lists and other nested values: {listing(nested)}{hint}")
+        bulk = sum(len(str(samples[name][:1])) for name in nested)
+        most = source.matrix is None and bulk > max(40, 10 * frame.shape[1])
+        title = "Warning: most of the table is not in the map," if most else "Left out,"
+        source.notes.append(f"{title} lists and other nested values: {listing(nested)}{hint}")
         source.frame = source.frame.drop(columns=nested)
     return source
+
+
+def _sample(column: pd.Series) -> list[object]:
+    """A few filled cells from all over a column."""
+    filled = column.dropna()
+    cells = filled.iloc[:: 1 + len(filled) // 20].tolist()
+    return [cell for cell in cells if not (cell == "[]" if isinstance(cell, str) else getattr(cell, "size", 1) == 0)]
 
 
 def _typical(cells: list[object]) -> np.ndarray | None:

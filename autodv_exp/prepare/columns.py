@@ -165,7 +165,7 @@ def assign_roles(
 
 
 def _suggest_role(name: str, column: pd.Series, first: bool) -> Role:
-    if IDENTIFIER_NAME.search(name) and not (len(column) > 2 and column.dropna().isin([0, 1]).all()):
+    if IDENTIFIER_NAME.search(name) and not (len(column) > 2 and column.dropna().astype(object).isin([0, 1]).all()):
         return Role.IDENTIFIER
     if column.dtype.kind == "M" or _DATE_NAME.search(name):
         return Role.DATE

@@ -11,6 +11,7 @@ from autodv_exp.prepare.columns import Role, listing, plain
 
 _DIGITS = [f"{'9' * n}{end}" for n in range(1, 10) for end in ("9", "8", "7", "9.9", "9.99")]
 CODES = frozenset(sign * float(code) for code in (*_DIGITS, "888", "8888", "777", "7777", "32767") for sign in (1, -1))
+SMALL_CODES = (-1, -9)  # codes only below values that are far from them and never negative
 FAR = 20  # times the range of the other values
 
 
@@ -19,7 +20,9 @@ def stray_values(names: Sequence[str], block: np.ndarray) -> dict[str, tuple[flo
     low, high = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
     inner = np.where((block == low[:, None]) | (block == high[:, None]), np.nan, block)
     span = np.fmax.reduce(inner, axis=1) - np.fmin.reduce(inner, axis=1)
-    suspect = np.isin(low, list(CODES)) | np.isin(high, list(CODES)) | ((span > 0) & (high - low > FAR * span))
+    suspect = (
+        np.isin(low, [*CODES, *SMALL_CODES]) | np.isin(high, list(CODES)) | ((span > 0) & (high - low > FAR * span))
+    )
     found = {names[row]: _stray_value(block[row]) for row in np.flatnonzero(suspect)}
     return {name: stray for name, stray in found.items() if stray}
 
@@ -36,7 +39,7 @@ def _stray_value(column: np.ndarray) -> tuple[float, int] | None:
             other_sign = values[end] < 0 <= rest[0]
             if gap > span or other_sign or (abs(values[end]) > 900 and counts[end] > 2 and gap > span / 4):
                 return float(values[end]), int(counts[end])
-        elif len(rest) >= 10 and gap > FAR * span:
+        elif (len(rest) >= 10 and gap > FAR * span) or (values[end] in SMALL_CODES and rest[0] >= 0 and gap > span):
             return float(values[end]), int(counts[end])
     return None
 

@@ -85,8 +85,10 @@ class TableRecipe:
         """A few lines on what `apply` does to this table, with every value that it cannot take as it stands."""
         frame = select(frame, [*self.numbers, *self.categories])
         empty, strays, far, bounds, unreadable, unseen, mixed = {}, {}, [], [], [], [], []
+        blank = np.ones(len(frame), bool)
         for names, block in number_blocks(frame, list(self.numbers)):
             gaps = np.isnan(block)
+            blank &= gaps.all(axis=0)
             empty |= dict(zip(names, gaps.sum(axis=1), strict=True))
             strays |= stray_values(names, block)
             _, mean, deviation = np.array([self.numbers[name] for name in names]).T[:, :, None]
@@ -102,6 +104,7 @@ class TableRecipe:
         for name, shares in self.categories.items():
             values = self._categories(name, frame[name])
             empty[name] = values.isna().sum()
+            blank &= values.isna()
             if new := [repr(value) for value in values.categories if value not in shares]:
                 unseen.append(f"{name} ({listing(new, 3)})")
             if sum(value.lstrip("+-<>~ ")[:1].isdigit() for value in shares) > len(shares) / 2:
@@ -115,6 +118,9 @@ class TableRecipe:
         doubts = {
             "cells that hold no finite number count as empty": unreadable,
             "these look partly like numbers, and are taken as categories": mixed,
+            "rows without any value, such as headings, share one point": [
+                f"row {i + 1:,}" for i in np.flatnonzero(blank)
+            ],
             "categories that the map has not seen match none": unseen,
             "most values lie far from all that the map was made from. Is it another unit, or --decimal?": far,
         }

@@ -2,6 +2,7 @@ import gzip
 import io
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from scipy.io import mmwrite
 
 from autodv_exp.files import folders
 from autodv_exp.files.annotate import annotate
+from autodv_exp.files.read import load as read_any
 from autodv_exp.files.read import read
 from autodv_exp.files.reading import Reading
 from autodv_exp.prepare.features import Choices, Steps, prepare, repeat
@@ -133,3 +135,64 @@ def test_stored_steps_pick_an_arrays_columns_by_name(tmp_path):
     np.testing.assert_array_equal(repeat(read(tmp_path / "b.csv", Reading()), Steps.from_arrays(stored)).X, X)
     with pytest.raises(ValueError, match="format version 9; this release reads 1 to 2"):
         Steps.from_arrays({"steps": stored["steps"].replace('"version": 2', '"version": 9')})
+
+
+def write_sparse(group, names):
+    matrix = sparse.csr_array(COUNTS)
+    for name, values in {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, **names}.items():
+        group[name] = values
+
+
+@pytest.mark.parametrize("form", ["Cell Ranger 2", "Cell Ranger 3", "nested folder", "anndata 0.6", "anndata 0.7"])
+def test_older_and_other_formats_give_the_cells_of_an_h5ad(tmp_path, form):
+    genes, cells = np.array([f"g{i}" for i in range(30)], "S"), np.array(CELLS, "S")
+    path = tmp_path / ("c.h5ad" if "anndata" in form else "c.h5")
+    with h5py.File(path, "w") as file:
+        if form == "Cell Ranger 2":
+            write_sparse(file.create_group("GRCh38"), {"shape": [30, 20], "barcodes": cells, "gene_names": genes})
+        elif form == "Cell Ranger 3":
+            features = {"features/name": genes, "features/feature_type": [b"Gene Expression"] * 30}
+            write_sparse(file.create_group("matrix"), {"shape": [30, 20], "barcodes": cells, **features})
+        elif form == "anndata 0.6":
+            write_sparse(file.create_group("X"), {})
+            file["X"].attrs.update({"h5sparse_format": "csr", "h5sparse_shape": COUNTS.shape})
+            file["obs"] = np.rec.fromarrays([cells, [0, 1] * 10], names="index,label")
+            file["var"], file["uns/label_categories"] = np.rec.fromarrays([genes], names="index"), [b"B", b"T"]
+        elif form == "anndata 0.7":
+            file["X"], file["obs/label"], file["obs/__categories/label"] = COUNTS, [0, 1] * 10, ["B", "T"]
+            file["obs/__categories/label"].attrs["ordered"] = False
+            file["obs/label"].attrs["categories"] = file["obs/__categories/label"].ref
+            for name, index, columns in (("obs", cells, ["label"]), ("var", genes, [])):
+                file[f"{name}/_index"] = list(index)
+                frame = {"encoding-type": "dataframe", "encoding-version": "0.1.0", "column-order": columns}
+                file[name].attrs.update(frame | {"_index": "_index"})
+    if form == "nested folder":
+        (tmp_path / "outs" / "hg19").mkdir(parents=True)
+        write_10x(tmp_path / "outs" / "hg19")
+    prepared = load(tmp_path / "outs" if form == "nested folder" else path)
+    np.testing.assert_allclose(
+        prepared.X, prepare(read_any(anndata.AnnData(COUNTS), Reading()), Choices()).X, atol=1e-4
+    )
+    assert list(prepared.frame[prepared.steps.identifiers[0]]) == CELLS
+    assert prepared.expression.genes[3] == "g3"
+    assert "anndata" not in form or list(prepared.labels[:2]) == ["B", "T"]
+
+
+@pytest.mark.parametrize(
+    "identifiers", [CELLS, [str(i) for i in range(20)], [f"{'ACGT' * 3}{'A' * i}-1" for i in range(20)]]
+)
+def test_annotations_are_joined_on_the_identifiers_whatever_stands_before_them(identifiers, tmp_path):
+    cells = anndata.AnnData(COUNTS, pd.DataFrame(index=identifiers))
+    codes = [f"{i:05}" for i in range(20)]
+    keys = [name.replace("T-1", "T").replace("A-1", "A") for name in identifiers]
+    table = pd.DataFrame({"cluster": [0, 1] * 10, "rank": RNG.permutation(20), "barcode": keys, "code": codes})
+    table[::-1].to_csv(tmp_path / "t.csv", index=False)
+    assert list(prepare(read_any(cells, Reading(), tmp_path / "t.csv"), Choices("code")).labels) == codes
+
+
+def test_annotations_of_other_rows_get_a_warning_and_those_of_a_table_are_no_features():
+    table = pd.DataFrame(X, CELLS)
+    joined = prepare(read_any(table, Reading(), pd.DataFrame({"id": CELLS[::-1], "age": X[:, 0]})), Choices())
+    assert (joined.X.shape, joined.frame["age"][0]) == ((20, 6), X[-1, 0])
+    others = pd.DataFrame({"id": [f"x{name}" for name in CELLS], "age": X[:, 0]})
+    assert "do not match, so rows are taken in order" in "".join(read_any(table, Reading(), others).notes)

@@ -170,3 +170,30 @@ def test_no_corrupt_cell_changes_the_number_of_rows_unannounced(prepared, table,
         assert "row " in str(error)
     else:
         assert len(result.X) == 20 or (len(result.X) == 19 and "Left out" in result.notes[0])
+
+
+def test_a_last_row_of_ratings_is_no_summary(prepared):
+    rng = np.random.default_rng(0)
+    ratings = pd.DataFrame(rng.integers(1, 5, (200, 25))).add_prefix("q")
+    ratings.insert(0, "taste", rng.choice(["Good", "Poor", "Average"], 200, p=[0.45, 0.45, 0.1]))
+    ratings.loc[200] = ["Average", *[1] * 25]
+    ratings.loc[201] = ["Good", *[1] * 25]
+    assert [len(prepared(ratings[:end].to_csv(index=False)).X) for end in (201, 202)] == [201, 202]
+
+
+def test_unnamed_and_grouped_means_are_left_out(prepared, table):
+    numbers, expected = list("abcde"), prepared(table).X
+    unnamed = pd.concat([table, table[numbers].agg(["mean", "std", "skew"]).round(2)])
+    groups = [[rows, rows[numbers].agg(["mean"]).assign(id="Mean")] for _, rows in table.groupby("group", sort=False)]
+    for frame in (unnamed, pd.concat(part for group in groups for part in group)):
+        np.testing.assert_array_equal(prepared(frame.to_csv(index=False)).X, expected)
+
+
+def test_many_stray_quotes_cannot_pair_up_unseen(prepared, table):
+    with pytest.raises(ValueError, match="row 2 has a quote"):
+        prepared(with_notes(table[["a"]], dict.fromkeys(range(0, 300, 3), '"so'), 1, "\t"))
+
+
+def test_a_heading_among_the_rows_gets_a_warning(prepared, table):
+    lines = table.to_csv(index=False).splitlines(keepends=True)
+    assert "share one point: row 50" in said(prepared("".join([*lines[:50], "Batch two,,,,,,\n", *lines[50:]])))

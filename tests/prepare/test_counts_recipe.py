@@ -66,3 +66,30 @@ def test_a_sparse_matrix_is_never_dense_whole():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000 * 10_000 * 4 / 20
+
+
+@pytest.mark.parametrize("total", [10_000, 1_000_000, 731])
+@pytest.mark.parametrize("step", [np.log1p, lambda values: np.log2(values + 1), np.asarray])
+def test_raw_counts_are_normalised_as_the_maps_cells_were(total, step):
+    fitted = step(NORMALISED * total / 10_000)
+    recipe = CountsRecipe.from_arrays(fit(fitted).to_arrays())
+    for cells in (COUNTS, COUNTS[:1], fitted[:1], NORMALISED):
+        np.testing.assert_allclose(recipe.apply(cells), recipe.apply(fitted)[: len(cells)], atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("fitted", "new", "message"),
+    [
+        (np.log1p(COUNTS), COUNTS, "logged values, but this holds counts"),
+        (np.log1p(NORMALISED), np.log1p(NORMALISED) - 3, "logged values, but this holds scaled"),
+        (np.log1p(NORMALISED), np.log1p(NORMALISED * 100), "normalised to 10,000 .* but these to 1,000,000"),
+    ],
+)
+def test_cells_that_cannot_be_brought_to_the_maps_scale_are_refused(fitted, new, message):
+    with pytest.raises(ValueError, match=message):
+        fit(fitted).apply(new)
+
+
+def test_a_genes_expression_is_given_as_it_is_mapped():
+    genes = fit(COUNTS).expression(sparse.csc_array(COUNTS)).columns([7, 2])
+    np.testing.assert_allclose(genes.toarray(), np.log1p(NORMALISED)[:, [7, 2]], rtol=1e-5)

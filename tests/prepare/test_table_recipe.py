@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autodv_exp.prepare.columns import Role, find_column
+from autodv_exp.prepare.columns import Role, find_column, is_continuous
 from autodv_exp.prepare.tables import TableRecipe
 
 N = 60
@@ -94,3 +94,17 @@ def test_a_name_that_fits_two_columns_is_not_guessed():
     assert find_column("type", ["Type", "type"]) == "type"
     with pytest.raises(ValueError, match="exact name"):
         find_column("TYPE", ["Type", "type"])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "quantity"),
+    [
+        ("age", range(18, 91), True),
+        ("age", range(91), True),
+        ("intent", range(77), False),
+        ("cell type", range(100, 400, 3), False),
+        ("dose", np.arange(12) / 2, True),
+    ],
+)
+def test_whole_numbers_are_classes_if_they_number_them(name, values, quantity):
+    assert is_continuous(pd.Series(np.repeat(values, 4), name=name)) == quantity

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from autodv_exp.files.read import load
+from autodv_exp.files.reading import Reading
+from autodv_exp.prepare import texts
+from autodv_exp.prepare.features import Choices, Steps, prepare, repeat
+
+TICKETS = pd.DataFrame(
+    {"id": ["a", "b", "c"], "body": ["my card is lost", "where is my parcel now", "my card is lost"]}
+)
+pytestmark = pytest.mark.usefixtures("own_folders")
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Puts letter counts in place of the sentence model, and lists the texts that reach it."""
+    seen = []
+
+    class Letters:
+        def encode(self, chunk, **_):
+            seen.extend(chunk)
+            return np.array([[text.count(letter) for letter in "aeiou"] for text in chunk])
+
+    monkeypatch.setattr(texts, "_load", lambda encoder: Letters())
+    return seen
+
+
+def test_a_text_is_encoded_once_for_each_model(encoded):
+    first = texts.encode(["a", "ee", "a"])
+    np.testing.assert_array_equal(first[:, :2], [[1, 0], [0, 2], [1, 0]])
+    np.testing.assert_array_equal(texts.encode(["ee", "i"])[0], first[1])
+    texts.encode(["a"], "another/model")
+    assert encoded == ["ee", "a", "i", "a"]
+
+
+def test_a_damaged_cache_is_done_without(encoded, tmp_path):
+    texts.encode(["a"])
+    next(tmp_path.rglob("*.sqlite")).write_text("not a database " * 100)
+    assert texts.encode(["a"])[0, 0] == 1
+
+
+def test_a_column_a_list_and_a_file_of_lines_give_the_same_rows_and_new_rows_the_same_model(encoded, tmp_path):
+    prepared = prepare(load(TICKETS, Reading(text="Body", encoder="my/model")), Choices())
+    assert (prepared.text, prepared.steps.identifiers) == ("body", ["id"])
+    steps = Steps.from_arrays(prepared.steps.to_arrays())
+    assert steps.recipe.encoder == "my/model"
+    (tmp_path / "lines.txt").write_text("\n".join(TICKETS["body"]))
+    TICKETS[["body"]].to_csv(tmp_path / "one.csv", index=False)
+    for data, text in ((TICKETS, None), (list(TICKETS["body"]), None), ("lines.txt", "text"), ("one.csv", None)):
+        np.testing.assert_array_equal(repeat(load(data, Reading(text=text)), steps).X, prepared.X)
+
+
+def test_vectors_beside_the_texts_are_mapped_unless_a_model_is_named(encoded):
+    both = TICKETS.assign(embedding=list(np.eye(3)))
+    assert prepare(load(both, Reading(text="body")), Choices()).X.shape == (3, 3)
+    assert prepare(load(both, Reading(text="body", encoder="my/model")), Choices()).X.shape == (3, 5)
+
+
+def test_empty_texts_and_other_languages_get_a_warning(encoded):
+    notes = "\n".join(prepare(load(["Где моя посылка", None, "Карта потеряна"], Reading()), Choices()).notes)
+    assert "share one point: 1, first row 2" in notes
+    assert "knows English only" in notes
+
+
+def test_a_model_in_a_folder_gives_unit_vectors(tmp_path):
+    pytest.importorskip("sentence_transformers")
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "card", "parcel"]
+    size = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    BertModel(BertConfig(vocab_size=8, **size)).save_pretrained(tmp_path / "model")
+    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "model")
+    X = prepare(load(TICKETS, Reading(text="body", encoder="model")), Choices()).X
+    np.testing.assert_allclose(np.linalg.norm(X, axis=1), 1, rtol=1e-5)
+    assert X[0] @ X[1] < X[0] @ X[2]
