@@ -112,7 +112,7 @@ def _dots(ax: Axes, points: np.ndarray, colours: np.ndarray, **style: Any) -> No
     order = np.random.default_rng(0).permutation(len(points))  # so that no class hides the others
     if ax.name == "3d":
         style["depthshade"] = False  # shades would not match the legend
-    style = {"c": colours[order], "linewidths": 0, "rasterized": len(points) > MOST_VECTOR_POINTS} | style
+    style = {"c": colours[order], "linewidths": 0, "rasterized": len(points) > MOST_VECTOR_POINTS, **style}
     ax.scatter(*points[order].T, **style)
 
 

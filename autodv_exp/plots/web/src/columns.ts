@@ -28,7 +28,7 @@ function tableColumn({ name, role, dates = false, text, classes, numbers }: Colu
   if (classes) {
     const codes = new LazyArray<number>(classes.codes);
     column.text = (row) => classes.names[codes.at(row)];
-    column.classes = once(() => ({ ...classes, codes: unpack(classes.codes) }));
+    column.classes = once(() => ({ ...classes, codes: codes.all() }));
   }
   if (numbers === "text") {
     column.numbers = once(() => new Float64Array(data.size).map((_, row) => Number.parseFloat(column.text(row))));
@@ -36,7 +36,7 @@ function tableColumn({ name, role, dates = false, text, classes, numbers }: Colu
     const values = new LazyArray<number>(numbers);
     const write = numbers.type === "f4" ? single : String;
     column.text = (row) => (Number.isNaN(values.at(row)) ? "" : write(values.at(row)));
-    column.numbers = once(() => unpack(numbers));
+    column.numbers = () => values.all();
   }
   if (text) {
     const cells = new LazyArray<string>(text);

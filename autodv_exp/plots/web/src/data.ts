@@ -79,14 +79,21 @@ function unpackBlock({ type, blocks }: Packed, block: number): ArrayLike<number 
   return new ARRAYS[type](bytes.buffer);
 }
 
-/** An array that is unpacked a block at a time, as it is read. */
+/** An array that is unpacked a block at a time as it is read, or whole on request. */
 export class LazyArray<T extends number | string> {
   private readonly kept = new Map<number, ArrayLike<T>>();
+  private whole?: ArrayLike<T>;
 
   constructor(readonly packed: Packed) {}
 
   at(index: number): T {
-    return this.block(Math.floor(index / data.block))[index % data.block];
+    return this.whole ? this.whole[index] : this.block(Math.floor(index / data.block))[index % data.block];
+  }
+
+  /** For numbers only. They come in the type that they were packed as. */
+  all(): ArrayLike<T> {
+    this.whole ??= unpack(this.packed) as ArrayLike<unknown> as ArrayLike<T>;
+    return this.whole;
   }
 
   private block(number: number): ArrayLike<T> {

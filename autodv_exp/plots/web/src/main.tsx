@@ -62,4 +62,4 @@ render(
   </>,
   document.getElementById("app") as HTMLElement,
 );
-requestAnimationFrame(() => inSlices(unpackAhead()));
+requestAnimationFrame(() => setTimeout(() => inSlices(unpackAhead())));

@@ -43,7 +43,9 @@ export const shown = computed(() => {
 /** The rows that are shown and, if there is a selection, in it. */
 export const chosen = computed(() => {
   const [passes, selected] = [shown.value, selection.value?.rows];
-  return indicesOf(selected ? passes.map((passing, row) => passing & selected[row]) : passes);
+  const both = passes.slice();
+  if (selected) for (let row = 0; row < data.size; row++) both[row] &= selected[row];
+  return indicesOf(both);
 });
 
 /** The table's columns, and the gene if one gives the colours. */

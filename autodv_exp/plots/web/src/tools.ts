@@ -1,6 +1,6 @@
 /** Small helpers that know nothing of maps. */
 
-const SLICE_MS = 12;
+const SLICE_MS = 25;
 
 export const clamp = (value: number, low: number, high: number) => Math.min(high, Math.max(low, value));
 
@@ -31,14 +31,16 @@ export function spread(values: ArrayLike<number>, most: number): number[] {
   return Array.from({ length }, (_, at) => values[Math.floor((at * values.length) / length)]);
 }
 
-/** Runs long work between the browser's frames. Returns a function that stops it. */
+/** Starts work at once, and if it is long, goes on with it between frames. Returns a function that stops it. */
 export function inSlices<T>(work: Generator<void, T>, done: (result: T) => void = () => {}): () => void {
-  let timer = setTimeout(function slice() {
+  let timer: number | undefined;
+  const slice = () => {
     for (const start = performance.now(); performance.now() - start < SLICE_MS; ) {
       const step = work.next();
       if (step.done) return done(step.value);
     }
     timer = setTimeout(slice);
-  });
+  };
+  slice();
   return () => clearTimeout(timer);
 }

@@ -1,5 +1,5 @@
 /** The selection: what sets it apart, and its rows. */
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type Difference, type Differences, differences } from "../differences";
 import { counted } from "../format";
 import { search } from "../search";
@@ -42,7 +42,7 @@ function Line({ difference: { name, values, effect, column } }: { difference: Di
 
 function Apart({ rows }: { rows: Int32Array }) {
   const [last, setLast] = useState<{ rows: Int32Array; found: Differences }>();
-  useEffect(() => inSlices(differences(rows, shown.value), (found) => setLast({ rows, found })), [rows]);
+  useLayoutEffect(() => inSlices(differences(rows, shown.value), (found) => setLast({ rows, found })), [rows]);
   if (last?.rows !== rows) return <p class="quiet">Comparing…</p>;
   const kinds = (["words", "genes", "columns"] as const).filter((kind) => last.found[kind].length);
   if (!kinds.length)
