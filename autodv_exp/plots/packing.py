@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.plots.colours import MOST_SORTED, Classes, Scale, as_steps, as_text
+from autodv_exp.plots.colours import Classes, Scale, as_steps, as_text
 from autodv_exp.plots.points import Points
 
 BLOCK = 4096  # values that are compressed together, so that the page can show a row without unpacking whole columns
+MOST_CLASSES = 1000  # a column with more values is free text
 Json = dict[str, Any]
 
 
@@ -46,9 +47,9 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         text = as_text(values.iloc[rows]).fillna("").tolist()
 
     classes = colouring if isinstance(colouring, Classes) else as_steps(colouring)
-    if classes and len(classes.names) <= MOST_SORTED:
+    if classes and (len(classes.names) <= MOST_CLASSES or name == points.label or name in points.clusters):
         codes = classes.codes[rows]
-        column["classes"] = {"codes": pack(codes, "u2"), "names": classes.names, "colours": classes.colours}
+        column["classes"] = {"codes": pack(codes, "i4"), "names": classes.names, "colours": classes.colours}
         if isinstance(colouring, Classes) and text == np.array(classes.names, object)[codes].tolist():
             text = None
     if isinstance(colouring, Scale):

@@ -183,8 +183,9 @@ def test_names_get_finer_on_zooming_and_never_overlap(show, content):
         )
 
 
-def test_a_long_text_in_a_corner_can_be_read_whole(show, content):
-    page = show(replace(content, columns=content.columns.assign(body="many words " * 250 + "END")))
+@pytest.mark.parametrize("text", ["body", None])
+def test_a_long_text_in_a_corner_can_be_read_whole(show, content, text):
+    page = show(replace(content, columns=content.columns.assign(body="many words " * 250 + "END"), text=text))
     drag(page, (600, 100), np.add((600, 100), (890, 640)) - place_of(page, "middle"))
     page.mouse.move(890, 640)
     expect(page.locator("#tip")).to_contain_text("END")

@@ -88,7 +88,7 @@ class Viewer:
     package: str
     write: Callable[[pd.DataFrame, Path], None]
     loaded: str  # an element that is there once the data is
-    colours: str  # the element that offers the columns to colour by: a <select>, or one that opens a menu
+    colours: str  # the element that offers the columns to colour by: a <select>, or datamapplot's menu
     lasso_keys: tuple[str, ...] = ("Shift",)
 
 
@@ -152,7 +152,8 @@ def use(browser: Browser, viewer: Viewer, address: str, quiet: float) -> dict[st
         value = menu.locator("option", has_text="m9").get_attribute("value")
         times["Recolour"] = screen.seconds(lambda: menu.select_option(value, force=True))
     else:
-        times["Recolour"] = screen.seconds(lambda: page.get_by_text("m9").first.dispatch_event("click"), menu.click)
+        option = page.locator(".color-map-dropdown .color-map-option", has_text="m9")
+        times["Recolour"] = screen.seconds(lambda: option.dispatch_event("click"), menu.click)
 
     def draw_lasso() -> None:
         page.mouse.move(*LASSO[0])

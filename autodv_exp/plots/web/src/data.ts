@@ -1,7 +1,7 @@
 /** The data in the page, as page.py and packing.py write it. */
 import { unzlibSync } from "fflate";
 
-const ARRAYS = { u1: Uint8Array, u2: Uint16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const ARRAYS = { u1: Uint8Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
 const KEPT_BLOCKS = 32;
 
 export interface Packed {

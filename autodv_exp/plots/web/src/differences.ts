@@ -118,7 +118,7 @@ export function* differences(chosen: Int32Array, shown: Uint8Array): Generator<v
     else if (!column.free) found.push(...inClasses(column, sides));
     yield;
   }
-  const [text] = withRole("text");
+  const text = withRole("text", "input").find((column) => column.role === "text" || column.free);
   return {
     columns: clearest(found, MOST.columns),
     genes: clearest(yield* inGenes(sides), MOST.genes),

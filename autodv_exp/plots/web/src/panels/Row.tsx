@@ -7,6 +7,7 @@ import { clamp } from "../tools";
 import { Table } from "./Table";
 
 const MOST_TIP_FIELDS = 120;
+const LONG_VALUE = 120;
 const [GAP, EDGE] = [16, 6];
 const TIP_WIDTHS = [320, 620, 920, 1220];
 
@@ -27,7 +28,7 @@ function Fields({ row, columns }: { row: number; columns: Column[] }) {
         {columns.map(
           (column) =>
             (column.role !== "result" || column.text(row)) && (
-              <div key={column}>
+              <div key={column} class={column.text(row).length > LONG_VALUE ? "long" : ""}>
                 <dt>{column.name}</dt>
                 <dd>{readable(column, row)}</dd>
               </div>
