@@ -60,8 +60,8 @@ dashboards: $(INSTALLED) ## Build the W&B dashboards of the ablations, after `wa
 paper-network: $(INSTALLED) ## Train the paper-size network for a GPU; MINUTES=N stops in time, and a rerun resumes
 	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(ARGS)
 
-pretrain: $(INSTALLED) ## Train the shipped model again
-	$(AUTODV) fit --config experiments/pretrain.yaml --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
+pretrain: $(INSTALLED) ## Train the shipped model again, or on the files in DATA; START=shipped fine-tunes it
+	$(AUTODV) fit --config experiments/$(if $(START),finetune.yaml --model.start="$(START)",pretrain.yaml) --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 
 benchmark: $(INSTALLED) ## Compare the shipped model with UMAP, openTSNE and PaCMAP
 	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)

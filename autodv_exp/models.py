@@ -35,7 +35,7 @@ def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
     if "layout" in checkpoint:
         check_format(model, checkpoint["layout"], KIND, FORMAT_VERSION)
         weights = {name: value.numpy() for name, value in checkpoint["layout"]["weights"].items()}
-        return LayoutNetwork(weights, tuple(checkpoint["layout"]["sources"]))
+        return LayoutNetwork.from_stored(weights, checkpoint["layout"])
     from autodv_exp.paper.networks.mapper import PaperMapper
 
     return PaperMapper.from_checkpoint(checkpoint)

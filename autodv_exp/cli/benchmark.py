@@ -7,7 +7,8 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "ablation", "gallery", "clusters", "scale", "latency", "stages")
+PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "scale", "latency", "stages")
+ON_REQUEST = ("sources",)  # it trains
 
 
 def main(argv: list[str]) -> int:
@@ -15,7 +16,9 @@ def main(argv: list[str]) -> int:
         prog="autodv benchmark",
         description="Scores, draws and times the shipped model beside UMAP, PaCMAP and openTSNE, on data of the zoo.",
     )
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run (default: all)")
+    parser.add_argument(
+        "--only", nargs="+", choices=PARTS + ON_REQUEST, default=PARTS, help="the parts (default: all but sources)"
+    )
     parser.add_argument(
         "--cases", nargs="+", metavar="CASE", help="of scale and latency, such as million or first-map (default: all)"
     )
@@ -35,7 +38,17 @@ def main(argv: list[str]) -> int:
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 
-    from autodv_exp.evaluation.benchmark import ablation, clusters, gallery, latency, quality, scale, stages
+    from autodv_exp.evaluation.benchmark import (
+        ablation,
+        clusters,
+        gallery,
+        gaps,
+        latency,
+        quality,
+        scale,
+        sources,
+        stages,
+    )
     from autodv_exp.plots.static import save
 
     known = [*scale.CASES, *latency.CASES]
@@ -44,6 +57,8 @@ def main(argv: list[str]) -> int:
         parser.error(f"there is no case {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
     modules = {
         "quality": (quality, [args.data]),
+        "gaps": (gaps, [args.data]),
+        "sources": (sources, [args.data]),
         "ablation": (ablation, [args.data]),
         "clusters": (clusters, [args.data, args.labelled]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
@@ -62,6 +77,8 @@ def main(argv: list[str]) -> int:
             runs.to_csv(temporary, index=False)
         if module is scale and (runs.data == scale.MIXTURE).any():
             save(scale.plot(runs), args.output / "time.png", dpi=130)
+        if module is sources:
+            save(sources.plot(runs), args.output / "sources.png", dpi=110)
         summary = module.summary(runs)
         print(f"\n{part.capitalize()}\n{summary.to_string(float_format='{:.3f}'.format, na_rep='')}")
         if args.docs:

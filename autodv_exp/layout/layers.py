@@ -1,4 +1,7 @@
-"""The layout layers: a fixed number of moves of all points, under settings that are learned curves over the layers."""
+"""The layout layers: a fixed number of steps of attraction and repulsion, under a learned schedule of settings.
+
+All of it runs on NumPy arrays and on torch tensors alike, so that training differentiates what users run.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,81 +9,105 @@ from typing import NamedTuple
 import numpy as np
 
 from autodv_exp.layout.kernels.backend import Array, Backend
-from autodv_exp.layout.kernels.edges import symmetrise
 
-SORT_EVERY = 4  # layers between two builds of the tree; its boxes are fitted anew in every layer
+SORT_EVERY = 4  # layers between two builds of the Barnes-Hut tree; its boxes are fitted anew in every layer
+STABLE = {"step": 1.15, "momentum": 4}  # beyond these, the map oscillates
 
 
 class Settings(NamedTuple):
     """What one layer does. An edge has a class weight and a detail weight, each with a spring of its own."""
 
-    class_pull: float
-    class_fade: float  # how quickly the pull fades with squared distance
-    detail_pull: float
+    class_attraction: float
+    class_fade: float  # how quickly the attraction fades with squared distance; t-SNE's is 1
+    detail_attraction: float
     detail_fade: float
     radius: float  # the map's root-mean-square radius
-    push: float
-    tether: float  # the pull back to the first map
-    gravity: float  # the share of the way that a point beyond the rim is drawn back
-    rim: float  # in radii
-    step: float
-    damping: float
-    momentum: float  # as odds
+    repulsion: float
+    anchor: float = 0.02  # the attraction of each point to its initial place
+    gravity: float = 0.1  # as odds, the share of the way that a point beyond the rim is drawn back
+    rim: float = 2  # in radii
+    step: float = 1
+    damping: float = 0.02
+    momentum: float = 2  # as odds
+    crowding: float = 1e-20  # further damping, in proportion to the repulsion that a point is under
 
 
-def schedule(knots: np.ndarray, slopes: np.ndarray, context: np.ndarray, layers: int) -> np.ndarray:
-    """Layers x settings, from their logarithms at evenly spaced knots and their slopes in the data set's context."""
-
-    def spread(values: np.ndarray) -> np.ndarray:
-        places = np.linspace(0, len(values) - 1, layers)
-        return (1 - np.abs(places[:, None] - np.arange(len(values)))).clip(0) @ values
-
-    return np.exp(spread(knots) + spread(slopes @ context)).astype(np.float32)
+def schedule(knots: Array, layers: int, backend: Backend) -> Array:
+    """Layers x settings, from the settings' logarithms at evenly spaced knots."""
+    settings = backend.xp.exp(backend.put(interpolation(len(knots), layers)) @ knots)
+    most = [STABLE.get(name, np.inf) for name in Settings._fields]
+    return backend.xp.minimum(settings, backend.put(np.array(most, np.float32)))
 
 
-def edge_weights(powers: np.ndarray, cues: np.ndarray, evenness: np.ndarray) -> np.ndarray:
-    """The class and detail weights, 2 x points x edges. At an evenness of 1, each point's own edges sum to 1."""
-    weights = np.exp((powers @ cues.reshape(len(cues), -1)).clip(-25, 25)).reshape(2, *cues.shape[1:])
-    weights /= weights.sum(axis=2, keepdims=True) ** evenness[:, None, None]
-    return weights / (weights.sum(axis=(1, 2), keepdims=True) / cues.shape[1])
+def interpolation(knots: int, places: int) -> np.ndarray:
+    """The matrix that takes values at evenly spaced knots to evenly spaced places."""
+    return (1 - np.abs(np.linspace(0, knots - 1, places)[:, None] - np.arange(knots))).clip(0).astype(np.float32)
 
 
-def _unit(Z: Array) -> Array:
-    Z = Z - Z.sum(1)[:, None] / Z.shape[1]
-    return Z / ((Z * Z).sum() / Z.shape[1] + 1e-30) ** 0.5
+def normalised(log_weights: Array, backend: Backend) -> Array:
+    """Edge weights that sum to 1 over each point's own edges, which are the last axis."""
+    weights = backend.xp.exp(log_weights.clip(-25, 25))
+    return weights / weights.sum(-1)[..., None]
 
 
 def run(
     start: np.ndarray,
     targets: np.ndarray,
-    weights: np.ndarray,
-    settings: np.ndarray,
+    weights: Array,
+    settings: Array,
     backend: Backend,
-    tick: Callable[[], object] = lambda: None,
+    *,
+    anchors: Array = 1,
+    tick: Callable[[float], object] = lambda share: None,
     restless: int = 0,
-) -> np.ndarray:
-    """Moves the first map, points x dimensions, through the layers. `weights` is 2 x points x edges.
+) -> Array:
+    """The map, dimensions x points, from the initial one, points x dimensions. `weights` is 2 x points x edges.
 
-    In the first `restless` layers points move so far that an old tree costs more time than building a new one.
+    `anchors` scales each point's anchor term. In the first `restless` layers points move so far that an old tree costs
+    more time than building a new one.
     """
-    edges = [backend.put(part) for part in symmetrise(targets, weights)]
-    home = _unit(backend.put(np.ascontiguousarray(start.T, np.float32)))
-    order = backend.put(np.arange(len(start), dtype=np.int32))
-    springs = backend.put(np.ascontiguousarray(settings[:, :4]))
+    n = len(start)
+    edges = backend.symmetrise(targets, weights)
+    home = _standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
+    order = backend.put(np.arange(n, dtype=np.int32))
     Z, velocity = home, 0 * home
-    for layer, values in enumerate(settings.tolist()):
+    for layer, values in enumerate(settings):
         now = Settings(*values)
-        Z = _unit(Z)
-        beyond = 1 - now.rim / (((Z * Z).sum(0)) ** 0.5).clip(min=now.rim)
-        Z = Z * (now.radius * (1 - now.gravity / (1 + now.gravity) * beyond))
+        Z = _standardised(Z)
+        beyond_rim = 1 - now.rim / (Z * Z).sum(0).clip(min=now.rim**2) ** 0.5
+        Z = backend.between_layers(Z * (now.radius * (1 - _share(now.gravity) * beyond_rim)))
         if layer < restless or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
-        pulled, stiffness = backend.attraction(Z, edges[0], edges[1], edges[2], springs[layer])
-        pushed, closeness = backend.repulsion(Z, order)
-        tether = now.tether / now.radius**2
-        force = pulled + pushed * (now.push / (closeness.sum() / len(start) - 0.999)) + tether * (now.radius * home - Z)
-        move = force * (now.step / (stiffness + (tether + now.damping)))
-        velocity = velocity * (now.momentum / (1 + now.momentum)) + move
+
+        attraction, stiffness = backend.attraction(Z, *edges, values[:4])
+        repulsion, similarity = backend.repulsion(Z, order)
+        strength = now.repulsion / (similarity.sum() / n - 0.999)
+        repulsion, damping = repulsion * strength, similarity * (strength * now.crowding) + now.damping
+        anchor = now.anchor / now.radius**2 * anchors
+        force = attraction + repulsion + anchor * (now.radius * home - Z)
+        velocity = velocity * _share(now.momentum) + force * (now.step / (stiffness + anchor + damping))
         Z = Z + velocity
-        tick()
-    return np.ascontiguousarray(backend.get(Z).T)
+        tick(1 / len(settings))
+    return Z
+
+
+def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, backend: Backend) -> Array:
+    """Each point moved a share of the way to where a random walk of about 32 steps from it ends, on average."""
+    edges = backend.symmetrise(targets, backend.xp.stack([weights, weights]))
+    plain_spring = backend.put(np.array([1, 0, 0, 0], np.float32))
+    Z = now = before = Z - Z.mean(1)[:, None]
+    for momentum in (0,) * 2 + (0.25,) * 4 + (0.5,) * 9:
+        pull, stiffness = backend.attraction(now, *edges, plain_spring)
+        moved = now + pull / stiffness
+        now, before = moved + momentum * (moved - before), now
+    return Z + share * (now - now.mean(1)[:, None] - Z)
+
+
+def _standardised(Z: Array) -> Array:
+    """The map centred and at a root-mean-square radius of 1."""
+    Z = Z - Z.mean(1)[:, None]
+    return Z / ((Z * Z).sum() / Z.shape[1] + 1e-30) ** 0.5
+
+
+def _share(odds: float) -> float:
+    return odds / (1 + odds)

@@ -1,75 +1,109 @@
 """The layout network as a whole, and its file of weights."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
-from autodv_exp.layout import edge_network, graph, growth, layers, sketch, styles
+from autodv_exp.layout import edge_network, graph, landmarks, refinement
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.kernels.edges import symmetrise
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
-KIND, FORMAT_VERSION = "AutoDV layout network", 1
+KIND, FORMAT_VERSION = "AutoDV layout network", 2
 
 
 class Layout(NamedTuple):
     embedding: np.ndarray
     neighbours: np.ndarray  # the ten nearest rows of each, nearest first
-    graph: sparse.csr_array  # the learned edge weights, symmetric
+    graph: sparse.csr_array  # the learned class weights of the edges, symmetric
+
+
+class LandmarkLayout(NamedTuple):
+    embedding: np.ndarray
+    class_weights: np.ndarray  # rows x edges
+    regimes: np.ndarray  # probabilities, rows x REGIMES
 
 
 @dataclass(frozen=True)
 class LayoutNetwork:
-    """One set of weights draws in 2-D and in 3-D. `sources` names the data sets that it learned from."""
+    """One set of weights draws in any number of dimensions. `sources` names the data sets that it learned from."""
 
     weights: dict[str, np.ndarray]
     sources: tuple[str, ...] = ()
+    format_version = FORMAT_VERSION
 
     @classmethod
     def untrained(cls) -> "LayoutNetwork":
-        edges = edge_network.initial_weights(np.random.default_rng(0))
-        return cls(edges | sketch.initial_weights() | growth.initial_weights())
+        weights = edge_network.initial_weights(np.random.default_rng(0))
+        weights |= landmarks.initial_weights() | refinement.initial_weights()
+        return cls({name: value.astype(np.float32) for name, value in weights.items()})
 
-    @classmethod
-    def load(cls, path: str | Path) -> "LayoutNetwork":
-        weights, facts = read_tensors(path, KIND, FORMAT_VERSION)
-        return cls(weights, tuple(facts["sources"]))
+    @staticmethod
+    def load(path: str | Path) -> "LayoutNetwork":
+        return LayoutNetwork.from_stored(*read_tensors(path, KIND, FORMAT_VERSION))
+
+    @staticmethod
+    def from_stored(weights: dict[str, np.ndarray], facts: Mapping[str, Any]) -> "LayoutNetwork":
+        if facts["format_version"] == 1:
+            from autodv_exp.layout.format1 import Format1Network
+
+            return Format1Network(weights, tuple(facts["sources"]))
+        return LayoutNetwork(weights, tuple(facts["sources"]))
 
     def save(self, path: str | Path) -> None:
-        write_tensors(path, KIND, FORMAT_VERSION, self.weights, {"sources": self.sources})
-
-    def read(self, rows: np.ndarray, backend: Backend = CPU) -> sketch.Reading:
-        return sketch.read(self.weights, graph.build(rows, backend), backend)
-
-    def plant(self, rows: np.ndarray, dims: int, backend: Backend = CPU) -> growth.Seedling:
-        reading = self.read(rows[growth.sample_of(len(rows))], backend)
-        return growth.plant(rows, sketch.draw(self.weights, reading, dims, backend), reading, backend)
+        write_tensors(path, KIND, self.format_version, self.weights, {"sources": self.sources})
 
     def embed(self, rows: np.ndarray, dims: int, backend: Backend = CPU, verbose: bool = False) -> Layout:
         """The map of two or more rows from `fit_space`."""
-        if len(rows) <= sketch.MOST_ROWS:
-            reading = self.read(rows, backend)
-            Z, targets = sketch.draw(self.weights, reading, dims, backend), reading.targets
-            own = styles.blended(self.weights, "sketch", reading.plainness)
-            weights = layers.edge_weights(own["powers"], reading.cues, own["evenness"])
+        if len(rows) <= landmarks.MOST_ROWS:
+            whole = graph.build(rows, backend)
+            Z, weights, _ = self.lay_out(whole, dims, backend)
+            targets = whole.targets
         else:
-            with tqdm(desc="Neighbours", total=growth.LAYERS, leave=False, disable=None if verbose else True) as bar:
-                seedling = self.plant(rows, dims, backend)
+            with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
+                initial, regimes = self.initialise(rows, dims, backend)
                 bar.reset()
-                bar.set_description("Layout")
-                Z = growth.draw(self.weights, seedling, dims, backend, bar.update)
-            own, back = styles.blended(self.weights, "growth", seedling.plainness), np.argsort(seedling.order)
-            targets = seedling.order[seedling.targets[back]]
-            weights = layers.edge_weights(own["powers"], seedling.cues, np.ones(2, np.float32))[:, back]
-        starts, joined, means = symmetrise(targets, weights.mean(axis=0, keepdims=True))
-        graph = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
-        return Layout(Z[:, :dims], targets[:, : min(10, len(rows) - 1)], graph)
+                bar.set_description("Layout", refresh=False)
+                bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
+                Z, weights = self.refine(initial, regimes, backend, bar.update)
+            back = np.argsort(initial.order)
+            Z, weights, targets = Z[back], weights[back], initial.order[initial.targets[back]]
+        starts, joined, means = symmetrise(targets, weights[None])
+        matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
+        return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix)
+
+    def lay_out(self, of: graph.Graph, dims: int, backend: Backend = CPU) -> LandmarkLayout:
+        weights = self._on(backend)
+        predictions = edge_network.predict(weights, of, backend)
+        forces = landmarks.forces(weights, of, predictions, dims, backend)
+        Z = landmarks.draw(landmarks.initial_map(of, dims), of.targets, forces, backend)
+        regimes = edge_network.probability(predictions.regimes, backend)
+        return LandmarkLayout(backend.get(Z).T, backend.get(forces.edge_weights[0]), backend.get(regimes))
+
+    def initialise(
+        self, rows: np.ndarray, dims: int, backend: Backend = CPU
+    ) -> tuple[refinement.Initialisation, np.ndarray]:
+        """All rows on the layout of their landmarks, and the landmarks' regimes."""
+        sample = graph.build(rows[refinement.landmarks_of(len(rows))], backend)
+        Z, _, regimes = self.lay_out(sample, dims, backend)
+        return refinement.initialise(rows, sample.smooth, Z, backend), regimes
+
+    def refine(
+        self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The map and the class weights, in the initialisation's order. `tick` is told each share of the work."""
+        Z, class_weights = refinement.draw(self._on(backend), initial, regimes, backend, tick)
+        return backend.get(Z).T, backend.get(class_weights)
+
+    def _on(self, backend: Backend) -> edge_network.Weights:
+        return {name: backend.put(value) for name, value in self.weights.items()}
 
 
 @cache

@@ -20,7 +20,7 @@ def principal_components(rows: np.ndarray, count: int) -> tuple[np.ndarray, floa
             axes = axes @ _whitening(_products(axes), floor=1e-12).astype(np.float32)
         rows = rows @ axes
     variances, axes = np.linalg.eigh(_products(rows))
-    keep = np.flatnonzero(variances >= 1e-7 * variances[-1])[::-1][:count]
+    keep = np.flatnonzero(variances >= 1e-11 * variances[-1])[::-1][:count]
     components = rows @ axes[:, keep].astype(np.float32)
     signs = np.where(np.einsum("ij,ij->j", components * components, components) < 0, -1, 1)
     return components * signs.astype(np.float32), total
@@ -37,7 +37,7 @@ def _whitening(covariance: np.ndarray, floor: float) -> np.ndarray:
     return dtrtri(np.linalg.cholesky(covariance + ridge), lower=True)[0].T
 
 
-def tamed(rows: np.ndarray) -> np.ndarray:
+def outliers_clipped(rows: np.ndarray) -> np.ndarray:
     """The rows at unit scale, with far outliers drawn in so that they do not own the principal components."""
     radii = np.sqrt(np.einsum("ij,ij->i", rows, rows)) + np.float32(1e-30)
     usual = max(np.quantile(radii, 0.9), 1e-9 * radii.max())
@@ -91,12 +91,12 @@ def adjacency(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((weights.ravel(), targets.ravel(), np.arange(n + 1, dtype=np.int32) * k), shape=(n, n))
 
 
-def diffused(matrix: sparse.csr_array, values: np.ndarray) -> list[np.ndarray]:
+def diffused(matrix: sparse.csr_array, values: np.ndarray) -> dict[int, np.ndarray]:
     """The values, centred, after about 2, 8 and 32 steps of the walk. Momentum covers those in half the steps."""
-    now, before, kept = values, values, []
-    for steps, momentum in ((2, 0), (4, 0.25), (9, 0.5)):
+    now, before, kept = values, values, {}
+    for reach, steps, momentum in ((2, 2, 0), (8, 4, 0.25), (32, 9, 0.5)):
         for _ in range(steps):
             moved = matrix @ now
             now, before = moved + momentum * (moved - before), now
-        kept.append(now - now.mean(axis=0))
+        kept[reach] = now - now.mean(axis=0)
     return kept

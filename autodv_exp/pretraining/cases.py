@@ -3,19 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 import zoo
 from autodv_exp.pretraining import prior
+from zoo.images import Features
+
+MOST_DRAWS = 200
+ENCODED_IMAGES = 6000  # of each set
 
 
 class Case(NamedTuple):
     source: str
-    kind: prior.Kind
+    kind: prior.Kind | Literal["stages"]  # stages: real labels that cut up a continuum, and so say nothing of gaps
     X: np.ndarray  # distinct and centred
-    truth: np.ndarray  # labels, or places if there are no classes
+    labels: np.ndarray
+    places: np.ndarray | None = None
 
 
 @dataclass
@@ -24,46 +29,66 @@ class Mixture:
 
     shares: Mapping[str, float]
     data: Path | None = None
-    _loaded: dict[str, zoo.Dataset] = field(default_factory=dict, repr=False)
+    loaded: dict[str, zoo.Dataset] = field(default_factory=dict, repr=False)
 
-    def draw(self, rows: tuple[int, int], rng: np.random.Generator, *, at_least: int) -> Case:
-        """A case of any source. Draws again if it has under `at_least` rows, or one class."""
-        chances = np.array(list(self.shares.values()), float)
-        while True:
-            source = str(rng.choice(list(self.shares), p=chances / chances.sum()))
-            case = self.case(source, rows, rng)
-            if len(case.X) >= at_least and len(np.unique(case.truth, axis=0)) > 1:
+    def draw(self, rows: tuple[int, int], rng: np.random.Generator, *, at_least: int, source: str = "") -> Case:
+        """A case of that source, or any. Draws again if it has under `at_least` rows, or too few classes."""
+        shares = {source: 1} if source else self.shares
+        chances = np.array(list(shares.values()), float)
+        for _ in range(MOST_DRAWS):
+            case = self.case(str(rng.choice(list(shares), p=chances / chances.sum())), rows, rng)
+            if len(case.X) >= at_least and (case.kind != "classes" or case.labels.max() > 0):
                 return case
+        raise ValueError(
+            f"None of {MOST_DRAWS} cases of {rows[0]:,} to {rows[1]:,} rows from {', '.join(shares)} had "
+            f"{at_least:,} distinct rows and two classes. Add a larger source, or raise data.rows."
+        )
 
     def case(self, source: str, rows: tuple[int, int], rng: np.random.Generator) -> Case:
-        """A case of a log-uniform size, or all of a smaller source."""
-        count = round(np.exp(rng.uniform(*np.log(rows))))
-        kind: prior.Kind = next((kind for kind in prior.KINDS if kind == source), "classes")
-        X, truth = prior.draw(kind, count, rng) if source == kind else _subset(self.load(source), count, rng)
-        X = (X - np.median(X, axis=0)).astype(np.float32)
-        keep = np.sort(np.unique(X @ rng.normal(size=X.shape[1]), return_index=True)[1])
-        truth = np.unique(truth[keep], return_inverse=True)[1] if kind == "classes" else truth[keep]
-        return Case(source, kind, X[keep], truth)
+        """A case of a size between `rows`, more often a small one, or all of a smaller source."""
+        count = round(rows[0] * (rows[1] / rows[0]) ** (rng.random() ** 1.2))
+        if source in prior.KINDS:
+            case = Case(source, source, *prior.sample(source, count, rng))
+        else:
+            dataset = self.load(source)
+            stages = source in zoo.names() and zoo.source(source).continuum
+            case = Case(source, "stages" if stages else "classes", *_subset(dataset, count, rng, whole=stages))
+        X = (case.X - np.median(case.X, axis=0)).astype(np.float32)
+        keep = np.unique(X @ rng.normal(size=X.shape[1]), return_index=True)[1]
+        keep = keep[np.square(X[keep] - X.mean(axis=0)).sum(axis=1).argsort()]  # as `fit_space` orders them
+        labels = case.labels[keep]
+        labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)[1]
+        return case._replace(X=X[keep], labels=labels, places=None if case.places is None else case.places[keep])
 
     def load(self, name: str) -> zoo.Dataset:
-        if name not in self._loaded:
-            settings = {"preprocess": "pca", "min_share": 0} if zoo.source(name).domain == "gene" else {}
-            self._loaded[name] = zoo.load(name, data=self.data, download=True, **settings)
-        return self._loaded[name]
+        if name not in self.loaded:
+            self.loaded[name] = zoo.load(name, data=self.data, download=True, **settings_of(name))
+        return self.loaded[name]
 
 
-def _subset(dataset: zoo.Dataset, rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def settings_of(name: str) -> dict[str, Any]:
+    """How a set of the zoo is loaded for pretraining."""
+    source = zoo.source(name)
+    if isinstance(source, Features):
+        return {"rows": ENCODED_IMAGES}
+    return {"preprocess": "pca", "min_share": 0} if source.domain == "gene" else {}
+
+
+def _subset(dataset: zoo.Dataset, rows: int, rng: np.random.Generator, *, whole: bool) -> tuple[np.ndarray, np.ndarray]:
     """Some classes, at times in uneven shares, and at times without some of the columns."""
     assert dataset.labels is not None
     classes = np.unique(dataset.labels)
-    shares = np.zeros(classes.max() + 1)
-    count = min(len(classes), int(rng.integers(2, 13 if dataset.domain != "gene" else 20)))
-    shares[rng.choice(classes, count, replace=False)] = np.exp(rng.choice([0, 0, 1]) * rng.normal(size=count))
+    shares = np.ones(classes.max() + 1)
+    if not whole:
+        count = int(np.clip(rng.integers(2, max(13, 1.5 * len(classes))), 2, max(2, min(len(classes), rows // 8))))
+        shares[:] = 0
+        shares[rng.choice(classes, count, replace=False)] = np.exp(rng.choice([0, 0, 1]) * rng.normal(size=count))
     chances = shares[dataset.labels]
     rows = min(rows, int(np.count_nonzero(chances)))
     chosen = rng.choice(len(chances), rows, replace=False, p=chances / chances.sum())
     X = dataset.X[chosen]
     if rng.random() < 0.4 and X.shape[1] > 8:
         columns = max(6, round(X.shape[1] * rng.uniform(0.3, 0.9)))
-        X = X[:, :columns] if dataset.domain == "gene" else X[:, rng.choice(X.shape[1], columns, replace=False)]
+        ordered = dataset.domain in ("gene", "cells")  # principal components
+        X = X[:, :columns] if ordered else X[:, rng.choice(X.shape[1], columns, replace=False)]
     return X, dataset.labels[chosen]

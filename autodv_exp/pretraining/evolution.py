@@ -1,29 +1,29 @@
-"""Antithetic evolution strategies. Gradients through all the layers blow up, and k-means has none."""
+"""Antithetic evolution strategies for the schedule of the early layers.
 
-from collections.abc import Callable, Mapping
+Those layers decide which clusters form and where. Backpropagation sees only how a given arrangement would shift, and
+so would give up early exaggeration for nothing.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
-Weights = Mapping[str, np.ndarray]
+from autodv_exp.layout.layers import Settings, interpolation
 
-SPREAD = 0.12
-LARGEST_GAIN = 0.12  # so that one lucky k-means run does not decide a step
+EARLY_KNOTS = 6
+SPREAD = 0.3
+LARGEST_GAIN = 0.05  # so that one lucky k-means run does not decide a step
+VARIED = [name not in ("step", "damping", "momentum", "crowding") for name in Settings._fields]
 
 
 def ascent(
-    weights: Weights, prefix: str, reward: Callable[[Weights], float], pairs: int, rng: np.random.Generator
-) -> tuple[dict[str, np.ndarray], float]:
-    """An estimate of the reward's gradient in the weights whose names have the prefix, and the mean reward met."""
-    gradient = {name: np.zeros_like(value) for name, value in weights.items() if name.startswith(prefix)}
-    total = 0.0
+    knots: np.ndarray, reward: Callable[[np.ndarray], float], pairs: int, rng: np.random.Generator
+) -> np.ndarray:
+    """An estimate of the reward's gradient in the early knots, smoothed over them. It is 0 in the later ones."""
+    gradient, smoothing = np.zeros_like(knots), interpolation(3, EARLY_KNOTS)
     for _ in range(pairs):
-        noise = {name: rng.standard_normal(value.shape, np.float32) for name, value in gradient.items()}
-        up, down = (
-            reward({**weights, **{name: weights[name] + size * step for name, step in noise.items()}})
-            for size in (SPREAD, -SPREAD)
-        )
-        gain = float(np.clip(up - down, -LARGEST_GAIN, LARGEST_GAIN))
-        for name, step in noise.items():
-            gradient[name] += step * (gain / (2 * SPREAD * pairs))
-        total += (up + down) / (2 * pairs)
-    return gradient, total
+        noise = np.zeros_like(knots)
+        noise[:EARLY_KNOTS] = smoothing @ rng.standard_normal((3, knots.shape[1])) * VARIED
+        gain = reward(knots + SPREAD * noise) - reward(knots - SPREAD * noise)
+        gradient += noise * (np.clip(gain, -LARGEST_GAIN, LARGEST_GAIN) / (2 * SPREAD * pairs))
+    return gradient

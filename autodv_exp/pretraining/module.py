@@ -1,6 +1,7 @@
-"""Trains the layout network in three stages: the edge network, the sketch's layers, and the growth's layers."""
+"""Trains the layout network in three stages: the edge network alone, the landmark layout end to end, the refinement."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,40 +11,55 @@ from lightning import LightningModule
 from lightning.pytorch.loggers import WandbLogger
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from autodv_exp.layout import edge_network, graph, growth, sketch
-from autodv_exp.layout.kernels.torch_backend import TorchBackend
-from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork
-from autodv_exp.layout.styles import STYLES
+from autodv_exp._utils.storage import write_text
+from autodv_exp.layout import edge_network, graph, landmarks, refinement
+from autodv_exp.layout.kernels.backend import CPU
+from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
 from autodv_exp.plots.static import gallery
+from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.cases import Case
-from autodv_exp.pretraining.data import Cases
-from autodv_exp.pretraining.evolution import Weights, ascent
-from autodv_exp.pretraining.rewards import Judge, reward
+from autodv_exp.pretraining.data import STAGES, Cases, by_stage
+from autodv_exp.pretraining.evolution import EARLY_KNOTS, ascent
+from autodv_exp.pretraining.gradients import DifferentiableBackend
+from autodv_exp.pretraining.losses import edge_loss
+from autodv_exp.pretraining.rewards import Scorer
 
-STAGES = ("edges", "sketch", "growth")
-SOLID_SHARE = 0.12  # of the cases, drawn in 3-D
+SOLID_SHARE = 0.1  # of the cases, drawn in 3-D
+EDGE_LOSS_WEIGHT = 0.1  # beside the reward
+WARM_UP = 0.01  # the share of a stage in which the learning rate rises
+DECAY = 0.6  # the share in which it falls to 0
 PICTURES = 8
 
 
 class LayoutModule(LightningModule):
     """
     Args:
-        epochs: The epochs of each stage: edges, sketch and growth. Their sum is the trainer's max_epochs.
-        learning_rates: The first rate for edges, and for each style of the other stages. It falls to 0 over the stage.
-        worth: What each score of a map adds to its reward.
-        pairs: The pairs of perturbed weights that draw each case.
+        epochs: The epochs of each stage: edges, landmarks and refinement. They are scaled to the trainer's max_epochs.
+        learning_rates: The highest rate of each stage, and `end_to_end` for the edge network in the second.
+        worth: The weight of each score in a map's reward.
+        pairs: The pairs of perturbed schedules that draw each case, for the evolution strategies.
+        start: The weights to start from: "shipped", or a weights.safetensors. By default, untrained ones.
     """
 
     def __init__(
-        self, epochs: dict[str, int], learning_rates: dict[str, float], worth: dict[str, float], pairs: int = 4
+        self,
+        epochs: dict[str, int],
+        learning_rates: dict[str, float],
+        worth: dict[str, float],
+        pairs: int = 1,
+        start: str | None = None,
     ) -> None:
         super().__init__()
-        self.epochs, self.learning_rates, self.worth, self.pairs = epochs, learning_rates, worth, pairs
-        first = LayoutNetwork.untrained().weights
-        self.names = list(first)
-        self.values = nn.ParameterList(torch.tensor(value) for value in first.values())
+        self.epochs, self.learning_rates, self.worth = by_stage(epochs), by_stage(learning_rates), worth
+        self.pairs = pairs
+        if missing := [stage for stage in STAGES if stage not in self.epochs or stage not in self.learning_rates]:
+            raise ValueError(f"model.epochs and model.learning_rates must both give {', '.join(missing)}.")
+        first = shipped() if start == "shipped" else LayoutNetwork.load(start) if start else LayoutNetwork.untrained()
+        if first.format_version != FORMAT_VERSION:
+            raise ValueError(f"{start} is of format {first.format_version}: it still draws, but cannot be trained on.")
+        self.names, self.earlier_sources = sorted(first.weights), first.sources
+        self.values = nn.ParameterList(torch.tensor(first.weights[name]) for name in self.names)
 
     @property
     def cases(self) -> Cases:
@@ -56,57 +72,77 @@ class LayoutModule(LightningModule):
     @property
     def network(self) -> LayoutNetwork:
         weights = {name: value.detach().numpy().copy() for name, value in self.tensors.items()}
-        return LayoutNetwork(weights, tuple(self.cases.mixture.shares))
+        return LayoutNetwork(weights, tuple(dict.fromkeys([*self.earlier_sources, *self.cases.mixture.shares])))
 
-    def setup(self, stage: str) -> None:
-        if sorted(self.epochs) != sorted(STAGES) or sum(self.epochs.values()) != self.trainer.max_epochs:
-            raise ValueError(f"model.epochs must give {', '.join(STAGES)} epochs that add up to trainer.max_epochs.")
+    def stage_at(self, step: int) -> tuple[str, float]:
+        """The stage of a step, and the share of that stage that is done."""
+        ends = np.cumsum([0, *(self.epochs[stage] for stage in STAGES)])
+        last = cast(int, self.trainer.max_epochs) * self.cases.steps
+        now = (min(step, last - 1) + 0.5) / last * ends[-1]
+        index = int(np.searchsorted(ends, now)) - 1
+        return STAGES[index], float((now - ends[index]) / (ends[index + 1] - ends[index]))
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        def share_left(stage: str) -> Callable[[int], float]:
-            begin = sum(self.epochs[earlier] for earlier in STAGES[: STAGES.index(stage)])
-            return lambda step: min(1, max(0, 1 - (step / self.cases.steps - begin) / max(self.epochs[stage], 1)))
+        def rate_of(name: str) -> Callable[[int], float]:
+            def rate(step: int) -> float:
+                stage, done = self.stage_at(step)
+                rates = self.learning_rates
+                highest = rates[stage] if name.startswith(stage) else rates.get("end_to_end", rates["edges"] / 4)
+                many_inputs = name.endswith(("states", "slopes"))
+                return highest * (0.3 if many_inputs else 1) * min(1, done / WARM_UP, (1 - done) / DECAY)
 
-        rates = {part.replace("_", "."): rate for part, rate in self.learning_rates.items()}
-        groups = [
-            {"params": [value for name, value in self.tensors.items() if name.startswith(part)], "lr": rate}
-            for part, rate in rates.items()
-        ]
-        optimizer = torch.optim.Adam(groups)
-        shares = [share_left(part.partition(".")[0]) for part in rates]
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, shares)
+            return rate
+
+        optimizer = torch.optim.Adam([{"params": [value]} for value in self.values], lr=1, betas=(0.9, 0.99))
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, [rate_of(name) for name in self.names])
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
     def training_step(self, step: int) -> Tensor:
-        stage = [stage for stage in STAGES for _ in range(self.epochs[stage])][self.current_epoch]
-        rng = self.cases.generator(self.current_epoch, step)
-        case = self.cases.training_case(stage, rng)
+        stage, _ = self.stage_at(self.current_epoch * self.cases.steps + step)
+        rng, backend = self.cases.generator(self.current_epoch, step), DifferentiableBackend()
+        case, dims = self.cases.training_case(stage, rng), 3 if rng.random() < SOLID_SHARE else 2
+        if stage == "refinement":
+            initial, regimes = self.network.initialise(case.X, dims)
+            Z, _ = refinement.draw(self.tensors, initial, regimes, backend)
+            return -self._reward(Scorer(case, rng), Z[:, np.argsort(initial.order)])
+
+        of_case = graph.build(case.X)
+        predictions = edge_network.predict(self.tensors, of_case, backend)
+        loss = edge_loss(predictions, case, of_case.targets)
+        self.log("train/edge_loss", loss, batch_size=1, on_step=False, on_epoch=True)
         if stage == "edges":
-            loss = edge_loss(self.tensors, case, graph.build(case.X))
-            self.log("train/edge_loss", loss, batch_size=1, on_epoch=True)
             return loss
+        forces = landmarks.forces(self.tensors, of_case, predictions, dims, backend)
+        draw = partial(landmarks.draw, landmarks.initial_map(of_case, dims), of_case.targets)
+        scorer, fixed = Scorer(case, rng), landmarks.Forces(*map(backend.get, forces))
 
-        network, judge, dims = self.network, Judge(case), 3 if rng.random() < SOLID_SHARE else 2
-        part, state = (sketch, network.read(case.X)) if stage == "sketch" else (growth, network.plant(case.X, dims))
+        def reward_at(knots: np.ndarray) -> float:
+            return scorer.reward(torch.from_numpy(draw(fixed._replace(knots=knots), CPU).T), self.worth).item()
 
-        def worth_of(weights: Weights) -> float:
-            return reward(judge.scores(part.draw(weights, state, dims)), self.worth)
+        estimate = backend.put(ascent(fixed.knots, reward_at, self.pairs, rng))
+        knots = torch.cat([forces.knots[:EARLY_KNOTS].detach(), forces.knots[EARLY_KNOTS:]])
+        reward = self._reward(scorer, draw(forces._replace(knots=knots), backend))
+        return EDGE_LOSS_WEIGHT * loss - reward - (forces.knots * estimate).sum()  # whose gradient is the estimate
 
-        style = STYLES[round(state.plainness)]
-        gradient, mean = ascent(network.weights, f"{stage}.{style}", worth_of, self.pairs, rng)
-        self.log(f"train/{stage}_reward", mean, batch_size=1, on_epoch=True)
-        # A loss whose gradient is the estimate, so that all stages share one optimiser.
-        return -torch.stack([(self.tensors[name] * torch.tensor(v)).sum() for name, v in gradient.items()]).sum()
+    def _reward(self, scorer: Scorer, Z: Tensor) -> Tensor:
+        reward = scorer.reward(Z.T, self.worth)
+        self.log("train/reward", reward, batch_size=1, on_step=False, on_epoch=True)
+        return reward
+
+    def on_after_backward(self) -> None:
+        """One case whose gradient overflows must not end a long run."""
+        if not all(value.grad is None or value.grad.isfinite().all() for value in self.values):
+            self.zero_grad()
 
     def on_validation_epoch_start(self) -> None:
-        self.maps: dict[str, np.ndarray] = {}
+        self.pictured: set[str] = set()
 
     def validation_step(self, case: Case) -> None:
-        Z = self.network.embed(case.X, 2)[0]
-        self.log_dict({f"validation/{name}": float(v) for name, v in Judge(case).scores(Z).items()}, batch_size=1)
-        if len(self.maps) < PICTURES and case.source not in self.maps and isinstance(self.logger, WandbLogger):
-            self.maps[case.source] = Z
-            figure = gallery({case.source: Z}, case.truth if case.kind == "classes" else None)
+        Z = self.network.embed(case.X, 2).embedding
+        self.log_dict({f"validation/{name}": v for name, v in validation.measure(case, Z).items()}, batch_size=1)
+        if len(self.pictured) < PICTURES and case.source not in self.pictured and isinstance(self.logger, WandbLogger):
+            self.pictured.add(case.source)
+            figure = gallery({case.source: Z}, case.labels)
             self.logger.log_image(f"validation/{case.source}", [figure], step=self.global_step)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -115,17 +151,19 @@ class LayoutModule(LightningModule):
         facts = {"kind": KIND, "format_version": FORMAT_VERSION, "sources": list(network.sources)}
         checkpoint["layout"] = facts | {"weights": weights}
 
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if checkpoint["layout"]["format_version"] != FORMAT_VERSION:
+            raise ValueError(
+                "This checkpoint holds an earlier layout network. It still draws maps as AutoDV(model=...), but its "
+                "training cannot go on: move its run folder away to start anew."
+            )
+
     def on_train_end(self) -> None:
-        self.network.save(Path(self.trainer.default_root_dir) / "weights.safetensors")
-
-
-def edge_loss(weights: dict[str, Tensor], case: Case, of: graph.Graph) -> Tensor:
-    """Cross-entropy on which edges stay inside a class, and on whether there are classes. Without, all edges do.
-
-    Seeing classes that are not there costs more than missing them.
-    """
-    edges, whole = edge_network.forward(weights, graph.Graph(*map(torch.as_tensor, of)), TorchBackend("cpu"))
-    classed = case.kind == "classes"
-    inside = case.truth[of.targets] == case.truth[:, None] if classed else np.ones(of.targets.shape)
-    set_loss = cross_entropy(whole, torch.tensor(float(classed)))
-    return cross_entropy(edges, torch.tensor(inside, dtype=torch.float32)) + (0.2 if classed else 0.8) * set_loss
+        folder = Path(self.trainer.default_root_dir)
+        self.network.save(folder / "weights.safetensors")
+        if self.current_epoch == self.trainer.max_epochs:
+            runs = validation.compare({"shipped": shipped(), "trained": self.network}, self.cases.validation_cases())
+            write_text(folder / "comparison.csv", runs.to_csv(index=False))
+            table = validation.titled(validation.summarise(runs)).round(3).to_string(na_rep="", index=False)
+            self.print(f"On what was held back ({', '.join(runs.source.unique())}):\n{table}")
+            self.print(f"Weights: {folder / 'weights.safetensors'}")

@@ -4,67 +4,75 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.distance import cdist
+
+from autodv_exp.pretraining.observation import between, mixed, observed
 
 Kind = Literal["classes", "continuum", "noise"]
 KINDS: tuple[Kind, ...] = ("classes", "continuum", "noise")
+OUTLIER = -1
+MOST_CLASSES = 200
 
 
-class Sample(NamedTuple):
-    """Rows, and the truth about them: labels if they have classes, else their places along the continuum or noise."""
-
+class Draw(NamedTuple):
     X: np.ndarray
-    truth: np.ndarray
+    labels: np.ndarray  # a class or OUTLIER. A continuum or a cloud of noise is class 0, and islands beside it follow
+    places: np.ndarray | None = None  # along a continuum whose shape a flat map can keep
 
 
-def draw(kind: Kind, rows: int, rng: Generator) -> Sample:
-    X, truth = {"classes": _classes, "continuum": _continuum, "noise": _noise}[kind](rows, rng)
-    return Sample(X.astype(np.float32), truth)
+def draw(kind: Kind, rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, with their places along a continuum where those are known, and else their labels."""
+    X, labels, places = sample(kind, rows, rng)
+    return X, labels if places is None else places
 
 
-def _between(low: float, high: float, rng: Generator) -> float:
-    """Log-uniform."""
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+def sample(kind: Kind, rows: int, rng: Generator) -> Draw:
+    X, labels, places = {"classes": _classes, "continuum": _continuum, "noise": _noise}[kind](rows, rng)
+    if kind != "noise" and places is None and rng.random() < 0.2:
+        far = rng.choice(rows, int(rows * between(0.003, 0.03, rng)) + 1, replace=False)
+        X[far] += between(1.5, 6, rng) * X.std(axis=0).mean() * rng.normal(size=(len(far), X.shape[1]))
+        labels[far] = OUTLIER
+    return Draw(X.astype(np.float32), labels, places)
 
 
-def _standardised(X: np.ndarray) -> np.ndarray:
-    return (X - X.mean(axis=0)) / (X.std(axis=0) + 1e-9)
-
-
-def _mixed(X: np.ndarray, columns: int, rng: Generator) -> np.ndarray:
-    return X @ rng.normal(size=(X.shape[1], columns)) / np.sqrt(X.shape[1])
-
-
-def _classes(rows: int, rng: Generator) -> Sample:
-    count = int(_between(2, 17, rng))
-    shares = rng.dirichlet(np.full(count, _between(0.8, 30, rng)))
-    labels = rng.choice(count, rows, p=shares)
-    latent = (_branches if rng.random() < 0.15 else _clusters)(labels, count, rng)
-    latent = (latent - latent.mean(axis=0)) / latent.std()
-    if rng.random() < 0.4:
-        latent = _mixed(np.tanh(_mixed(latent, 64, rng) * _between(0.5, 2, rng) + rng.normal(size=64)), 32, rng)
-        latent = (latent - latent.mean(axis=0)) / latent.std()
-    X = [_embedding, _embedding, _table, _table, _counts][rng.integers(5)](latent, rng)
+def _classes(rows: int, rng: Generator) -> Draw:
+    count = max(2, int(min(between(2, 17 if rng.random() < 0.65 else MOST_CLASSES + 1, rng), rows / 10)))
+    if rng.random() < 0.3:
+        shares = rng.permutation(np.arange(1.0, count + 1) ** -rng.uniform(0.6, 1.8))
+    else:
+        shares = rng.dirichlet(np.full(count, between(0.8, 30, rng)))
+    labels = rng.choice(count, rows, p=shares / shares.sum())
+    if rng.random() < 0.07:
+        return Draw(_tight_clusters(labels, count, rng), labels)
+    latent = _clusters(labels, count, rng) if rng.random() < 0.93 else _row_of_blobs(labels, count, rng)
+    if rng.random() < 0.3:  # a rare class, well apart
+        rare = rng.choice(rows, int(rng.integers(5, 14)), replace=False)
+        centre = latent.mean(axis=0) + between(1.2, 2.5, rng) * latent.std(axis=0) * rng.normal(size=latent.shape[1])
+        latent[rare] = centre + 0.5 * latent[labels == labels[0]].std(axis=0) * rng.normal(size=latent[rare].shape)
+        labels[rare] = count
+    X = observed(latent, rng, counts=0.2)
     if rng.random() < 0.15:  # near-copies
-        copies = rng.choice(rows, int(rows * _between(0.01, 0.08, rng)) + 2, replace=False)
+        copies = rng.choice(rows, int(rows * between(0.01, 0.08, rng)) + 2, replace=False)
         X[copies] = X[copies[0]] + 0.02 * X.std() * rng.normal(size=X[copies].shape)
         labels[copies] = labels[copies[0]]
-    if rng.random() < 0.2:  # outliers, which lie together half of the time
-        far = rng.choice(rows, int(rows * _between(0.003, 0.03, rng)) + 1, replace=False)
-        X[far] += _between(1, 6, rng) * X.std() * rng.normal(size=(rng.choice([1, len(far)]), X.shape[1]))
-    return Sample(X, labels)
+    return Draw(X, labels)
 
 
 def _clusters(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
-    """Classes in families, each with its own shape, size and modes."""
-    dims = int(_between(3, 40, rng))
-    families = rng.normal(size=(int(rng.integers(1, count // 2 + 2)), dims)) * rng.uniform(0, 1.2)
-    centres = families[rng.integers(len(families), size=count)] + rng.normal(size=(count, dims))
-    centres *= _between(2, 5.5, rng) / np.sqrt(dims)
-    latent, decay, tails = np.empty((len(labels), dims)), rng.uniform(0, 0.9), _between(4, 60, rng)
+    """Classes in families of families, each with its own shape, size and modes."""
+    dims = int(between(3 if count < 17 else 12, 48, rng))
+    centres = np.zeros((1, dims))
+    for branches, spread in ((int(count**0.4), rng.uniform(0, 0.9)), (int(rng.integers(count // 2) + 1), rng.random())):
+        centres = centres[rng.integers(len(centres), size=branches)] + spread * rng.normal(size=(branches, dims))
+    centres = centres[rng.integers(len(centres), size=count)] + rng.normal(size=(count, dims))
+    centres *= (
+        between(2, 5.5 if rng.random() < 0.85 else 15, rng) * (1 + np.log(max(1, count / 10)) / 4) / np.sqrt(dims)
+    )
+    latent, decay, tails = np.empty((len(labels), dims)), rng.uniform(0, 0.9), between(4, 60, rng)
     for label, centre in enumerate(centres):
         n = int(np.sum(labels == label))
         spread = np.arange(1, dims + 1) ** -decay
-        spread *= _between(0.7, 1.4, rng) / np.sqrt(np.mean(spread**2))
+        spread *= between(0.7, 1.4, rng) / np.sqrt(np.mean(spread**2))
         cloud = rng.normal(size=(n, dims)) * spread / np.sqrt(rng.chisquare(tails, (n, 1)) / tails)
         if rng.random() < 0.3:
             cloud[:, 1] += rng.uniform(0, 0.6) * cloud[:, 0].clip(-3 * spread[0], 3 * spread[0]) ** 2 / spread[0]
@@ -75,62 +83,62 @@ def _clusters(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
     return latent
 
 
-def _branches(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
-    """A tree with a class on each branch, as in the lineages of cells."""
-    dims = int(_between(4, 20, rng))
-    ends = np.zeros((count + 1, dims))
-    parents = np.array([rng.integers(branch + 1) for branch in range(count)])
-    for branch, parent in enumerate(parents):
-        ends[branch + 1] = ends[parent] + rng.normal(size=dims) / np.sqrt(dims)
-    along = rng.beta(rng.uniform(1, 4), 1.5, (len(labels), 1))
-    places = (1 - along) * ends[parents[labels]] + along * ends[labels + 1]
-    return places + _between(0.04, 0.2, rng) * rng.normal(size=places.shape)
+def _tight_clusters(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
+    """Up to 100,000 times tighter than their spacing. Elsewhere only a curve with no noise has edges so short."""
+    dims, spread = int(between(3, 60, rng)), between(1e-5, 0.2, rng)
+    shapes = np.exp(rng.uniform(0, 0.7) * rng.normal(size=(count, dims)))
+    return rng.normal(size=(count, dims))[labels] + spread * shapes[labels] * rng.normal(size=(len(labels), dims))
 
 
-def _embedding(latent: np.ndarray, rng: Generator) -> np.ndarray:
-    """Features of a neural network: many columns, strong directions that ignore the class, rows of uneven length."""
-    rows, columns = len(latent), int(_between(48, 400, rng))
-    style = _mixed(rng.normal(size=(rows, int(_between(1, 30, rng)))), columns, rng) * _between(0.1, 1, rng)
-    spectrum = np.arange(1, columns + 1) ** -rng.uniform(0.1, 0.6)
-    noise = rng.normal(size=(rows, columns)) * spectrum / np.sqrt(np.mean(spectrum**2)) * _between(0.3, 2, rng)
-    clarity = np.exp(rng.uniform(0, 0.4) * rng.normal(size=(rows, 1)))
-    X = _mixed(latent, columns, rng) * clarity + style + noise
-    return X / np.linalg.norm(X, axis=1, keepdims=True) if rng.random() < 0.5 else X
+def _row_of_blobs(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
+    """Separate round classes along a line or on a plane, which is easily taken for a continuum."""
+    latent = rng.normal(size=(len(labels), int(between(2, 20, rng))))
+    across = count if rng.random() < 0.6 else int(np.ceil(np.sqrt(count)))
+    latent[:, :2] += between(6, 16, rng) * np.c_[labels % across, labels // across]
+    return latent
 
 
-def _table(latent: np.ndarray, rng: Generator) -> np.ndarray:
-    """Standardised numbers, some skewed or coarse, one-hot categories, and columns that say nothing."""
-    rows, columns = len(latent), int(_between(5, 60, rng))
-    categorical, idle = rng.choice([0, 0, 0.3, 1]), rng.choice([0, 0.2, 0.6]) * (columns > 12)
-    noise, skew, coarse = _between(0.1, 0.9, rng), rng.uniform(0, 0.7), rng.choice([0, 0.3, 1])
-    parts = []
-    for _ in range(columns):
-        levels = int(rng.integers(2, 5)) if rng.random() < categorical else 1
-        values = _mixed(latent, levels, rng) * (rng.random() >= idle) + noise * rng.normal(size=(rows, levels))
-        if levels > 1:
-            parts.append(np.eye(levels)[values.argmax(axis=1)])
-            continue
-        values = _standardised(values)
-        if rng.random() < 0.4:
-            values = np.exp(skew * values.clip(-5, 5)) + 1e-3 * values
-        if rng.random() < coarse:
-            values = np.round(_standardised(values) * _between(0.5, 3, rng) + rng.random())
-        parts.append(_standardised(values))
-    return np.hstack(parts)
+def _continuum(rows: int, rng: Generator) -> Draw:
+    if rng.random() < 0.25:
+        return _manifold(rows, rng)
+    labels = np.zeros(rows, int)
+    if rng.random() < 0.5:
+        shares = rng.dirichlet(np.full(int(rng.integers(1, 6)), 2.0)) * rng.uniform(0.05, 0.4)
+        labels = rng.choice(len(shares) + 1, rows, p=[1 - shares.sum(), *shares])
+    latent, width = _lineage(rows, rng), between(0.02, 0.15, rng)
+    for island in range(1, labels.max() + 1):
+        members, reach = labels == island, max(between(0.8, 2, rng), 7 * width)
+        away = rng.normal(size=(8, latent.shape[1]))
+        spots = latent[rng.choice(rows, 8)] + reach * away / np.linalg.norm(away, axis=1, keepdims=True)
+        centre = spots[cdist(spots, latent[:200]).min(axis=1).argmax()]
+        latent[members] = centre + between(0.1, 1.5, rng) * width * rng.normal(size=latent[members].shape)
+    latent += width * rng.normal(size=latent.shape)
+    if rng.random() < 0.3:  # variation that all states share, such as the cell cycle
+        angle = rng.uniform(0, 2 * np.pi, rows)
+        latent = np.c_[latent, between(0.05, 0.35, rng) * np.c_[np.cos(angle), np.sin(angle)]]
+    return Draw(observed(latent, rng, counts=0.5, signal=between(0.9, 2, rng)), labels)
 
 
-def _counts(latent: np.ndarray, rng: Generator) -> np.ndarray:
-    """Single cells: sparse counts at uneven depth, normalised, logged and reduced to principal components."""
-    genes = 300
-    rates = np.exp((_mixed(latent, genes, rng) * _between(0.3, 1.2, rng)).clip(-5, 5) + rng.normal(size=genes))
-    depth = _between(60, 1500, rng) * np.exp(rng.uniform(0.2, 0.7) * rng.normal(size=(len(latent), 1)))
-    counts = rng.poisson(rates / rates.sum(axis=1, keepdims=True) * depth)
-    X = np.log1p(counts / (counts.sum(axis=1, keepdims=True) + 1) * 2000)
-    X -= X.mean(axis=0)
-    return X @ np.linalg.eigh(X.T @ X)[1][:, -50:]
+def _lineage(rows: int, rng: Generator) -> np.ndarray:
+    """States on a tree of bent branches, each about 1 long. They linger in places, and hurry through others."""
+    dims, count = int(between(4, 24, rng)), int(rng.integers(1, min(8, 2 + rows // 90)))
+    branch = rng.choice(count, rows, p=rng.dirichlet(np.full(count, between(3, 30, rng))))
+    states, forks, flowing = np.empty((rows, dims)), [np.zeros(dims)], between(0.27, 0.9, rng)
+    for number in range(count):
+        n = int(np.sum(branch == number))
+        stops = rng.choice([0, 1, 1, rng.random(), rng.random()], int(rng.integers(1, 3)))
+        lingering = rng.choice(stops, n) + between(0.05, 0.25, rng) * rng.normal(size=n)
+        time = np.where(rng.random(n) < flowing, rng.random(n), 1 - np.abs(1 - np.abs(lingering)))[:, None]
+        heading, bend, fan = rng.normal(size=(3, dims)) / np.sqrt(dims)
+        heading *= between(0.6, 1.5, rng) / np.linalg.norm(heading)
+        fork = forks[rng.integers(len(forks))]
+        sideways = rng.choice([0, 0, 0.3]) * time * rng.normal(size=(n, 1)) * fan
+        states[branch == number] = fork + time * heading + rng.uniform(0, 1.5) * time * (1 - time) * bend + sideways
+        forks.append(fork + heading)
+    return states
 
 
-def _continuum(rows: int, rng: Generator) -> Sample:
+def _manifold(rows: int, rng: Generator) -> Draw:
     """A ring, curve, tree, sheet, roll or slab in one piece, bent into more dimensions."""
     u, v, w = rng.random((3, rows))
     shape = rng.choice(["ring", "curve", "tree", "sheet", "roll", "slab"], p=[0.25, 0.15, 0.15, 0.15, 0.2, 0.1])
@@ -140,7 +148,7 @@ def _continuum(rows: int, rng: Generator) -> Sample:
         X = np.c_[3 * u, np.sin(u[:, None] * rng.uniform(1, 9, 4) + rng.uniform(0, 6, 4)) * rng.uniform(0, 0.6, 4)]
         places = 3 * u[:, None]
     elif shape == "tree":
-        arms = rng.normal(size=(int(rng.integers(3, 7)), int(_between(3, 12, rng))))
+        arms = rng.normal(size=(int(rng.integers(3, 7)), int(between(3, 12, rng))))
         arms /= np.linalg.norm(arms, axis=1, keepdims=True)
         X = places = arms[rng.integers(len(arms), size=rows)] * u[:, None]
     elif shape == "roll":
@@ -149,19 +157,19 @@ def _continuum(rows: int, rng: Generator) -> Sample:
         places = np.c_[turn**2 / 20, X[:, 2]]
     else:
         places = np.c_[u * rng.uniform(1, 3), v, w * (shape == "slab") * rng.uniform(0.1, 0.6)]
-        X = np.c_[places, np.sin(_mixed(places, 3, rng) * 3) * rng.uniform(0, 0.4)]
-    X = np.c_[X, np.zeros((rows, int(_between(1, 40, rng)) - 1))]
-    noise = rng.choice([0, _between(0.01, 0.2, rng)]) / np.sqrt(X.shape[1])
-    return Sample(X + noise * rng.normal(size=X.shape), places)
+        X = np.c_[places, np.sin(mixed(places, 3, rng) * 3) * rng.uniform(0, 0.4)]
+    X = np.c_[X, np.zeros((rows, int(between(1, 40, rng)) - 1))]
+    noise = rng.choice([0, between(0.01, 0.2, rng)]) / np.sqrt(X.shape[1])
+    return Draw(X + noise * rng.normal(size=X.shape), np.zeros(rows, int), places)
 
 
-def _noise(rows: int, rng: Generator) -> Sample:
+def _noise(rows: int, rng: Generator) -> Draw:
     """One cloud of independent columns, round or stretched, at times seen through many more columns."""
-    size = (rows, int(_between(2, 12, rng) if rng.random() < 0.45 else _between(12, 300, rng)))
+    size = (rows, int(between(2, 12, rng) if rng.random() < 0.45 else between(12, 300, rng)))
     X = getattr(rng, ("normal", "normal", "normal", "uniform", "uniform", "laplace")[rng.integers(6)])(size=size)
     if rng.random() < 0.5:
         X *= np.arange(1, size[1] + 1) ** -rng.uniform(0, 1.2)
     if rng.random() < 0.4:
-        X = _mixed(X, int(_between(8, 200, rng)), rng)
-        X += _between(0.05, 1.5, rng) * X.std() * rng.normal(size=X.shape)
-    return Sample(X, X)
+        X = mixed(X, int(between(8, 200, rng)), rng)
+        X += between(0.05, 1.5, rng) * X.std() * rng.normal(size=X.shape)
+    return Draw(X, np.zeros(rows, int))

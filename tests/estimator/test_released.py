@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.spatial import procrustes
 from sklearn.datasets import load_iris
 
 from autodv_exp import AutoDV
-from autodv_exp.layout.network import SHIPPED
+from autodv_exp.layout.network import SHIPPED, LayoutNetwork
 
 STORED = Path(__file__).with_name("released")
 KEPT_ROWS = 60
@@ -26,15 +27,32 @@ def rows_of_a_curve(rows):
 CASES = {"iris": (load_iris().data, 2), "iris in 3-D": (load_iris().data, 3), "long curve": (rows_of_a_curve(4400), 2)}
 
 
-def draw(case):
+def draw(case, model=None):
     X, dims = CASES[case]
-    return AutoDV(dims).fit_transform(X)[np.linspace(0, len(X) - 1, KEPT_ROWS).astype(int)]
+    return AutoDV(dims, model=model).fit_transform(X)[np.linspace(0, len(X) - 1, KEPT_ROWS).astype(int)]
+
+
+def reference(file, case):
+    return np.array(json.loads((STORED / file).read_text())[case])
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_shipped_model_draws_its_reference_maps(case):
-    reference = np.array(json.loads((STORED / "maps.json").read_text())[case])
-    assert np.linalg.norm(draw(case) - reference) < 0.1 * np.linalg.norm(reference)  # rounding alone gives 0.03
+    expected = reference("maps.json", case)
+    assert np.linalg.norm(draw(case) - expected) < 0.02 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_weights_of_format_1_draw_the_maps_of_their_release(case):
+    """But for the turn of the whole map, which that release left to chance."""
+    disparity = procrustes(reference("maps-1.json", case), draw(case, STORED / "weights-1.safetensors"))[2]
+    assert np.sqrt(disparity) < 0.04
+
+
+def test_weights_of_format_1_are_saved_again_as_they_were(tmp_path):
+    stored = LayoutNetwork.load(STORED / "weights-1.safetensors")
+    stored.save(tmp_path / "again.safetensors")
+    assert LayoutNetwork.load(tmp_path / "again.safetensors").format_version == 1
 
 
 def test_the_weights_are_small():

@@ -1,23 +1,30 @@
+"""The stages of training, through Lightning and through the command."""
+
 import numpy as np
+import pandas as pd
 import pytest
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from sklearn.datasets import load_wine
 
+import zoo
 from autodv_exp import AutoDV
-from autodv_exp.layout import sketch
+from autodv_exp.cli.main import main
+from autodv_exp.evaluation.benchmark import gaps, quality
+from autodv_exp.layout import landmarks
 from autodv_exp.layout.network import LayoutNetwork, shipped
-from autodv_exp.metrics.clustering import nmi
-from autodv_exp.metrics.neighbours import seen_recall
-from autodv_exp.pretraining import prior
-from autodv_exp.pretraining.cases import Mixture
+from autodv_exp.pretraining import data, prior
 from autodv_exp.pretraining.data import Cases
-from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.module import LayoutModule
-from autodv_exp.pretraining.rewards import Judge
 from autodv_exp.runner.config import find, layered
 
 SETTINGS = layered(find("pretrain.yaml"), "cpu", local=False)
+HELD_OUT = {
+    *("cifar10", "cifar10_pixels", "olivetti", "mammoth", "shuttle", "text_banking77"),
+    *("worm_neuron", "mouse_bladder", "paul15", "human_kidney"),
+    *("dermatology", "segment", "satimage", "pendigits", "wdbc", "breast_wisconsin", "ecoli", "splice"),
+    *("promoters", "vowel", "yeast", "housevotes"),
+}
 
 
 class StopAfterTwoEpochs(Callback):
@@ -26,27 +33,26 @@ class StopAfterTwoEpochs(Callback):
 
 
 def train(folder, *callbacks, start=None):
-    rows = {"edges": (60, 90), "sketch": (60, 90), "growth": (150, 200), "validation": (60, 90)}
+    rows = {"edges": (60, 90), "landmarks": (60, 90), "refinement": (150, 200), "validation": (60, 90)}
     model = SETTINGS["model"]
-    module = LayoutModule({"edges": 1, "sketch": 2, "growth": 1}, model["learning_rates"], model["worth"], pairs=1)
+    module = LayoutModule({"edges": 1, "landmarks": 2, "refinement": 1}, model["learning_rates"], model["worth"])
     quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
     last = ModelCheckpoint(folder, "last", save_on_train_epoch_end=True, enable_version_counter=False)
     trainer = Trainer(accelerator="cpu", max_epochs=4, default_root_dir=folder, callbacks=[last, *callbacks], **quiet)
-    cases = Cases(dict.fromkeys(prior.KINDS, 1), {"noise": 1}, rows, steps=3)
+    cases = Cases(dict.fromkeys(prior.KINDS, 1), {"noise": 1}, rows, steps=2)
     trainer.fit(module, datamodule=cases, ckpt_path=start, weights_only=True)
     return LayoutNetwork.load(folder / "weights.safetensors").weights
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_every_stage_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(sketch, "MOST_ROWS", 100)
+def test_every_weight_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(landmarks, "MOST_ROWS", 100)
     unbroken = train(tmp_path / "unbroken")
     for name, start in LayoutNetwork.untrained().weights.items():
-        if ".classes." not in name:  # after three steps, the network sees no classes anywhere
-            assert not np.array_equal(unbroken[name], start), name
+        assert not np.array_equal(unbroken[name], start), name
 
     broken = train(tmp_path / "broken", StopAfterTwoEpochs())
-    assert not np.array_equal(broken["sketch.plain.knots"], unbroken["sketch.plain.knots"])
+    assert not np.array_equal(broken["landmarks.knots"], unbroken["landmarks.knots"])
     np.testing.assert_equal(train(tmp_path / "broken", start=tmp_path / "broken" / "last.ckpt"), unbroken)
 
     X = load_wine().data
@@ -56,41 +62,67 @@ def test_every_stage_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, m
     assert not np.allclose(from_checkpoint, AutoDV().fit_transform(X))
 
 
-def test_evolution_estimates_the_gradient_of_its_own_weights_only():
-    slope = np.array([0.1, -0.05, 0])
-    weights = {"mine.w": np.zeros(3, np.float32), "other.w": np.zeros(3, np.float32)}
-    gradient, _ = ascent(weights, "mine", lambda w: w["mine.w"] @ slope, 2000, np.random.default_rng(0))
-    assert list(gradient) == ["mine.w"]
-    np.testing.assert_allclose(gradient["mine.w"], slope, atol=0.01)
+def test_the_earlier_names_of_the_stages_override_todays():
+    model = SETTINGS["model"]
+    module = LayoutModule(model["epochs"] | {"sketch": 3}, model["learning_rates"] | {"growth_classes": 0.5}, {})
+    assert module.epochs["landmarks"] == 3
+    assert module.learning_rates["refinement"] == 0.5
 
 
-def test_the_quick_scores_follow_the_reported_ones():
-    case = Mixture({}).case("sklearn_digits", (600, 600), np.random.default_rng(0))
-    Z = shipped().embed(case.X, 2)[0]
-    scores = Judge(case).scores(Z)
-    assert scores["nmi"] == pytest.approx(nmi(Z, case.truth), abs=0.05)
-    assert scores["seen"] == pytest.approx(seen_recall(case.X, Z), abs=0.03)
+def write_sets(folder, count):
+    folder.mkdir(parents=True)
+    for number in range(count):
+        blobs = zoo.load("clusters", rows=160, dims=5 + number)
+        np.savez(folder / f"set{number}.npz", X=blobs.X, **{("labels", "y")[number % 2]: blobs.labels})
 
 
-@pytest.mark.parametrize(("kind", "score"), [("noise", "false_clusters"), ("continuum", "tears")])
-def test_a_cut_through_one_piece_costs(kind, score):
-    X = np.random.default_rng(0).random((500, 2), np.float32)
-    judge = Judge(Mixture({}).case(kind, (50, 50), np.random.default_rng(0))._replace(X=X, truth=X))
-    assert judge.scores(X + 2 * np.float32(X[:, :1] > 0.5))[score] > judge.scores(X)[score] + 0.1
+def own_cases(folder, **settings):
+    return Cases(SETTINGS["data"]["train"], SETTINGS["data"]["validation"], {}, data=folder, **settings)
 
 
-@pytest.mark.parametrize("kind", prior.KINDS)
-def test_the_prior_draws_finite_rows_from_its_seed(kind):
-    for seed in range(40):
-        X, truth = prior.draw(kind, 80, np.random.default_rng(seed))
-        assert len(X) == len(truth) == 80
-        assert np.isfinite(X).all()
-        np.testing.assert_array_equal(prior.draw(kind, 80, np.random.default_rng(seed)).X, X)
+@pytest.mark.usefixtures("own_folders")
+def test_fine_tuning_on_a_folder_ends_with_a_comparison_on_what_it_held_back(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(data, "HELD_BACK_CASES", 2)
+    write_sets(tmp_path / "mine", 3)
+    assert main(["fit", "--config", "finetune.yaml", "--profile", "smoke", "--data", str(tmp_path / "mine")]) == 0
+    (run,) = tmp_path.glob("runs/*")
+    scores, trained = pd.read_csv(run / "comparison.csv"), LayoutNetwork.load(run / "weights.safetensors")
+    assert set(scores.model) == {"shipped", "trained"}
+    assert set(scores.source) - set(prior.KINDS) == {"set0.npz"}
+    assert set(trained.sources) - set(shipped().sources) == {"set1.npz", "set2.npz"}
+    np.testing.assert_allclose(trained.weights["edges.0.edge"], shipped().weights["edges.0.edge"], atol=0.05)
+    assert "set0.npz" in capsys.readouterr().out
 
 
-def test_the_shipped_model_learned_from_the_training_sources_and_from_none_that_score_it():
-    from autodv_exp.evaluation.benchmark import quality
+def test_a_single_set_in_a_subfolder_is_split_by_rows(tmp_path):
+    write_sets(tmp_path / "a" / "b", 1)
+    (trained,), (held_back,) = (mixture.loaded.values() for mixture in own_cases(tmp_path).mixtures)
+    assert (len(trained.X), len(held_back.X)) == (120, 40)
+    assert len(np.unique(np.vstack([trained.X, held_back.X]), axis=0)) == 160
+
+
+def test_labels_of_an_unusual_name_are_asked_for(tmp_path):
+    from anndata import AnnData
+
+    counts = np.random.default_rng(0).poisson(1, (80, 300)).astype(np.float32)
+    obs = pd.DataFrame({"kind": ["a", "b"] * 40}, index=[f"cell{i}" for i in range(80)])
+    AnnData(counts, obs).write_h5ad(tmp_path / "cells.h5ad")
+    with pytest.raises(ValueError, match=r"cells.h5ad has no labels.*--data.label"):
+        own_cases(tmp_path).prepare_data()
+    cells = own_cases(tmp_path, label="kind").mixture.loaded["cells.h5ad"]
+    assert cells.X.shape == (60, 50)
+    assert cells.class_names == ("a", "b")
+
+
+def test_the_shipped_model_learned_from_the_training_sources_and_shares_no_study_with_what_scores_it():
+    def studies(names):
+        """The zoo's group of blood cells is wider than a study: these two share theirs with no other set."""
+        alone = ("zilionis_lung", "paul15")
+        return {name if name in alone else zoo.source(name).group for name in names if name not in prior.KINDS}
 
     assert set(shipped().sources) == set(SETTINGS["data"]["train"])
-    scored = {"cifar10", "shuttle", "rt_iot2022", *quality.GENES, *quality.TABLES, *SETTINGS["data"]["validation"]}
-    assert scored & set(shipped().sources) <= set(prior.KINDS)
+    assert {*quality.GENES, *quality.TABLES, *quality.TEXTS, *gaps.REAL} <= HELD_OUT
+    papers_tables = {name for name in zoo.names("tabular") if zoo.source(name).paper}
+    trained, validated = studies(shipped().sources), studies(SETTINGS["data"]["validation"])
+    assert not trained & validated
+    assert not (trained | validated) & studies(HELD_OUT | papers_tables)

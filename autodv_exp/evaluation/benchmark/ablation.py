@@ -1,58 +1,89 @@
-"""What learning adds: the shipped model with each learned part put back to its start, on the validation sources."""
+"""What each part of the shipped model adds, on the validation sources: it is switched off, or put back to its start."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from autodv_exp.evaluation.benchmark.quality import false_clusters, scores
+from autodv_exp.layout import landmarks, refinement
+from autodv_exp.layout.graph import EDGE_FEATURES
+from autodv_exp.layout.layers import Settings
 from autodv_exp.layout.network import LayoutNetwork, shipped
-from autodv_exp.pretraining.cases import Mixture
-from autodv_exp.pretraining.rewards import Judge
+from autodv_exp.pretraining import validation
+from autodv_exp.pretraining.cases import Case
+from autodv_exp.pretraining.data import Cases
 from autodv_exp.runner.config import find, layered
 
-# Each variant, and the beginnings of the names of the weights that it puts back.
-VARIANTS = {
-    "trained": (),
-    "without the edge verdicts": ("edges.head",),
-    "without the data set's verdict": ("edges.set_head",),
-    "without learning the style for classes": ("sketch.classes",),
-    "without learning the plain style": ("sketch.plain",),
-    "untrained": ("",),
+Change = Callable[[dict[str, np.ndarray]], None]
+
+OFF = -20.0  # the logarithm of nothing
+LARGE_ROWS = 6000, 12000
+LARGE_CASES = {"mnist": 2, "mnist_pixels": 1, "cbmc": 2, "classes": 3, "continuum": 6, "noise": 1}
+
+
+def untrained(*prefixes: str) -> Change:
+    start = LayoutNetwork.untrained().weights
+    return lambda weights: weights.update({name: start[name] for name in start if name.startswith(prefixes)})
+
+
+def off(name: str, *index: int | slice) -> Change:
+    return lambda weights: weights[name].__setitem__(index, OFF)
+
+
+def no_setting(stage: str, setting: str) -> Change:
+    return off(f"{stage}.knots", slice(None), Settings._fields.index(setting))
+
+
+SMALL = {
+    "Untrained": untrained(""),
+    "Without the edge network": untrained("edges"),
+    "Without the same-class probability": untrained("edges.same_class"),
+    "Without the regimes": untrained("edges.regimes"),
+    "Without learned edge weights": untrained("landmarks.from_features", "landmarks.from_edge_states"),
+    "Without learned row weights": untrained("landmarks.from_row", "landmarks.from_regimes", "landmarks.row_bias"),
+    "Without a learned schedule": untrained("landmarks.knots", "landmarks.slopes"),
+    "Without mid-range edges": off("landmarks.from_features", EDGE_FEATURES.index("is_mid_range")),
+    "Without the anchor term": no_setting("landmarks", "anchor"),
+    "Without gravity": no_setting("landmarks", "gravity"),
+    "Without the contraction": off("landmarks.row_bias", landmarks.ROW_OUTPUTS.index("contraction")),
+}
+LARGE = {
+    "Untrained refinement": untrained("refinement"),
+    "Without wide edges": off("refinement.from_slots", slice(None), slice(refinement.NEAR, None)),
+    "Without the anchor term": no_setting("refinement", "anchor"),
+    "Without any refinement": no_setting("refinement", "step"),
 }
 
 
-def run(data: Path | None) -> pd.DataFrame:
+def validation_data(data: Path | None) -> Cases:
     settings = layered(find("pretrain.yaml"), "cpu", local=False)["data"]
-    mixture, rng = Mixture({}, data), np.random.default_rng(1)  # other cases than training watched
-    sources = [source for source, count in settings["validation"].items() for _ in range(2 * count)]
-    start = LayoutNetwork.untrained().weights
-    networks = {
-        name: LayoutNetwork(shipped().weights | {key: start[key] for key in start if key.startswith(parts)})
-        for name, parts in VARIANTS.items()
-    }
-    rows = []
-    for index, source in enumerate(tqdm(sources, desc="Ablation", disable=None)):
-        case = mixture.case(source, settings["rows"]["validation"], rng)
-        for name, network in networks.items():
-            Z = network.embed(case.X, 2)[0]
-            if case.kind == "classes":
-                found = scores(case.X, case.truth, Z)
-            elif case.kind == "noise":
-                found = {"false_clusters": false_clusters(Z)}
-            else:
-                found = {"tears": Judge(case).scores(Z)["tears"]}
-            rows.append({"case": index, "source": source, "variant": name, **found})
-    return pd.DataFrame(rows)
+    return Cases(settings["train"], settings["validation"], settings["rows"], data=data)
+
+
+def run(data: Path | None) -> pd.DataFrame:
+    cases, rng = validation_data(data), np.random.default_rng(0)
+    mixture = cases.mixtures[1]
+    sources = [
+        name for name, count in LARGE_CASES.items() for _ in range(count) if name in (*mixture.shares, "classes")
+    ]
+    large = [mixture.draw(LARGE_ROWS, rng, at_least=landmarks.MOST_ROWS + 1, source=source) for source in sources]
+    small = cases.validation_cases(draw=1)  # other cases than training watched
+    return pd.concat([_compare(SMALL, small).assign(size="small"), _compare(LARGE, large).assign(size="large")])
+
+
+def _compare(changes: dict[str, Change], cases: list[Case]) -> pd.DataFrame:
+    networks = {"Trained": shipped()}
+    for name, change in changes.items():
+        change(weights := {key: value.copy() for key, value in shipped().weights.items()})
+        networks[name] = LayoutNetwork(weights)
+    return validation.compare(networks, tqdm(cases, desc="Ablation", disable=None))
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    variants = runs.groupby("variant", sort=False)
-    by_case = runs.pivot_table("nmi", "case", "variant")
-    return (
-        variants[["nmi", "seen", "rho", "tears"]]
-        .mean()
-        .assign(false_clusters=variants.false_clusters.max())
-        .assign(nmi_change_error=by_case.sub(by_case.trained, axis=0).sem())
-    )
+    return pd.concat({size: validation.summarise(own) for size, own in runs.groupby("size", sort=False)})
+
+
+def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {f"ablation_{size}": validation.titled(validation.summarise(own)) for size, own in runs.groupby("size")}

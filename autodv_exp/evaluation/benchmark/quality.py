@@ -6,19 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
 from tqdm import tqdm
 
 import zoo
 from autodv_exp.evaluation.benchmark.methods import METHODS, Method, timed
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.distances import rank_correlation
+from autodv_exp.metrics.gaps import false_clusters
 from autodv_exp.metrics.neighbours import recall, seen_recall
+from autodv_exp.pretraining.cases import ENCODED_IMAGES
 
 IMAGE_CASES = ((2, 300), (3, 1000), (4, 500), (5, 1500), (6, 2000), (7, 800), (8, 400), (10, 2500))  # classes, rows
 GENES = ("human_kidney", "mouse_bladder", "paul15", "worm_neuron")
 TABLES = ("dermatology", "ecoli", "pendigits", "satimage", "segment", "splice", "vowel", "wdbc")
+TEXTS = ("text_banking77",)
 MOST_ROWS = 2000
 TUNED_OVER = (5, 40, 100)  # UMAP's n_neighbors, beside its default of 15
 NOISE = (("gaussian_noise", 1000, 40), ("gaussian_noise", 1500, 4), ("uniform_noise", 1500, 2))
@@ -28,21 +29,16 @@ def scores(X: np.ndarray, labels: np.ndarray, Z: np.ndarray) -> dict[str, float]
     return {"nmi": nmi(Z, labels), "recall": recall(X, Z), "seen": seen_recall(X, Z), "rho": rank_correlation(X, Z)}
 
 
-def false_clusters(Z: np.ndarray) -> float:
-    """The best silhouette that k-means reaches on a map of noise."""
-    counts = [k for k in (2, 3, 4, 6, 10, 16, 25, 40) if k == 2 or k <= len(Z) / 25]
-    return max(silhouette_score(Z, KMeans(k, n_init=3, random_state=0).fit_predict(Z)) for k in counts)
-
-
 def cases(data: Path | None) -> Iterator[tuple[zoo.Dataset, np.ndarray]]:
     """Each case as its data set and its rows."""
     rng = np.random.default_rng(0)
     load = partial(zoo.load, data=data, download=True)
-    images = load("cifar10")
+    images = load("cifar10", rows=ENCODED_IMAGES)
     for classes, rows in IMAGE_CASES:
         among = np.isin(np.asarray(images.labels), rng.choice(10, classes, replace=False))
         yield images, rng.permutation(np.flatnonzero(among))[:rows]
-    for dataset in [*(load(name, preprocess="pca") for name in GENES), *map(load, TABLES)]:
+    genes, others = (zoo.available(names, data=data) for names in (GENES, TABLES + TEXTS))
+    for dataset in [*(load(name, preprocess="pca") for name in genes), *map(load, others)]:
         yield dataset, rng.permutation(len(dataset.X))[:MOST_ROWS]
 
 
@@ -74,3 +70,10 @@ def run(data: Path | None) -> pd.DataFrame:
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     means = runs.groupby("method", sort=False)[["nmi", "recall", "seen", "rho", "false_clusters", "seconds"]].mean()
     return means.join(runs.pivot_table("nmi", "method", "domain").add_prefix("nmi "))
+
+
+def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    titles = {"method": "Method", "nmi": "NMI", "nmi image": "Images", "nmi gene": "Cells", "nmi tabular": "Tables"}
+    titles |= {"nmi text": "Text", "recall": "Recall", "seen": "Seen", "rho": "Rho", "false_clusters": "False clusters"}
+    table = summary(runs).reset_index().replace({"method": {"UMAP*": r"UMAP\*"}}).filter(titles).rename(columns=titles)
+    return {"quality": table}

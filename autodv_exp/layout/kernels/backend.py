@@ -13,6 +13,8 @@ Array = Any  # a NumPy array or a torch tensor; code that takes one uses only wh
 class Backend:
     """Runs on the CPU, compiled. `TorchBackend` does the same on a torch device."""
 
+    xp: Any = np  # the library of its arrays
+
     def put(self, array: np.ndarray) -> Array:
         return array
 
@@ -41,6 +43,15 @@ class Backend:
 
     def repulsion(self, Z: Array, order: Array) -> tuple[Array, Array]:
         return repulsion.repulsion(Z, order)
+
+    def symmetrise(self, targets: np.ndarray, weights: Array) -> tuple[Array, Array, Array]:
+        """The edges as `attraction` takes them."""
+        starts, joined, means = map(self.put, edges.symmetrise(targets, self.get(weights)))
+        return starts, joined, means
+
+    def between_layers(self, Z: Array) -> Array:
+        """Where training limits the gradient."""
+        return Z
 
     def attraction(
         self, Z: Array, starts: Array, targets: Array, weights: Array, springs: Array

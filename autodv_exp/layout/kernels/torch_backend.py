@@ -13,6 +13,8 @@ BLOCK_CELLS = 2**27  # distances held at once
 
 
 class TorchBackend(Backend):
+    xp = torch
+
     def __init__(self, device: str) -> None:
         self.device = torch.device(device)
 

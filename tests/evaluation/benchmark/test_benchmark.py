@@ -7,7 +7,10 @@ from sklearn.decomposition import PCA
 
 import zoo
 from autodv_exp.cli.main import main
-from autodv_exp.evaluation.benchmark import ablation, gallery, latency, methods, quality, scale, stages
+from autodv_exp.evaluation.benchmark import ablation, gallery, gaps, latency, methods, quality, scale, sources, stages
+from autodv_exp.layout import landmarks
+from autodv_exp.pretraining.data import Cases
+from autodv_exp.runner.experiment import Experiment
 
 
 def pca(X, n_neighbors=15):
@@ -39,10 +42,36 @@ def test_tuned_umap_is_the_best_setting_of_each_case(run, monkeypatch):
 
 
 def test_every_ablation_changes_the_map(run, monkeypatch):
-    settings = {"validation": {"sklearn_digits": 1, "noise": 1, "continuum": 1}, "rows": {"validation": (150, 200)}}
-    monkeypatch.setattr(ablation, "layered", lambda *_, **__: {"data": settings})
-    scores = pd.read_csv(run("ablation") / "ablation.csv").groupby("variant")[["rho", "false_clusters"]].mean()
-    assert len(scores.drop_duplicates()) == len(ablation.VARIANTS)
+    cases = Cases({}, {"sklearn_digits": 1, "continuum": 1}, {"validation": (150, 200)})
+    monkeypatch.setattr(ablation, "validation_data", lambda _: cases)
+    monkeypatch.setattr(landmarks, "MOST_ROWS", 200)
+    monkeypatch.setattr(ablation, "LARGE_ROWS", (300, 300))
+    monkeypatch.setattr(ablation, "LARGE_CASES", {"classes": 1})
+    scores = pd.read_csv(run("ablation") / "ablation.csv")
+    means = scores.groupby(["size", "model"])[["seen", "rho", "false_gap"]].mean()
+    assert len(means.drop_duplicates()) == len(ablation.SMALL) + len(ablation.LARGE) + 2
+
+
+def test_the_gaps_of_every_method_are_measured(run, monkeypatch):
+    monkeypatch.setattr(gaps, "REAL", ())
+    monkeypatch.setattr(gaps, "SIMULATED", 4)
+    monkeypatch.setattr(gaps, "ROWS", (200, 300))
+    scores = pd.read_csv(run("gaps") / "gaps.csv").groupby("method")[["false_gap", "true_gap"]].mean()
+    assert set(scores.index) == set(methods.METHODS)
+    assert scores.true_gap["AutoDV"] > scores.true_gap["UMAP"]
+
+
+@pytest.mark.usefixtures("own_folders")
+def test_the_curve_of_sources_trains_a_model_for_each_count(run, monkeypatch):
+    cases = Cases({"classes": 1, "sklearn_digits": 1}, {"sklearn_wine": 2, "continuum": 1}, {"validation": (90, 99)})
+    short = {"model.epochs": {"edges": 1, "landmarks": 1, "refinement": 0}, "trainer.max_epochs": 2}
+    monkeypatch.setattr(sources, "validation_data", lambda _: cases)
+    monkeypatch.setattr(sources, "Experiment", lambda name, _, *rest: Experiment(name, "smoke", *rest))
+    monkeypatch.setattr(sources, "SHORT", short)
+    monkeypatch.setattr(sources, "COUNTS", (0, None))
+    folder = run("sources")
+    assert set(pd.read_csv(folder / "sources.csv").model) == {0, 1}
+    assert (folder / "sources.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_scale_measures_each_size_in_a_process(run, monkeypatch):

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
-from autodv_exp.layout import graph, growth, sketch
+from autodv_exp.layout import edge_network, graph, landmarks, refinement
 from autodv_exp.layout.kernels import neighbours, torch_backend
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.kernels.edges import symmetrise
@@ -128,15 +128,16 @@ def test_the_attraction_of_one_edge_is_as_worked_by_hand(backend):
 
 def test_the_edge_network_that_trains_is_the_one_that_runs():
     of = graph.build(clusters(300))
-    ours, theirs = (sketch.read(shipped().weights, of, backend) for backend in (CPU, TORCH))
-    np.testing.assert_allclose(theirs.cues, ours.cues, atol=1e-3)
-    np.testing.assert_allclose(theirs.context, ours.context, atol=1e-3)
+    ours = edge_network.predict(shipped().weights, of, CPU)
+    theirs = edge_network.predict({name: TORCH.put(value) for name, value in shipped().weights.items()}, of, TORCH)
+    np.testing.assert_allclose(theirs.same_class, ours.same_class, atol=1e-3)
+    np.testing.assert_allclose(theirs.regimes, ours.regimes, atol=1e-3)
 
 
 @pytest.mark.parametrize(("rows", "dims"), [(300, 2), (300, 3), (900, 2)])
 def test_torch_draws_the_compiled_map(rows, dims, monkeypatch):
-    monkeypatch.setattr(sketch, "MOST_ROWS", 400)  # so that 900 rows take the way of large data
-    monkeypatch.setattr(growth, "LAYERS", 24)
+    monkeypatch.setattr(landmarks, "MOST_ROWS", 400)  # so that 900 rows take the way of large data
+    monkeypatch.setattr(refinement, "LAYERS", 24)
     X = clusters(rows)
     ours, theirs = (shipped().embed(X, dims, backend)[0] for backend in (CPU, TORCH))
     assert spearmanr(pdist(ours), pdist(theirs)).statistic > 0.98
