@@ -10,7 +10,6 @@ from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
 
-import joblib
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that it is limited along with NumPy's)
 from threadpoolctl import ThreadpoolController
 
@@ -21,7 +20,8 @@ _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 def cores() -> int:
     """The cores that this process may use. joblib and Dask limit their workers through these variables."""
     limits = [os.environ.get(name, "") for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS")]
-    return next((int(limit) for limit in limits if limit.isdigit() and int(limit)), None) or joblib.cpu_count()
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return next((int(limit) for limit in limits if limit.isdigit() and int(limit)), allowed)
 
 
 @contextmanager

@@ -50,6 +50,7 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         argv = sys.argv[1:]
         atexit.register(gc.freeze)  # collecting the imported libraries on the way out takes most of a second
+        gc.set_threshold(100_000)  # and collecting while they load, a tenth of a small map's time
     if not argv or argv[0] not in COMMANDS:
         return _help(argv)
     command = COMMANDS[argv[0]]
