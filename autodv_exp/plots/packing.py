@@ -46,7 +46,7 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
     elif isinstance(colouring, Classes) or values.dtype.kind not in "iuf" or _beyond_float(values):
         text = as_text(values.iloc[rows]).fillna("").tolist()
 
-    classes = colouring if isinstance(colouring, Classes) else as_steps(colouring)
+    classes = colouring if isinstance(colouring, Classes) else as_steps(colouring) if name in points.own else None
     if classes and (len(classes.names) <= MOST_CLASSES or name == points.label or name in points.clusters):
         codes = classes.codes[rows]
         column["classes"] = {"codes": pack(codes, "i4"), "names": classes.names, "colours": classes.colours}

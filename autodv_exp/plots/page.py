@@ -79,7 +79,7 @@ class Page:
         columns: list[Json] = []
         roles = dict.fromkeys(points.own, "input") | dict.fromkeys(points.identifiers, "identifier")
         roles |= {points.label or "": "label", points.text or "": "text", "row": "row"}
-        roles |= dict.fromkeys(points.axes, "axis")
+        roles |= dict.fromkeys([*points.axes, "cluster_name"], "exported")  # the page shows these in other ways
         for name in points.table:
             role = roles.get(name, "result")
             if role == "input" and (len(columns) > MOST_COLUMNS or size > MOST_COLUMN_BYTES):
@@ -92,7 +92,9 @@ class Page:
         return columns
 
     def _level(self, level: str) -> Json:
-        clusters = self._points.named_clusters(level).reindex(columns=["name", "size", "anchor", "kind", "evidence"])
+        clusters = self._points.named_clusters(level).reindex(
+            columns=["name", "size", "anchor", "radius", "kind", "evidence"]
+        )
         clusters = clusters.assign(position=[self._points.coordinates[row, :3].tolist() for row in clusters["anchor"]])
         return {"column": level, "clusters": clusters.drop(columns="anchor").fillna("").to_dict("records")}
 

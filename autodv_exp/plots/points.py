@@ -103,20 +103,23 @@ class Points:
         return as_classes(values, as_classes(values.iloc[: self.n_fitted]).names if self.n_fitted else ())
 
     def named_clusters(self, level: str) -> pd.DataFrame:
-        """A level's clusters, largest first, each with an `anchor`: the row in its middle, where its name stands."""
+        """A level's clusters, largest first, each with its medoid as `anchor`, and a `radius` that holds most."""
         numbers = self.table[level].iloc[: self.sizes[0]]
         numbers = numbers if numbers.notna().any() else self.table[level]
         members = numbers.groupby(numbers).indices
         clusters = self.clusters[level]
         clusters = clusters[clusters["cluster"].isin(list(members)) & (clusters["cluster"] != UNASSIGNED)]
         groups = [members[number] for number in clusters["cluster"]]
-        clusters = clusters.assign(size=[len(rows) for rows in groups], anchor=[self._medoid(rows) for rows in groups])
+        middles = pd.DataFrame([self._middle(rows) for rows in groups], clusters.index, ["anchor", "radius"])
+        clusters = clusters.assign(size=[len(rows) for rows in groups]).join(middles)
         return clusters.sort_values("size", ascending=False, kind="stable")
 
-    def _medoid(self, rows: np.ndarray) -> int:
+    def _middle(self, rows: np.ndarray) -> tuple[int, float]:
         sample = rows[:: len(rows) // MEDOID_SAMPLE + 1]
         points = self.coordinates[sample]
-        return int(sample[np.linalg.norm(points[:, None] - points, axis=2).sum(axis=1).argmin()])
+        distances = np.linalg.norm(points[:, None] - points, axis=2)
+        medoid = distances.sum(axis=1).argmin()
+        return int(sample[medoid]), float(np.quantile(distances[medoid], 0.75))
 
 
 def _renamed(own: list[str], taken: list[str]) -> dict[str | None, str]:

@@ -71,7 +71,7 @@ def picture(content: MapContent, colour: str | None = None) -> Figure:
     unnamed = 0
     if points.default_level:
         clusters = points.named_clusters(points.default_level)
-        unnamed = draw_names(ax, Z[clusters["anchor"].to_numpy(int)], list(clusters["name"]))
+        unnamed = draw_names(ax, Z[clusters["anchor"].to_numpy(int)], list(clusters["radius"]), list(clusters["name"]))
     if colouring and (title != points.default_level or unnamed):
         _key(figure, colouring, title)
     return figure
@@ -84,7 +84,7 @@ def _colouring(points: Points, content: MapContent, name: str) -> tuple[str, Cla
         values = sparse.csc_array(content.genes.read([name])).toarray()[:, 0]
         return name, Scale(np.concatenate([np.full(points.n_fitted, np.nan), values]))
     colouring = points.colouring(name)
-    return name, (isinstance(colouring, Scale) and as_steps(colouring)) or colouring
+    return name, (name in points.own and isinstance(colouring, Scale) and as_steps(colouring)) or colouring
 
 
 def _rgba(colouring: Classes | Scale | None, n: int) -> np.ndarray:

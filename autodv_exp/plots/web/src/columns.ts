@@ -102,8 +102,9 @@ export function readable(column: Column, row: number): string {
     const { codes, names } = column.classes();
     return className(column, names[codes[row]]);
   }
-  const computed = column.role === "result" || column.role === "axis";
-  return computed && column.numbers && text.includes(".") ? String(Number(Number(text).toPrecision(3))) : text;
+  return column.role === "result" && column.numbers && text.includes(".")
+    ? String(Number(Number(text).toPrecision(3)))
+    : text;
 }
 
 export function rowName(row: number): string {

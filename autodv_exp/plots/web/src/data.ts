@@ -12,7 +12,7 @@ export interface Packed {
 
 export interface ColumnData {
   name: string;
-  role: "row" | "identifier" | "label" | "text" | "input" | "axis" | "result";
+  role: "row" | "identifier" | "label" | "text" | "input" | "exported" | "result";
   text?: Packed;
   classes?: { codes: Packed; names: string[]; colours: string[] };
   numbers?: Packed | "text";
@@ -34,6 +34,7 @@ export interface Cluster {
   evidence: string;
   size: number;
   position: number[];
+  radius: number;
 }
 
 interface PageData {

@@ -13,7 +13,7 @@ const MOST_RADIUS = 6;
 const FEW = 200;
 const [UNSELECTED, FITTED, BENEATH, TOP, HIDDEN] = [0, 1, 2, 3, 4];
 /** For each layer, from the bottom: the share of its own colour that a dot keeps, the rest being pale grey. */
-const STRENGTHS = [0.1, 0.4, 0.6, 1];
+const STRENGTHS = [0.15, 0.32, 0.6, 1];
 const PALE = 232;
 
 /** A colour as a little-endian pixel. */

@@ -4,15 +4,16 @@ import { type Column, named } from "../columns";
 import { type Cluster, data } from "../data";
 import { filters, showNames, shown } from "../state";
 import { clamp } from "../tools";
-import { inView, onScreen, viewport, zoomed } from "./camera";
+import { inView, lens, onScreen, viewport, zoomed } from "./camera";
 
-export const FONT = "600 12.5px system-ui, sans-serif";
+export const FONT = "600 12px system-ui, sans-serif";
 export const LINE = 15;
-const [PADDING, MOST_WIDTH, MOST_LINES] = [3, 112, 3];
+const [PADDING, MOST_WIDTH, MOST_LINES, MOST_LETTERS] = [3, 125, 3, 28];
 /** The area of the screen, in pixels, that each name should have. */
 const ROOM = 13_000;
 const ZOOM_PER_LEVEL = 2;
-const SHIFTS = [0, -1, 1];
+/** A name would hide a cluster whose radius is fewer pixels than this, so it stands above or below. */
+const SMALL = 24;
 
 export interface Name {
   column: Column;
@@ -30,10 +31,12 @@ const widthOf = (text: string) => ruler.measureText(text).width;
 
 function wrap(name: string): string[] {
   const lines: string[] = [];
-  for (const word of name.split(/\s+/)) {
+  // Lines break between a name's terms, and inside one only if it is very long.
+  const pieces = name.split(/(?<=,) /).flatMap((term) => (term.length > MOST_LETTERS ? term.split(/\s+/) : term));
+  for (const word of pieces) {
     const longer = `${lines.at(-1)} ${word}`;
     if (lines.length && widthOf(longer) <= MOST_WIDTH) lines[lines.length - 1] = longer;
-    else lines.push(word.length > 28 ? `${word.slice(0, 27)}…` : word);
+    else lines.push(word.length > MOST_LETTERS ? `${word.slice(0, MOST_LETTERS - 1)}…` : word);
   }
   return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]}…`] : lines;
 }
@@ -72,11 +75,15 @@ export const names = computed(() => {
     const lines = wrap(cluster.name);
     const [width, height] = [Math.max(...lines.map(widthOf)) + 2 * PADDING, lines.length * LINE + 2 * PADDING];
     const [x, y] = onScreen(cluster.position);
-    const free = SHIFTS.map((shift) => {
-      const left = clamp(x - width / 2, 0, view.width - width);
-      const top = clamp(y - height / 2 + 0.6 * shift * height, 0, view.height - height);
-      return { column, cluster, lines, left, top, width, height };
-    }).find((name) => !placed.some((other) => overlap(name, other)));
+    const radius = cluster.radius * lens.value.scale;
+    const aside = radius < SMALL ? radius + height / 2 : 0.6 * height;
+    const free = (radius < SMALL ? [-aside, aside, 0] : [0, -aside, aside])
+      .map((shift) => {
+        const left = clamp(x - width / 2, 0, view.width - width);
+        const top = clamp(y - height / 2 + shift, 0, view.height - height);
+        return { column, cluster, lines, left, top, width, height };
+      })
+      .find((name) => !placed.some((other) => overlap(name, other)));
     if (free) placed.push(free);
   }
   return placed;

@@ -13,7 +13,7 @@ const TIP_WIDTHS = [320, 620, 920, 1220];
 
 /** The row's fields but for its text, with the one that gives the colours first. */
 function fields(): Column[] {
-  const own = listed.value.filter(({ role }) => role !== "row" && role !== "text" && role !== "axis");
+  const own = listed.value.filter(({ role }) => role !== "row" && role !== "text" && role !== "exported");
   return own.toSorted((a, b) => Number(b === colourBy.value) - Number(a === colourBy.value));
 }
 
