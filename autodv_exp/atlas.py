@@ -73,12 +73,13 @@ def explore(
         raise ValueError(f"the map to align with has {drawn} dimensions, and this has {dims} (see --dims)")
     rows = prepare_input(data, label, batch, options)
     (report or _warn)(rows.X.shape, rows.notes)
-    fitted = FittedMap.fit(rows.X, dims, model=model, device=device, verbose=report is not None)
+    placed = earlier._map.place(earlier._recipe.repeat(rows.source).X) if earlier else None
+    start = placed.embedding if placed else None
+    fitted = FittedMap.fit(rows.X, dims, model=model, device=device, verbose=report is not None, start=start)
     # A paper checkpoint draws without a graph.
     searched = FittedMap.fit(rows.X, device=device) if fitted.layout is None and model else fitted
     scores = trust.score_map(rows.X, fitted.embedding, rows.prepared.classes) | rows.scores
-    if earlier:
-        placed = earlier._map.place(earlier._recipe.repeat(rows.source).X)
+    if placed:
         fitted.embedding, moved = aligned(fitted.embedding, placed.embedding, placed.novelty <= NOVEL)
         scores["Distance moved"] = moved
     findings = examine(rows.prepared, searched, clusters)

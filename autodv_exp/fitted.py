@@ -61,8 +61,12 @@ class FittedMap:
         device: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
+        start: np.ndarray | None = None,
     ) -> Self:
-        """Maps a 2-D array of numbers or a sparse matrix. The arguments are those of `AutoDV`."""
+        """Maps a 2-D array of numbers or a sparse matrix. The arguments are those of `AutoDV`.
+
+        `start` has a place for each row, from which the layout begins. A paper checkpoint takes no notice of it.
+        """
         parameters = {"n_components": n_components, "model": model and str(model), "metric": metric}
         parameters |= {"device": str(device), "n_jobs": n_jobs, "verbose": verbose}
         dims, metric, network = n_components, check_settings(n_components, metric), load_model(model)
@@ -79,7 +83,7 @@ class FittedMap:
                 return np.zeros((len(rows), dims)), None
             if not isinstance(network, LayoutNetwork):
                 return network.embed(rows, device=device), None
-            layout = network.embed(rows, dims, backend_for(device), verbose)
+            layout = network.embed(rows, dims, backend_for(device), verbose, None if start is None else start[first])
             return oriented(layout.embedding, rows, space), layout
 
         with limit_threads(n_jobs):

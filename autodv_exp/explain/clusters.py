@@ -6,6 +6,7 @@ import graspologic_native
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from autodv_exp.explain.markers import membership, some_of_each
 from autodv_exp.explain.noise import is_noise
@@ -13,6 +14,7 @@ from autodv_exp.explain.noise import is_noise
 COARSE, DEFAULT, FINE = LEVELS = ("cluster_coarse", "cluster", "cluster_fine")
 RESOLUTIONS = {COARSE: 0.2, DEFAULT: 0.7, FINE: 3.0}
 MOST_NODES = 30_000
+FEW_ROWS = 128
 FEWEST_ROWS = 4  # in a cluster
 FEWEST_DISTINCT = 12  # for a graph to say anything
 NEIGHBOURS = 3  # the clusters that each is tested against for a valley
@@ -39,6 +41,8 @@ def find_clusters(
     kept = np.flatnonzero(~strays)
     if strays.any():
         graph, points = graph[kept][:, kept], points[kept]
+    if len(points) < FEW_ROWS:
+        graph = _near_edges(graph, points)
     parts = _leiden(graph)
     parts = _without_crumbs(_between(graph, parts).toarray(), np.bincount(parts, np.bincount(places)[kept]))[parts]
     between, sizes = _between(graph, parts).toarray(), np.bincount(parts)
@@ -69,9 +73,15 @@ def find_clusters(
     return levels
 
 
+def _near_edges(graph: sparse.csr_array, points: np.ndarray) -> sparse.csr_array:
+    """Among few rows, a row's edges reach into every group. Only those to the nearest fifth of the rows are kept."""
+    near = cdist(points, points).argsort().argsort() <= max(3, len(points) // 5)
+    return sparse.csr_array(graph.toarray() * (near | near.T))
+
+
 def _leiden(graph: sparse.csr_array) -> np.ndarray:
     """The fine clusters. A large graph is first coarsened: each node joins the one that it is most strongly tied to."""
-    graph = graph.tocoo().tocsr()  # a copy, in which no edge is listed twice
+    graph = _without_loops(graph.tocoo().tocsr())  # a copy, in which no edge is listed twice
     count = graph.shape[0]
     nodes = np.arange(count)
     while count > MOST_NODES:
@@ -83,13 +93,17 @@ def _leiden(graph: sparse.csr_array) -> np.ndarray:
         fewer, groups = connected_components(ties, directed=False)
         if fewer == count:
             break
-        graph, nodes, count = _between(graph, groups), groups[nodes], fewer
-        graph = graph - sparse.diags_array(graph.diagonal())  # the library takes no loops
+        graph, nodes, count = _without_loops(_between(graph, groups)), groups[nodes], fewer
     resolution = float(np.clip(len(nodes) / 100, 1, RESOLUTIONS[FINE]))  # few rows would each be left alone
     arrays = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(np.float64)
     passes = 2 if len(nodes) < 5000 else 1
     found = graspologic_native.leiden_csr(*arrays, count, resolution, iterations=passes, seed=1)[1]
     return np.unique([found[node] for node in range(count)], return_inverse=True)[1][nodes]
+
+
+def _without_loops(graph: sparse.csr_array) -> sparse.csr_array:
+    """The library takes none."""
+    return graph - sparse.diags_array(graph.diagonal())
 
 
 def _between(graph: Any, clusters: np.ndarray) -> Any:

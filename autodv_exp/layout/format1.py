@@ -22,7 +22,7 @@ DIRECT_FEATURES = 11  # and these shape the edge weights directly
 class Format1Network(LayoutNetwork):
     format_version = 1
 
-    def lay_out(self, of: Graph, dims: int, backend: Backend = CPU) -> LandmarkLayout:
+    def lay_out(self, of: Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None) -> LandmarkLayout:
         """In place of the regimes, it gives the probability that there are no classes."""
         stored, of = self.weights, of._replace(edges=of.edges[..., :EDGE_FEATURES], rows=of.rows[:, :ROW_FEATURES])
         edges, rows = map(backend.get, edge_network.pass_messages(self._on(backend), of.on(backend), backend))
@@ -34,16 +34,16 @@ class Format1Network(LayoutNetwork):
         features = np.concatenate([np.log(same_class)[None], np.moveaxis(of.edges[..., :DIRECT_FEATURES], -1, 0)])
         weights = _edge_weights(own["powers"], features, own["evenness"])
         context = [of.log_rows, 4 * same_class[:, -len(MID_RANGE_SAMPLES) :].mean() - 2.5, of.flatness, dims > 2]
-        start = landmarks.initial_map(of, dims, np.exp(own["start"]))
+        start = landmarks.initial_map(of, dims, np.exp(own["start"])) if start is None else start
         Z = layers.run(
             start, of.targets, backend.put(weights), _schedule(own, context, LANDMARK_LAYERS, backend), backend
         )
         Z = layers.contracted(Z, of.targets, backend.put(same_class**4), expit(own["gather"]).item(), backend)
-        return LandmarkLayout(backend.get(Z).T, weights[0], np.array(no_classes))
+        return LandmarkLayout(backend.get(Z).T, same_class, np.array(no_classes))
 
     def refine(
         self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> np.ndarray:
         own = self._blended("growth", float(regimes))
         named = dict(zip(refinement.EDGE_FEATURES, initial.features[..., : refinement.NEAR], strict=True))
         targets = np.ascontiguousarray(initial.targets[:, : refinement.NEAR])
@@ -53,7 +53,7 @@ class Format1Network(LayoutNetwork):
         context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]
         settings = _schedule(own, context, REFINEMENT_LAYERS, backend)
         Z = layers.run(initial.start, targets, backend.put(weights), settings, backend, tick=tick, restless=48)
-        return backend.get(Z).T, np.pad(weights[0], ((0, 0), (0, refinement.WIDE)))
+        return backend.get(Z).T
 
     def _blended(self, stage: str, no_classes: float) -> dict[str, np.ndarray]:
         classes, plain = f"{stage}.classes.", f"{stage}.plain."

@@ -17,17 +17,18 @@ from autodv_exp.layout.kernels.edges import symmetrise
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 KIND, FORMAT_VERSION = "AutoDV layout network", 2
+SHARPNESS = 3  # the power of an edge's probability of staying in its class that is its weight in the graph
 
 
 class Layout(NamedTuple):
     embedding: np.ndarray
     neighbours: np.ndarray  # the ten nearest rows of each, nearest first
-    graph: sparse.csr_array  # the learned class weights of the edges, symmetric
+    graph: sparse.csr_array  # how surely each edge to a near row stays in its class, symmetric
 
 
 class LandmarkLayout(NamedTuple):
     embedding: np.ndarray
-    class_weights: np.ndarray  # rows x edges
+    same_class: np.ndarray  # probabilities, rows x edges
     regimes: np.ndarray  # probabilities, rows x REGIMES
 
 
@@ -60,47 +61,58 @@ class LayoutNetwork:
     def save(self, path: str | Path) -> None:
         write_tensors(path, KIND, self.format_version, self.weights, {"sources": self.sources})
 
-    def embed(self, rows: np.ndarray, dims: int, backend: Backend = CPU, verbose: bool = False) -> Layout:
-        """The map of two or more rows from `fit_space`."""
+    def embed(
+        self,
+        rows: np.ndarray,
+        dims: int,
+        backend: Backend = CPU,
+        verbose: bool = False,
+        start: np.ndarray | None = None,
+    ) -> Layout:
+        """The map of two or more rows from `fit_space`. `start`, rows x dimensions, replaces the initial map."""
         if len(rows) <= landmarks.MOST_ROWS:
             whole = graph.build(rows, backend)
-            Z, weights, _ = self.lay_out(whole, dims, backend)
-            targets = whole.targets
+            Z, same_class, _ = self.lay_out(whole, dims, backend, start)
+            local = np.s_[:, : -len(graph.MID_RANGE_SAMPLES)]
+            targets, weights = whole.targets[local], same_class[local] ** SHARPNESS
         else:
             with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
-                initial, regimes = self.initialise(rows, dims, backend)
+                initial, regimes = self.initialise(rows, dims, backend, start)
                 bar.reset()
                 bar.set_description("Layout", refresh=False)
                 bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
-                Z, weights = self.refine(initial, regimes, backend, bar.update)
-            back = np.argsort(initial.order)
+                Z = self.refine(initial, regimes, backend, bar.update)
+            back, weights = np.argsort(initial.order), refinement.affinities(initial)
             Z, weights, targets = Z[back], weights[back], initial.order[initial.targets[back]]
         starts, joined, means = symmetrise(targets, weights[None])
         matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
         return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix)
 
-    def lay_out(self, of: graph.Graph, dims: int, backend: Backend = CPU) -> LandmarkLayout:
+    def lay_out(
+        self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
+    ) -> LandmarkLayout:
         weights = self._on(backend)
         predictions = edge_network.predict(weights, of, backend)
         forces = landmarks.forces(weights, of, predictions, dims, backend)
-        Z = landmarks.draw(landmarks.initial_map(of, dims), of.targets, forces, backend)
+        Z = landmarks.draw(landmarks.initial_map(of, dims) if start is None else start, of.targets, forces, backend)
+        same_class = edge_network.probability(predictions.same_class, backend).clip(min=1e-3)
         regimes = edge_network.probability(predictions.regimes, backend)
-        return LandmarkLayout(backend.get(Z).T, backend.get(forces.edge_weights[0]), backend.get(regimes))
+        return LandmarkLayout(backend.get(Z).T, backend.get(same_class), backend.get(regimes))
 
     def initialise(
-        self, rows: np.ndarray, dims: int, backend: Backend = CPU
+        self, rows: np.ndarray, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
     ) -> tuple[refinement.Initialisation, np.ndarray]:
         """All rows on the layout of their landmarks, and the landmarks' regimes."""
-        sample = graph.build(rows[refinement.landmarks_of(len(rows))], backend)
-        Z, _, regimes = self.lay_out(sample, dims, backend)
+        chosen = refinement.landmarks_of(len(rows))
+        sample = graph.build(rows[chosen], backend)
+        Z, _, regimes = self.lay_out(sample, dims, backend, None if start is None else start[chosen])
         return refinement.initialise(rows, sample.smooth, Z, backend), regimes
 
     def refine(
         self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The map and the class weights, in the initialisation's order. `tick` is told each share of the work."""
-        Z, class_weights = refinement.draw(self._on(backend), initial, regimes, backend, tick)
-        return backend.get(Z).T, backend.get(class_weights)
+    ) -> np.ndarray:
+        """The map, in the initialisation's order. `tick` is told each share of the work."""
+        return backend.get(refinement.draw(self._on(backend), initial, regimes, backend, tick)).T
 
     def _on(self, backend: Backend) -> edge_network.Weights:
         return {name: backend.put(value) for name, value in self.weights.items()}

@@ -103,14 +103,20 @@ def _local_lengths(squares: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return (logs - scale[:, None] - scale[targets]).clip(-3, 3)
 
 
+def affinities(initial: Initialisation) -> np.ndarray:
+    """The edges' weights in the graph, by a rule: high where an edge is mutual, and short in the smooth view."""
+    named = dict(zip(EDGE_FEATURES, initial.features, strict=True))
+    return np.exp(-named["smooth_length"] - named["is_one_way"] / 2)
+
+
 def draw(
     weights: Weights,
     initial: Initialisation,
     regimes: np.ndarray,
     backend: Backend,
     tick: Callable[[float], object] = lambda share: None,
-) -> tuple[Array, Array]:
-    """The map, dimensions x rows, and the edges' class weights, both in the initialisation's order.
+) -> Array:
+    """The map, dimensions x rows, in the initialisation's order.
 
     `regimes` holds the landmarks' probabilities. The anchor term is stronger the larger the landmarks' share of the
     rows, so that a map of one row more than the landmarks is their map.
@@ -130,7 +136,7 @@ def draw(
     shift = backend.put(np.array(growth, np.float32)) + own["slopes"] @ backend.put(regimes.mean(axis=0))
     settings = layers.schedule(own["knots"] + shift, LAYERS, backend)
     anchors = xp.exp(of_row["anchor"]) * (n / (n - len(regimes))) ** 2
-    Z = layers.run(
+    return layers.run(
         initial.start,
         initial.targets,
         edge_weights,
@@ -140,4 +146,3 @@ def draw(
         tick=tick,
         restless=LAYERS // 2,
     )
-    return Z, edge_weights[0]

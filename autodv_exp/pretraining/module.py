@@ -103,7 +103,7 @@ class LayoutModule(LightningModule):
         case, dims = self.cases.training_case(stage, rng), 3 if rng.random() < SOLID_SHARE else 2
         if stage == "refinement":
             initial, regimes = self.network.initialise(case.X, dims)
-            Z, _ = refinement.draw(self.tensors, initial, regimes, backend)
+            Z = refinement.draw(self.tensors, initial, regimes, backend)
             return -self._reward(Scorer(case, rng), Z[:, np.argsort(initial.order)])
 
         of_case = graph.build(case.X)
