@@ -136,3 +136,13 @@ def test_the_dgl_backend_says_why_it_is_missing(autodv, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "dgl", None)
     assert autodv("fit", QUIET, "--model.architecture.backend=dgl") == 1
     assert "wheels only for Python 3.11" in capsys.readouterr().err
+
+
+def test_ctrl_c_in_a_fit_exits_with_130(autodv, monkeypatch, capsys):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("torch.Tensor.backward", interrupt)
+    monkeypatch.setattr("signal.signal", lambda *_: None)  # Lightning goes on to ignore any further Ctrl-C
+    assert autodv("fit", QUIET) == 130
+    assert "interrupted" in capsys.readouterr().err
