@@ -31,7 +31,7 @@ SEPARATORS = ("\t", ";", "|", ",", r"[ \t]{2,}|\t", r"[ \t]+", " ")
 LONGEST_ROW = 2**26  # bytes
 MOST_COLUMNS = 2_000_000
 BYTES_A_CELL = 40  # while reading, beside three copies of the text
-_PREAMBLE = re.compile(r'"?!\w|## ?\w|sep=.$')  # GEO's series matrices, VCF and its kin, a hint for Excel
+_PREAMBLE = re.compile(r'"?![A-Za-z]+_\w|##\w+=|sep=.$')  # GEO's series matrices, VCF and its kin, a hint for Excel
 _GEO = "!series_matrix_table_begin"
 
 

@@ -34,7 +34,9 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     names = [tidy(cell) for cell in head[row]]
     if len(names) == width - 1 and any(len(cells) == width and cells[-1].strip() for cells in head[start:]):
         names.insert(0, "")  # R writes no name over the row names
-    unusual = row > 0 or looks_numeric(pa.array(names)).mean() > 0.5
+    if asked and not any(names):
+        raise ValueError(f"--header {asked}: that row holds no column names")
+    unusual = row > 0 or looks_numeric(pa.array(names or [""])).mean() > 0.5
     notes = [f"The column names are in row {row + 1} (see --header)"] if unusual and asked is None else []
     if len(names) > len(head[row]):
         notes.append("The header is one name short: the first column is taken as the rows' names")

@@ -65,8 +65,8 @@ def _typical(cells: list[object]) -> np.ndarray | None:
         return None
     length, count = Counter(map(len, parsed)).most_common(1)[0]
     usual = np.array([vector for vector in parsed if len(vector) == length])
-    if any(isinstance(cell, str) for cell in cells) and (usual == np.rint(usual)).all():
-        usual = usual.astype(int)
+    if any(isinstance(cell, str) for cell in cells) and np.isfinite(usual).all() and (usual == np.rint(usual)).all():
+        usual = np.zeros_like(usual, int)
     return usual[0] if usual.dtype.kind == "f" or count >= 0.8 * len(parsed) else None
 
 
