@@ -9,9 +9,13 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
+from typing import Any
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that it is limited along with NumPy's)
 from threadpoolctl import ThreadpoolController
+
+PART_CELLS = 2**16  # of its widest argument that `in_parts` gives a thread at a time, so that they stay in its cache
 
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
@@ -58,6 +62,48 @@ def in_parallel(task: Callable[..., object], count: int, step: int, *arguments: 
     for helper in helpers:
         if not helper.cancel():  # one that has not started is queued behind another fit
             helper.result()
+
+
+def in_parts(function: Callable[..., Any], *arrays: Any, axis: int = 0) -> Any:
+    """`function(*arrays)`, for a function that treats each item along the axis alone. Numbers pass as they are.
+
+    It may return an array or a tuple of arrays.
+    """
+    count = arrays[0].shape[axis]
+    step = max(1, PART_CELLS * count // max(1, *map(np.size, arrays)))
+    if count <= step:
+        return function(*arrays)
+
+    def part(array: Any, start: int, stop: int) -> Any:
+        return array.swapaxes(axis, 0)[start:stop].swapaxes(axis, 0) if np.ndim(array) else array
+
+    def results(start: int, stop: int) -> tuple[np.ndarray, ...]:
+        result = function(*(part(array, start, stop) for array in arrays))
+        return result if isinstance(result, tuple) else (result,)
+
+    def fill(start: int, stop: int) -> None:
+        for whole, result in zip(wholes, results(start, stop), strict=True):
+            part(whole, start, stop)[...] = result
+
+    def whole_for(first: np.ndarray) -> np.ndarray:
+        shape = list(first.shape)
+        shape[axis] = count
+        return np.empty(shape, first.dtype)
+
+    wholes = tuple(map(whole_for, results(0, 1)))
+    in_parallel(fill, count, step)
+    return wholes if len(wholes) > 1 else wholes[0]
+
+
+def gathered(array: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """`array[indices]`."""
+    out = np.empty(indices.shape + array.shape[1:], array.dtype)
+
+    def take(start: int, stop: int) -> None:
+        out[start:stop] = array[indices[start:stop]]
+
+    in_parallel(take, len(out), PART_CELLS * len(out) // max(1, out.size))
+    return out
 
 
 @contextmanager

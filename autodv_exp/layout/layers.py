@@ -4,6 +4,7 @@ All of it runs on NumPy arrays and on torch tensors alike, so that training diff
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,20 +74,15 @@ def run(
     Z, velocity = home, 0 * home
     for layer, values in enumerate(settings):
         now = Settings(*values)
-        Z = _standardised(Z)
-        beyond_rim = 1 - now.rim / (Z * Z).sum(0).clip(min=now.rim**2) ** 0.5
-        Z = backend.between_layers(Z * (now.radius * (1 - _share(now.gravity) * beyond_rim)))
+        Z = backend.between_layers(backend.pointwise(partial(_rescaled, now), _standardised(Z)))
         if layer < restless or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
 
         attraction, stiffness = backend.attraction(Z, *edges, values[:4])
         repulsion, similarity = backend.repulsion(Z, order)
         strength = now.repulsion / (similarity.sum() / n - 0.999)
-        repulsion, damping = repulsion * strength, similarity * (strength * now.crowding) + now.damping
-        anchor = now.anchor / now.radius**2 * anchors
-        force = attraction + repulsion + anchor * (now.radius * home - Z)
-        velocity = velocity * _share(now.momentum) + force * (now.step / (stiffness + anchor + damping))
-        Z = Z + velocity
+        forces = attraction, stiffness, repulsion, similarity, strength, anchors
+        Z, velocity = backend.pointwise(partial(_moved, now), Z, velocity, home, *forces)
         tick(1 / len(settings))
     return Z
 
@@ -101,6 +97,20 @@ def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, back
         moved = now + pull / stiffness
         now, before = moved + momentum * (moved - before), now
     return Z + share * (now - now.mean(1)[:, None] - Z)
+
+
+def _rescaled(now: Settings, Z: Array) -> Array:
+    beyond_rim = 1 - now.rim / (Z * Z).sum(0).clip(min=now.rim**2) ** 0.5
+    return Z * (now.radius * (1 - _share(now.gravity) * beyond_rim))
+
+
+def _moved(now: Settings, Z: Array, velocity: Array, home: Array, *forces: Array) -> tuple[Array, Array]:
+    attraction, stiffness, repulsion, similarity, strength, anchors = forces
+    repulsion, damping = repulsion * strength, similarity * (strength * now.crowding) + now.damping
+    anchor = now.anchor / now.radius**2 * anchors
+    force = attraction + repulsion + anchor * (now.radius * home - Z)
+    velocity = velocity * _share(now.momentum) + force * (now.step / (stiffness + anchor + damping))
+    return Z + velocity, velocity
 
 
 def _standardised(Z: Array) -> Array:

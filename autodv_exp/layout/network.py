@@ -11,6 +11,7 @@ from scipy import sparse
 from tqdm import tqdm
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
+from autodv_exp._utils.threads import gathered
 from autodv_exp.layout import edge_network, graph, landmarks, refinement
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.kernels.edges import symmetrise
@@ -83,7 +84,8 @@ class LayoutNetwork:
                 bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
                 Z = self.refine(initial, regimes, backend, bar.update)
             back, weights = np.argsort(initial.order), refinement.affinities(initial)
-            Z, weights, targets = Z[back], weights[back], initial.order[initial.targets[back]]
+            targets = gathered(initial.order, initial.targets)
+            Z, weights, targets = (gathered(part, back) for part in (Z, weights, targets))
         starts, joined, means = symmetrise(targets, weights[None])
         matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
         return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from autodv_exp._utils.threads import in_parallel
+from autodv_exp._utils.threads import in_parallel, in_parts
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.kernels.edges import squared_distances
 from autodv_exp.layout.kernels.placement import geometric_medians, remoteness
@@ -18,11 +18,6 @@ def weighted_neighbours(new: np.ndarray, rows: np.ndarray, backend: Backend = CP
     """The mapped rows that each new row is placed by, nearest first, and their weights."""
     found, nearness = _discounted(rows, *backend.search(new, rows, min(NEIGHBOURS, len(rows))), power=0.5)
     return found, _weights(nearness)
-
-
-def place(new: np.ndarray, rows: np.ndarray, Z: np.ndarray, backend: Backend = CPU) -> np.ndarray:
-    """The places of `new` on Z, the map of `rows`. Most fall on a mapped row's place, as a median does."""
-    return geometric_medians(Z, *weighted_neighbours(new, rows, backend))
 
 
 def spread(
@@ -44,7 +39,7 @@ def spread(
 
 
 def place_as_format_1(new: np.ndarray, rows: np.ndarray, Z: np.ndarray, found: np.ndarray | None) -> np.ndarray:
-    """`place` for maps saved in format 1. Without `found`, it also breaks ties as their search did."""
+    """The median alone, as maps of format 1 place rows. Without `found`, ties are broken as in their search."""
     found = np.ascontiguousarray(_nearest_by_lanes(new, rows) if found is None else found[:, :NEIGHBOURS])
     found, nearness = _discounted(rows, found, squared_distances(new, rows, found), power=0.5)
     return geometric_medians(Z, found, _weights(nearness))
@@ -57,18 +52,14 @@ def _discounted(
 
     In many dimensions a few central rows are near to everything. Unless discounted, they draw all new rows inward.
     """
-    found, width = np.ascontiguousarray(found), min(NEIGHBOURS, found.shape[1])
-    scales = remoteness(np.ascontiguousarray(rows), found)
-    kept, nearness = np.empty((len(found), width), np.int32), np.empty((len(found), width), np.float32)
 
-    def rank(start: int, stop: int) -> None:
-        discounted = squares[start:stop] / scales[start:stop].astype(float) ** power + TINY
-        order = discounted.argsort(axis=1, kind="stable")[:, :width]
-        kept[start:stop], discounted = (np.take_along_axis(a, order, 1) for a in (found[start:stop], discounted))
-        nearness[start:stop] = discounted[:, :1] / discounted
+    def rank(found: np.ndarray, squares: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        discounted = squares / scales.astype(float) ** power + TINY
+        order = discounted.argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
+        discounted = np.take_along_axis(discounted, order, 1)
+        return np.take_along_axis(found, order, 1), (discounted[:, :1] / discounted).astype(np.float32)
 
-    in_parallel(rank, len(found), 8192)
-    return kept, nearness
+    return in_parts(rank, found, squares, remoteness(np.ascontiguousarray(rows), np.ascontiguousarray(found)))
 
 
 def _weights(nearness: np.ndarray) -> np.ndarray:

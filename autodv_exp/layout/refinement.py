@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autodv_exp._utils.threads import gathered, in_parts
 from autodv_exp.layout import landmarks, layers, views
 from autodv_exp.layout.edge_network import REGIMES, Weights
 from autodv_exp.layout.kernels.backend import Array, Backend
@@ -74,16 +75,16 @@ def initialise(rows: np.ndarray, smooth: np.ndarray, Z: np.ndarray, backend: Bac
     order = backend.get(backend.sort_tree(backend.put(np.ascontiguousarray(start.T)), order))
     start, nearest = start[order], nearest[order, :WIDE]
 
-    near, squares = backend.neighbours(rows[order], NEAR)
+    near, squares = backend.neighbours(gathered(rows, order), NEAR)
     targets = np.hstack([near, _members(nearest)])
     features = np.zeros((len(EDGE_FEATURES), *targets.shape), np.float32)
     named = dict(zip(EDGE_FEATURES, features, strict=True))
     named["local_length"][:, :NEAR] = _local_lengths(squares, near)
-    named["is_one_way"][:, :NEAR] = squares > squares[:, -1][near]
-    smooth = smooth[order]
+    named["is_one_way"][:, :NEAR] = squares > gathered(squares[:, -1].copy(), near)
+    smooth = gathered(smooth, order)
     named["smooth_length"][:] = _local_lengths(squared_distances(smooth, smooth, targets), targets)
     unit = np.float32(10 / (start.var(axis=0).sum() + 1e-30))
-    named["initial_length"][:] = np.log1p(unit * squared_distances(start, start, targets))
+    named["initial_length"][:] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
     return Initialisation(order, start, targets, features, nearest[:, 0])
 
 
@@ -98,9 +99,14 @@ def _members(nearest: np.ndarray) -> np.ndarray:
 
 def _local_lengths(squares: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Log squared edge lengths against those around both ends."""
-    logs = np.log(squares + squares[:, NEAR - 1 : NEAR] * np.float32(1e-3) + np.float32(1e-30))
-    scale = logs[:, :NEAR].mean(axis=1) / 2
-    return (logs - scale[:, None] - scale[targets]).clip(-3, 3)
+
+    def logarithms(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logs = np.log(part + part[:, NEAR - 1 : NEAR] * np.float32(1e-3) + np.float32(1e-30))
+        scale = logs[:, :NEAR].mean(axis=1) / 2
+        return logs - scale[:, None], scale
+
+    logs, scale = in_parts(logarithms, squares)
+    return in_parts(lambda part, ends: (part - scale[ends]).clip(-3, 3), logs, targets)
 
 
 def affinities(initial: Initialisation) -> np.ndarray:

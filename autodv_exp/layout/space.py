@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from autodv_exp._utils.threads import in_parallel
+from autodv_exp._utils.threads import gathered, in_parallel, in_parts
 from autodv_exp.layout.axes import COMPONENTS, diffusion_axes, principal_axes, scaling_axes, transitions
 from autodv_exp.layout.kernels.landmarks import summed_differences
 
@@ -146,19 +146,14 @@ def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np
 
 def _outward(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows by their distance from their mean, and that order."""
-    mean, squares, ordered = rows.mean(axis=0, dtype=float).astype(np.float32), np.empty(len(rows)), np.empty_like(rows)
+    mean = rows.mean(axis=0, dtype=float).astype(np.float32)
 
-    def measure(start: int, stop: int) -> None:
-        centred = rows[start:stop] - mean
-        squares[start:stop] = np.einsum("ij,ij->i", centred, centred, dtype=float)
+    def squares(part: np.ndarray) -> np.ndarray:
+        centred = part - mean
+        return np.einsum("ij,ij->i", centred, centred, dtype=float)
 
-    def gather(start: int, stop: int) -> None:
-        ordered[start:stop] = rows[order[start:stop]]
-
-    in_parallel(measure, len(rows), CHUNK_CELLS // rows.shape[1])
-    order = np.argsort(squares, kind="stable")
-    in_parallel(gather, len(rows), CHUNK_CELLS // rows.shape[1])
-    return ordered, order
+    order = np.argsort(in_parts(squares, rows), kind="stable")
+    return gathered(rows, order), order
 
 
 def _precomputed(space: Space, X: Matrix) -> Space:

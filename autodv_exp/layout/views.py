@@ -4,6 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dtrtri
 
+from autodv_exp._utils.threads import in_parts
+
 SURROUNDING_STEPS = 5
 TINY = 1e-12
 
@@ -46,11 +48,14 @@ def outliers_clipped(rows: np.ndarray) -> np.ndarray:
 
 def on_sphere(rows: np.ndarray) -> np.ndarray:
     """Rows of unit length. With few dimensions the length matters, so they are first lifted off their plane."""
-    variances = np.mean(rows * rows, axis=0) + np.float32(TINY)
+    variances = np.einsum("ij,ij->j", rows, rows) / len(rows) + np.float32(TINY)
     dimensions = variances.sum() ** 2 / (variances**2).sum()
-    height = np.full((len(rows), 1), np.sqrt(variances.sum()) * 2 / dimensions, np.float32)
-    lifted = np.hstack([rows, height])
-    return lifted / np.sqrt(np.einsum("ij,ij->i", lifted, lifted))[:, None]
+
+    def lift(part: np.ndarray) -> np.ndarray:
+        lifted = np.hstack([part, np.full((len(part), 1), np.sqrt(variances.sum()) * 2 / dimensions, np.float32)])
+        return lifted / np.sqrt(np.einsum("ij,ij->i", lifted, lifted))[:, None]
+
+    return in_parts(lift, rows)
 
 
 def scatter(components: np.ndarray, near: np.ndarray) -> np.ndarray:
@@ -75,7 +80,7 @@ def carried_over(view: np.ndarray, sample: np.ndarray, rows: np.ndarray) -> np.n
     sample = (sample - centre).astype(float)
     whitened = _whitening(_products(sample), floor=1e-7)
     matrix = (whitened @ ((sample @ whitened).T @ flat)).astype(np.float32)
-    return on_sphere(rows @ matrix - centre @ matrix)
+    return on_sphere(in_parts(lambda part: part @ matrix - centre @ matrix, rows))
 
 
 def walk(targets: np.ndarray, weights: np.ndarray) -> sparse.csr_array:

@@ -62,3 +62,11 @@ def test_a_fit_loads_no_second_openmp_and_without_the_estimator_no_scikit_learn(
         "sys.exit(', '.join({'faiss', 'torch', 'sklearn', 'numba.np.ufunc.omppool'} & sys.modules.keys()) or None)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_work_in_parts_gives_the_result_of_the_whole():
+    def work(Z, weights, number):
+        return Z * weights + number, (Z > 0).sum(axis=0)
+
+    arguments = np.random.default_rng(0).normal(size=(3, 70_001)), np.arange(70_001), 2.5
+    np.testing.assert_equal(threads.in_parts(work, *arguments, axis=-1), work(*arguments))

@@ -1,9 +1,11 @@
 """The heavy steps of a map, as one object that says where they run. Maps are float32, dimensions x points."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from autodv_exp._utils.threads import in_parts
 from autodv_exp.layout.kernels import attraction, edges, neighbours, repulsion, tree
 from autodv_exp.layout.kernels.neighbours import Found, without_self
 
@@ -31,11 +33,16 @@ class Backend:
     def neighbours(self, rows: np.ndarray, k: int) -> Found:
         """Like `search`, for each row's k nearest other rows, or all if there are fewer."""
         rows = np.ascontiguousarray(rows, np.float32)
-        return without_self(*self.search(rows, rows, min(k + 1, len(rows))), np.arange(len(rows), dtype=np.int32))
+        found = self.search(rows, rows, min(k + 1, len(rows)))
+        return in_parts(without_self, *found, np.arange(len(rows), dtype=np.int32))
 
     def pass_messages(self, values: Array, targets: Array, at_source: Array, at_target: Array) -> tuple[Array, Array]:
         """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""
         return values, edges.pass_messages(values, targets, at_source, at_target)
+
+    def pointwise(self, function: Callable[..., Any], *arrays: Array) -> Any:
+        """`function(*arrays)`, where it treats each point alone. The points are the last axis."""
+        return in_parts(function, *arrays, axis=-1) if self.xp is np else function(*arrays)
 
     def sort_tree(self, Z: Array, order: Array) -> Array:
         """The order of the points that `repulsion` needs. Few points need no tree, and keep their order."""

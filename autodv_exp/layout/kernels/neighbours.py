@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from autodv_exp._utils.threads import in_parallel, serial_blas
+from autodv_exp._utils.threads import in_parallel, in_parts, serial_blas
 from autodv_exp.layout.kernels import selection
 
 Found: TypeAlias = tuple[np.ndarray, np.ndarray]  # each query's nearest rows and their squared distances, nearest first
@@ -73,12 +73,7 @@ class CellIndex:
         with serial_blas():
             for asked in probed.T:  # a query asks one cell at a time, so no two threads write to its list
                 in_parallel(scan, cells, max(8, cells * 1024 // max(1, len(queries))), _grouped(asked, cells))
-        found, squares = np.empty(keys.shape, np.int32), np.empty(keys.shape, np.float32)
-
-        def unpack(start: int, stop: int) -> None:
-            found[start:stop], squares[start:stop] = selection.unpack(keys[start:stop])
-
-        in_parallel(unpack, len(keys), 8192)
+        found, squares = in_parts(selection.unpack, keys)
         short = np.flatnonzero(squares[:, -1] == selection.FAR)
         if short.size:
             found[short], squares[short] = ExactIndex(self.rows).search(queries[short], k)
