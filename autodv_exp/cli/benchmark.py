@@ -7,7 +7,7 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "scale", "latency", "stages")
+PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "novelty", "scale", "latency", "stages")
 ON_REQUEST = ("sources",)  # it trains
 
 
@@ -44,6 +44,7 @@ def main(argv: list[str]) -> int:
         gallery,
         gaps,
         latency,
+        novelty,
         quality,
         scale,
         sources,
@@ -61,6 +62,7 @@ def main(argv: list[str]) -> int:
         "sources": (sources, [args.data]),
         "ablation": (ablation, [args.data]),
         "clusters": (clusters, [args.data, args.labelled]),
+        "novelty": (novelty, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
         "stages": (stages, []),

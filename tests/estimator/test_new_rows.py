@@ -5,9 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_digits, make_blobs
-from sklearn.metrics import roc_auc_score
-from sklearn.neighbors import LocalOutlierFactor
+from sklearn.datasets import make_blobs
 
 from autodv_exp import AutoDV
 from autodv_exp.layout.kernels import neighbours
@@ -89,14 +87,3 @@ def test_few_ordinary_rows_are_novel_and_all_that_are_ten_times_too_large(large)
 
 def test_a_far_row_is_novel_even_on_a_map_of_ten(blobs):
     assert AutoDV.NOVEL < AutoDV().fit(blobs[:10]).novelty(10 * blobs[:1])[0] <= 1
-
-
-def test_an_unseen_digit_is_told_as_well_as_by_the_local_outlier_factor():
-    X, digit = load_digits(return_X_y=True)
-    fitted, scores = np.arange(len(X)) % 3 == 0, []
-    for unseen in range(10):
-        known, new, truth = X[fitted & (digit != unseen)], X[~fitted], digit[~fitted] == unseen
-        both = AutoDV().fit(known).novelty(new), -LocalOutlierFactor(novelty=True).fit(known).score_samples(new)
-        scores.append([roc_auc_score(truth, score) for score in both])
-    ours, theirs = np.mean(scores, axis=0)
-    assert ours >= theirs > 0.9

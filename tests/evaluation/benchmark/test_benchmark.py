@@ -7,7 +7,18 @@ from sklearn.decomposition import PCA
 
 import zoo
 from autodv_exp.cli.main import main
-from autodv_exp.evaluation.benchmark import ablation, gallery, gaps, latency, methods, quality, scale, sources, stages
+from autodv_exp.evaluation.benchmark import (
+    ablation,
+    gallery,
+    gaps,
+    latency,
+    methods,
+    novelty,
+    quality,
+    scale,
+    sources,
+    stages,
+)
 from autodv_exp.layout import landmarks
 from autodv_exp.pretraining.data import Cases
 from autodv_exp.runner.experiment import Experiment
@@ -96,6 +107,14 @@ def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_paral
     assert serial["Repulsion"] < seconds["Repulsion"]
     seconds, serial = stages.profile(scale.mixture(100)[0], threads=1)
     assert serial == seconds
+
+
+def test_an_unseen_digit_is_told_as_well_as_by_the_local_outlier_factor(run, monkeypatch):
+    monkeypatch.setattr(novelty, "SETS", ["sklearn_digits"])
+    monkeypatch.setattr(novelty, "FITTED_SHARE", 0.3)
+    scores = novelty.summary(pd.read_csv(run("novelty") / "novelty.csv")).loc["sklearn_digits"]
+    assert scores.AUROC["AutoDV"] >= scores.AUROC["LocalOutlierFactor"] > 0.9
+    assert scores["others flagged"]["AutoDV"] <= 0.05
 
 
 def test_the_gallery_has_a_panel_for_each_shape_and_method(run, monkeypatch):
