@@ -86,7 +86,7 @@ def main(argv: list[str]) -> int:
         if args.docs:
             shown = module.tables(runs) if hasattr(module, "tables") else {part: summary.reset_index()}
             tables = {f"benchmark/{name}": markdown(table) for name, table in shown.items()}
-            print("Docs:", *write_tables(tables) or [f"no page marks {', '.join(tables)}"])
+            print("Docs:", ", ".join(map(str, write_tables(tables))) or f"no page marks {', '.join(tables)}")
         if module is quality:
             print("Data:", *runs.data.unique(), sep="\n  ")
     print(f"\nResults: {args.output}")

@@ -63,7 +63,7 @@ def _study(args: argparse.Namespace) -> int:
         print(f"Wrote {folder / path.stem}.md, with its tables and pictures beside it.", flush=True)
         if args.docs and not any(run.failures for run in runs):
             tables = {f"{args.profile}/{name}": text for run in runs for name, text in run.markdown_tables().items()}
-            print("Docs:", *write_tables(tables) or [f"no page marks {', '.join(tables)}"])
+            print("Docs:", ", ".join(map(str, write_tables(tables))) or f"no page marks {', '.join(tables)}")
         with runs[0].attempt("Logging to W&B"):
             tracking.log_study(path.stem, runs)
         failures += [f"{run.name}: {failure}" for run in runs for failure in run.failures]
