@@ -29,9 +29,7 @@ def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) 
     rows = _rows_of_data(names, columns, notes)
     columns = columns if len(rows) == len(table) else [column.take(rows) for column in columns]
 
-    step = 1 + len(rows) * len(columns) // 50_000
-    sample = [c[:0] if IDENTIFIER_NAME.search(name) else c[::step] for name, c in zip(names, columns, strict=True)]
-    decimal = reading.decimal or decimal_mark(pa.concat_arrays(sample).unique())
+    decimal = reading.decimal or decimal_mark(_sample(names, columns))
     if decimal == "," and not reading.decimal:
         notes.append("Numbers are read with a decimal comma (see --decimal)")
     first = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, doubtful="")
@@ -90,6 +88,13 @@ def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[str]) -
     if remarks:
         notes.append(f"Left out, remarks ({len(remarks):,}): {listing((repr(t[:40]) for t in remarks.values()), 3)}")
     return rows
+
+
+def _sample(names: list[str], columns: list[pa.Array]) -> pa.Array:
+    """Up to 50,000 distinct cells from all over the table, but for its identifiers."""
+    pairs = list(zip(names, columns, strict=True))[:: 1 + len(columns) // 1000]
+    step = 1 + len(columns[0]) * len(pairs) // 50_000
+    return pa.concat_arrays([c[:0] if IDENTIFIER_NAME.search(name) else c[::step] for name, c in pairs]).unique()
 
 
 def _transposed(names: list[str], columns: list[pa.Array]) -> tuple[list[str], list[pa.Array]]:

@@ -1,5 +1,6 @@
 """A table of results as a file, with one row for each row of the input."""
 
+import io
 import re
 from pathlib import Path
 
@@ -58,4 +59,5 @@ def _write_workbook(path: Path, table: pd.DataFrame) -> None:
 
     for row in (table.columns, *table.itertuples(index=False)):
         sheet.append([cell(value) for value in row])
-    book.save(path)
+    book.save(content := io.BytesIO())  # on a full disk, openpyxl would leave files open and complain of them at exit
+    path.write_bytes(content.getvalue())

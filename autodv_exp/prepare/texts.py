@@ -93,15 +93,21 @@ def _strings(texts: Iterable[object]) -> list[str]:
 
 def _load(encoder: str) -> Any:
     from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
 
+    bars = logging.is_progress_bar_enabled()
     try:
         folder = hub.model_folder(encoder, download=True, needs=["modules.json"])
+        logging.disable_progress_bar()  # it would draw one for the weights even where there is no terminal
         return SentenceTransformer(str(folder), model_kwargs={"weights_only": True})
     except (OSError, ValueError) as error:
         raise ValueError(
             f"could not load the sentence model {encoder}. Check the name and the connection, "
             "or give another model or its folder with --encoder"
         ) from error
+    finally:
+        if bars:
+            logging.enable_progress_bar()
 
 
 def _open_cache(encoder: str) -> sqlite3.Connection:
