@@ -15,7 +15,7 @@ profiles:
         max_rows: 350
       validation: &validation {datasets: *seen, searched: 0, max_rows: 1000}
       test: &test {datasets: [{name: cifar10, rows: 6000}], count: 30, max_rows: 1500}
-    trainer: {max_epochs: 10, check_val_every_n_epoch: 2}
+    trainer.max_epochs: 10 # the last is kept: an earlier one can score more on the training sources, and less on others
   exact: # the searched subsets of the cpu profile
     data:
       train: {datasets: *seen, count: 40, min_rows: 150, max_rows: 350}

@@ -12,9 +12,9 @@ init_args:
     nmi: {10: 57.19, 50: 58.72, 500: 73.28, 1000: 74.17, UMAP*: 80.45}
     sc: {10: 51.11, 50: 52.01, 500: 70.41, 1000: 71.30, UMAP*: 68.54}
 profiles:
-  cpu: # each about as many steps, and validated as often
+  cpu: # each about as many steps, and validated at the end
     values: [10, 40, 160, 640]
-    in_step: {trainer.max_epochs: [640, 160, 40, 10], trainer.check_val_every_n_epoch: [128, 32, 8, 2]}
+    in_step: {trainer.max_epochs: &epochs [640, 160, 40, 10], trainer.check_val_every_n_epoch: *epochs}
   exact: &few {values: [2, 5, 15, 40]}
   quick: *few
   smoke: {values: [1, 2]}
