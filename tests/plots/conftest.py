@@ -65,7 +65,8 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page(viewport={"width": 1280, "height": 700})
+    unset = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")  # Firefox cannot
+    return browser.new_page(viewport={"width": 1280, "height": 700}, **unset)
 
 
 @pytest.fixture
