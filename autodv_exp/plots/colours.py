@@ -88,12 +88,12 @@ def as_classes(values: pd.Series, known: Sequence[str] = ()) -> Classes:
 
 def as_steps(scale: Scale) -> Classes | None:
     """A quantity with few values as classes, coloured along the scale."""
-    numbers = pd.Series(np.where(np.isfinite(scale.numbers), scale.numbers, np.nan))
-    if scale.dates or not 0 < numbers.nunique() <= MOST_STEPS:
+    known = np.isfinite(scale.numbers)
+    if scale.dates or not 0 < len(distinct := np.unique(scale.numbers[known])) <= MOST_STEPS:
         return None
-    steps = as_classes(numbers)
-    colours = along_scale(numbers.nunique())
-    return replace(steps, colours=colours + steps.colours[len(colours) :])
+    codes = np.where(known, np.searchsorted(distinct, scale.numbers), len(distinct))
+    gap = int(not known.all())
+    return Classes(codes, [*map(class_name, distinct)] + [""] * gap, along_scale(len(distinct)) + [GREY] * gap)
 
 
 def along_scale(steps: int) -> list[str]:
@@ -103,7 +103,8 @@ def along_scale(steps: int) -> list[str]:
 def as_scale(values: pd.Series) -> Scale | None:
     """The quantity that a column holds, if it does: numbers or dates, also as text with a mark such as - for none."""
     if values.dtype.kind in "iuf":
-        return Scale(values.to_numpy(np.float64, na_value=np.nan))
+        plain = isinstance(values.dtype, np.dtype)  # which needs no search for missing values
+        return Scale(values.to_numpy(np.float64) if plain else values.to_numpy(np.float64, na_value=np.nan))
     if values.dtype.kind in "mM":
         return Scale(as_numbers(values), dates=values.dtype.kind == "M")
     if values.dtype.kind == "b" or isinstance(values.dtype, pd.CategoricalDtype):

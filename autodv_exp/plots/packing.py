@@ -42,7 +42,8 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
     column: Json = {"name": name}
     text = None
     if typed is not None:
-        text = typed.take(rows).fill_null("").to_pylist()
+        typed = typed if len(rows) == len(typed) else typed.take(rows)
+        text = [cell or "" for cell in typed.to_pylist()]
     elif isinstance(colouring, Classes) or values.dtype.kind not in "iuf" or _beyond_float(values):
         text = as_text(values.iloc[rows]).fillna("").tolist()
 
@@ -53,8 +54,11 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         if isinstance(colouring, Classes) and text == np.array(classes.names, object)[codes].tolist():
             text = None
     if isinstance(colouring, Scale):
-        numbers, single = colouring.numbers[rows], text is None and str(values.dtype).lower() == "float32"
-        spelled = typed is not None and _spells(typed.take(rows), numbers)
+        numbers, single = (
+            colouring.numbers[rows],
+            text is None and values.dtype.kind == "f" and values.dtype.itemsize == 4,
+        )
+        spelled = typed is not None and _spells(typed, numbers)
         column |= {"numbers": "text" if spelled else pack(numbers, "f4" if single else "f8"), "dates": colouring.dates}
     return column if text is None else column | {"text": pack_text(text)}
 
@@ -66,7 +70,7 @@ def _beyond_float(values: pd.Series) -> bool:
 def _spells(typed: pa.Array, numbers: np.ndarray) -> bool:
     """Whether the text is just these numbers, plainly written."""
     try:
-        return np.array_equal(typed.cast(pa.float64()).to_numpy(zero_copy_only=False), numbers, equal_nan=True)
+        return typed.cast(pa.float64()).to_numpy(zero_copy_only=False).tobytes() == numbers.tobytes()
     except pa.ArrowInvalid:
         return False
 
