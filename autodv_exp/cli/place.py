@@ -25,6 +25,8 @@ def main(argv: list[str]) -> int:
 
         settings = options.input_options(args) | {"batch": args.batch, "report": options.announcer(args.file)}
         placed = load(args.map).place(args.file, args.label, **settings)
-    outputs.say_count("Novel rows", placed.results["novel"], "are unlike the map's own rows, as 3% are by chance")
+    outputs.say_count(
+        "Novel rows", placed.results["novel"], "are unlike the map's own rows, as up to 3% or so are by chance"
+    )
     outputs.write_outputs(args, placed)
     return 0

@@ -163,10 +163,9 @@ def _valley(a: np.ndarray, b: np.ndarray, size_a: int, size_b: int) -> float:
     if stop <= start:
         return 1.0
     steps = np.linspace(0, 1, 11)
-    density = sum(
-        size * np.exp(-50 * np.square((at[:, None] - start) / (stop - start) - steps)).mean(axis=0)
-        for at, size in zip(along, (size_a, size_b), strict=True)
-    )
+    density = np.array([size_a, size_b]) @ [
+        np.exp(-50 * np.square((at[:, None] - start) / (stop - start) - steps)).mean(axis=0) for at in along
+    ]
     return float((density.min() + 1) / (density[[0, -1]].min() + 1))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -51,8 +52,13 @@ class Remembered:
             if suffix not in (".xlsx", ".xlsm") or not carried.pop("part", None):
                 raise
             source = load(data, Reading(**carried, **given), annotations)  # this workbook names its sheet otherwise
-        flags = ", ".join(f"--{name}" + ("" if value is True else f" {value!r}") for name, value in carried.items())
+        flags = " ".join(_flag(name, value) for name, value in carried.items())
         return replace(source, notes=[f"Read as the map's own rows were: {flags}", *source.notes]) if flags else source
+
+
+def _flag(name: str, value: Any) -> str:
+    values = value if isinstance(value, list) else [value]
+    return f"--{name}" if value is True else " ".join(f"--{name} {shlex.quote(str(one))}" for one in values)
 
 
 def _plain(value: Any) -> Any:

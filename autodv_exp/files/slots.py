@@ -79,7 +79,8 @@ class Slots:
         }
         tables = self.clusters | ({"markers": self.markers} if len(self.markers) else {})
         found = {name: _storable(table) for name, table in tables.items()}
-        entries = {"obsm": {key or "X_autodv": self.coordinates} | components, "obsp": {}, "uns": {prefix: found}}
+        entries: dict[str, dict[str, Any]] = {"obsm": {key or "X_autodv": self.coordinates} | components}
+        entries["uns"] = {prefix: found}
         if self.graph is not None and self.distances is not None:
             own = f"{prefix}_" if key or taken & {"neighbors", "connectivities", "distances"} else ""
             matrices = {f"{own}connectivities": self.graph, f"{own}distances": self.distances}

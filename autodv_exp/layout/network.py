@@ -18,6 +18,7 @@ from autodv_exp.layout.kernels.edges import symmetrise
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 KIND, FORMAT_VERSION = "AutoDV layout network", 2
+HOLD = 100  # how much stronger the anchor term is to a start that was given; islands then keep their places
 SHARPNESS = 3  # the power of an edge's probability of staying in its class that is its weight in the graph
 
 
@@ -96,7 +97,11 @@ class LayoutNetwork:
         weights = self._on(backend)
         predictions = edge_network.predict(weights, of, backend)
         forces = landmarks.forces(weights, of, predictions, dims, backend)
-        Z = landmarks.draw(landmarks.initial_map(of, dims) if start is None else start, of.targets, forces, backend)
+        if start is None:
+            start = landmarks.initial_map(of, dims)
+        else:
+            forces = forces._replace(anchors=forces.anchors * HOLD)
+        Z = landmarks.draw(start, of.targets, forces, backend)
         same_class = edge_network.probability(predictions.same_class, backend).clip(min=1e-3)
         regimes = edge_network.probability(predictions.regimes, backend)
         return LandmarkLayout(backend.get(Z).T, backend.get(same_class), backend.get(regimes))

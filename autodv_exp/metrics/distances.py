@@ -9,7 +9,7 @@ from scipy import sparse
 from autodv_exp.metrics.sampling import SAMPLE, Matrix, count_rows, sample_rows
 
 DRAWS = 50_000
-MOST_DOUBLES = 2**25  # a larger matrix of float32 is not copied at double precision
+MOST_DOUBLES = 2**22  # a larger matrix of float32 is not copied at double precision
 
 
 def distances_from(X: Matrix, metric: str = "euclidean") -> Callable[[np.ndarray], np.ndarray]:

@@ -24,9 +24,9 @@ def nearest(X: Matrix, k: int, rows: np.ndarray, metric: str = "euclidean") -> n
         found = KDTree(X).query(X[rows], range(1, k + 2))[1]
         itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")  # among copies, it need not come first
         return np.take_along_axis(found, itself_last[:, :k], axis=1)
-    found = np.empty((len(rows), k), np.intp)
+    found, step = np.empty((len(rows), k), np.intp), max(1, X.shape[0] // (500 * k))
     for at, to_all in enumerate(_to_others(X, rows, metric)):
-        near = np.flatnonzero(to_all <= np.partition(to_all, k - 1)[k - 1])
+        near = np.flatnonzero(to_all <= np.partition(to_all[::step], k - 1)[k - 1])  # at least k of them
         found[at] = near[np.argsort(to_all[near], kind="stable")[:k]]
     return found
 

@@ -96,7 +96,7 @@ def test_a_label_called_y_with_gaps_stays_apart_from_the_three_coordinates():
     assert embed("t.csv --label Y --dims 3 -o out/map.parquet --plot out/map.svg") == 0
     result = pd.read_parquet("out/map.parquet")
     assert list(result)[:5] == ["y_input", "x", "y", "z", "reliability"]
-    assert list(result["y_input"]) == [None, *map(str, GROUPS[1:])]
+    assert list(result["y_input"].fillna("")) == ["", *map(str, GROUPS[1:])]
     assert sorted(path.name for path in Path("out").iterdir()) == ["map.parquet", "map.svg"]
 
 
