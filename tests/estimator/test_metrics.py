@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
-from sklearn.metrics import silhouette_score
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from autodv_exp import AutoDV
+from autodv_exp.metrics.clustering import nmi
 
 DIGITS, DIGIT = (part[:600] for part in load_digits(return_X_y=True))
 
@@ -42,7 +42,7 @@ def test_wide_sparse_rows_are_centred_for_their_correlation(rng):
 def test_a_sparse_neighbour_graph_is_mapped_and_takes_new_rows(mode):
     search = NearestNeighbors(n_neighbors=15).fit(DIGITS[:500])
     model = AutoDV(metric="precomputed").fit(search.kneighbors_graph(mode=mode))
-    assert silhouette_score(model.embedding_, DIGIT[:500]) > 0.5
+    assert nmi(model.embedding_, DIGIT[:500]) > 0.7
     placed = model.transform(search.kneighbors_graph(DIGITS[500:], mode=mode))
     assert KNeighborsClassifier().fit(model.embedding_, DIGIT[:500]).score(placed, DIGIT[500:]) > 0.8
     with pytest.raises(ValueError, match="same form"):
