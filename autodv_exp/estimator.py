@@ -35,7 +35,7 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     ----------
     embedding_ : The map, a float32 row for each input row.
     neighbors_ : For each input row, the indices of its 10 nearest distinct rows, nearest first.
-    graph_ : The learned edge weights between input rows, a symmetric sparse matrix. Like `neighbors_`, it is None for
+    graph_ : The edge weights between input rows, a symmetric sparse matrix. Like `neighbors_`, it is None for
         a paper checkpoint and after `load`.
     extras_ : After `load`, what `save` was given to keep beside the map.
     """

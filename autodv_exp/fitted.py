@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
-from autodv_exp._utils.threads import limit_threads
+from autodv_exp._utils.threads import limit_threads, thread_count
 from autodv_exp.layout import novelty, placement
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.kernels.edges import squared_distances
@@ -82,15 +83,19 @@ class FittedMap:
                 warnings.warn("All rows are the same, so the map is a single point.", stacklevel=5)
                 return np.zeros((len(rows), dims)), None
             if not isinstance(network, LayoutNetwork):
-                return network.embed(rows, device=device), None
-            layout = network.embed(rows, dims, backend_for(device), verbose, None if start is None else start[first])
-            return oriented(layout.embedding, rows, space), layout
+                with threadpool_limits(n_jobs and thread_count(n_jobs)):
+                    return network.embed(rows, device=device), None
+            with limit_threads(n_jobs):
+                layout = network.embed(
+                    rows, dims, backend_for(device), verbose, None if start is None else start[first]
+                )
+                return oriented(layout.embedding, rows, space), layout
 
         with limit_threads(n_jobs):
             space, rows, first, places = fit_space(X, metric)
             if metric in ("euclidean", "manhattan"):
                 warn_of_columns(X, first)
-            Z, layout = on_device(draw, str(device), X.shape[0])
+        Z, layout = on_device(draw, str(device), X.shape[0])
         return cls(
             Z.astype(np.float32)[places], space, rows, first, parameters, X.shape[1], places=places, layout=layout
         )
@@ -102,7 +107,7 @@ class FittedMap:
 
     @cached_property
     def graph(self) -> sparse.csr_array | None:
-        """The learned edge weights between input rows. A copy has one edge, of weight 1, to its first occurrence."""
+        """The edge weights between input rows. A copy has one edge, of weight 1, to its first occurrence."""
         if self.layout is None or self.places is None:
             return None
         edges, first = self.layout.graph.tocoo(), self.first.astype(np.int32)
@@ -132,8 +137,7 @@ class FittedMap:
                 known = found if len(self.rows) > EXACT_ROWS else None
                 Z = placement.place_as_format_1(new, self.rows, self._points.rows, known)
             else:
-                candidates = (part[:, : placement.CANDIDATES] for part in (found, squares))
-                Z = placement.spread(self.rows, *candidates, self._points.rows, self._room)
+                Z = placement.spread(self.rows, found, squares, self._points.rows, self._room)
             shares = novelty.share_below(novelty.isolation(self._spacing, found, squares), self._usual)
         return Placed(Z, shares, self.first[found[:, :k]], np.sqrt(squares[:, :k]), new)
 
@@ -143,7 +147,9 @@ class FittedMap:
             found, squares = self._points.search(Z, min(placement.NEIGHBOURS, len(self.rows)))
             weights = (squares[:, :1] + placement.TINY) / (squares + placement.TINY)
             weights /= weights.sum(axis=1, keepdims=True)
-            return self.space.original(sum(w[:, None] * self.rows[j] for w, j in zip(weights.T, found.T, strict=True)))
+            starts = np.arange(len(found) + 1) * found.shape[1]
+            means = sparse.csr_array((weights.ravel(), found.ravel(), starts), shape=(len(found), len(self.rows)))
+            return self.space.original(means @ self.rows)
 
     def save(self, path: str | Path, extras: Mapping[str, np.ndarray | str] | None = None) -> None:
         """Writes the map as safetensors. It holds the rows' coordinates, so treat it as you do the data."""

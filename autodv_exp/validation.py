@@ -66,7 +66,7 @@ def checked_matrix(X: Any, metric: str, *, fitting: bool) -> Matrix:
 
 def unmasked(X: Any) -> Any:
     """What a mask hides is missing, as NaN is."""
-    return X.astype(np.float64).filled(np.nan) if isinstance(X, np.ma.MaskedArray) and X.mask.any() else X
+    return np.ma.filled(X.astype(np.float64), np.nan) if isinstance(X, np.ma.MaskedArray) and X.mask.any() else X
 
 
 def warn_of_columns(X: Matrix, distinct: np.ndarray) -> None:

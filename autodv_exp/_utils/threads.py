@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
@@ -28,12 +28,17 @@ def cores() -> int:
     return next((int(limit) for limit in limits if limit.isdigit() and int(limit)), allowed)
 
 
+def thread_count(n_jobs: int) -> int:
+    """As in scikit-learn, -1 is all cores and -2 all but one."""
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return min(n_jobs, cores()) if n_jobs > 0 else max(1, cores() + 1 + n_jobs)
+
+
 @contextmanager
 def limit_threads(n_jobs: int | None) -> Iterator[None]:
-    """Limits what the calling thread starts, with scikit-learn's meaning of a negative count. None changes nothing."""
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
-    token = _limit.set(_limit.get() if n_jobs is None else n_jobs if n_jobs > 0 else max(1, cores() + 1 + n_jobs))
+    """Limits the threads that share the calling thread's work, and holds BLAS to one. None keeps the present limit."""
+    token = _limit.set(_limit.get() if n_jobs is None else thread_count(n_jobs))
     try:
         with serial_blas():
             yield
@@ -57,7 +62,10 @@ def in_parallel(task: Callable[..., object], count: int, step: int, *arguments: 
         finally:
             deque(waiting, 0)  # after an error or Ctrl-C, the other threads find nothing left
 
-    helpers = [_shared.pool.submit(work) for _ in range(min(parts, cores(), _limit.get() or parts) - 1)]
+    helpers = []
+    with suppress(RuntimeError):  # once the main thread has ended, the pool takes no more work
+        for _ in range(min(parts, _limit.get() or cores()) - 1):
+            helpers.append(_shared.pool.submit(work))
     work()
     for helper in helpers:
         if not helper.cancel():  # one that has not started is queued behind another fit

@@ -28,7 +28,7 @@ def spread(
     A row goes to the median of its neighbours' places, and from there towards their mean, but by no more than the
     `room` between the points at that place. The mean itself would draw all new rows to the middle of their cluster.
     """
-    found, nearness = _discounted(rows, found, squares, power=0.8)
+    found, nearness = _discounted(rows, found[:, :CANDIDATES], squares[:, :CANDIDATES], power=0.8)
     medians = geometric_medians(Z, found, _weights(nearness))
     offsets = Z[found] - medians[:, None]
     lengths = np.einsum("ikd,ikd->ik", offsets, offsets)

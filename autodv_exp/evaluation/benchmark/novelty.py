@@ -1,6 +1,7 @@
 """Whether rows of a class that the fit never saw are told from ordinary new rows, beside the local outlier factor."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,15 @@ from sklearn.neighbors import LocalOutlierFactor
 import zoo
 from autodv_exp.estimator import AutoDV
 
-SETS = ("sklearn_digits", "baron_human_2k")
+SETS: dict[str, dict[str, Any]] = {"sklearn_digits": {}, "baron_human_2k": {"preprocess": "pca"}}
 FITTED_SHARE = 0.7
 LEAST_ROWS = 30  # a smaller class is never the one left out
 
 
 def run(data: Path | None) -> pd.DataFrame:
     results = []
-    for name in SETS:
-        source = zoo.load(name, data=data, download=True)
+    for name, settings in SETS.items():
+        source = zoo.load(name, data=data, download=True, **settings)
         X, labels = source.X, np.asarray(source.labels)
         fitted = np.random.default_rng(0).random(len(X)) < FITTED_SHARE
         classes, sizes = np.unique(labels, return_counts=True)

@@ -110,7 +110,7 @@ def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_paral
 
 
 def test_an_unseen_digit_is_told_as_well_as_by_the_local_outlier_factor(run, monkeypatch):
-    monkeypatch.setattr(novelty, "SETS", ["sklearn_digits"])
+    monkeypatch.setattr(novelty, "SETS", {"sklearn_digits": {}})
     monkeypatch.setattr(novelty, "FITTED_SHARE", 0.3)
     scores = novelty.summary(pd.read_csv(run("novelty") / "novelty.csv")).loc["sklearn_digits"]
     assert scores.AUROC["AutoDV"] >= scores.AUROC["LocalOutlierFactor"] > 0.9
