@@ -14,7 +14,6 @@ from typing import IO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from autodv_exp.files.grid import REMARK, from_grid
@@ -248,8 +247,8 @@ def _look_like_rows(lines: list[str], width: int, delimiter: str) -> bool:
 
 
 def _spans_lines(table: pa.Table) -> bool:
-    cells = pa.chunked_array([chunk for column in table.columns for chunk in column.chunks], pa.large_string())
-    return any(pc.any(pc.match_substring(cells, end)).as_py() for end in "\n\r")
+    contents = (bytes(chunk.buffers()[2] or b"") for column in table.columns for chunk in column.chunks)
+    return any(b"\n" in content or b"\r" in content for content in contents)
 
 
 def _open_quote(row: int, text: str) -> ValueError:

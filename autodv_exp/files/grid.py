@@ -25,16 +25,18 @@ def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) 
     names, notes = header.names, header.notes
     if not len(table):
         raise ValueError("the file has column names, but no rows below them")
-    columns = _each(pc.utf8_trim_whitespace, [column.combine_chunks() for column in table.columns])
+    columns = _each(
+        pc.utf8_trim_whitespace, [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+    )
     rows = _rows_of_data(names, columns, notes)
     columns = columns if len(rows) == len(table) else [column.take(rows) for column in columns]
 
     decimal = reading.decimal or decimal_mark(_sample(names, columns))
     if decimal == "," and not reading.decimal:
         notes.append("Numbers are read with a decimal comma (see --decimal)")
-    first = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, doubtful="")
-    rows = summary_rows(first, notes)
-    columns = columns if len(rows) == len(first) else [column.take(rows) for column in columns]
+    frame = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, doubtful="")
+    rows = summary_rows(frame, notes)
+    columns = columns if len(rows) == len(frame) else [column.take(rows) for column in columns]
     if reading.transpose:
         names, columns = _transposed(names, columns)
     verbatim = {
@@ -42,7 +44,9 @@ def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) 
         for name, cells in zip(names, columns, strict=True)
         if not re.fullmatch(r"index|column\d+", name) or pc.any(pc.not_equal(cells, "")).as_py()
     }
-    return DataSource(_typed(verbatim, decimal, doubtful), verbatim=verbatim, notes=notes)
+    if reading.transpose or list(frame) != list(verbatim) or len(rows) < len(frame) or (doubtful and not decimal):
+        frame = _typed(verbatim, decimal, doubtful)
+    return DataSource(frame, verbatim=verbatim, notes=notes)
 
 
 def _each(function: Callable[[pa.ChunkedArray], pa.ChunkedArray], columns: list[pa.Array]) -> list[pa.Array]:
@@ -58,7 +62,7 @@ def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[str]) -
     filled = pc.not_equal(pa.chunked_array(columns), "").to_numpy().reshape(len(columns), -1)
     n_filled = filled.sum(axis=0)
 
-    def cells(row: int) -> list[tuple[str, str]]:
+    def cells(row: int | np.integer) -> list[tuple[str, str]]:
         return [(names[j], columns[j][row].as_py()) for j in np.flatnonzero(filled[:, row])]
 
     looks = [pc.equal(column, name) for name, column in zip(names[:3], columns, strict=False)]

@@ -13,9 +13,10 @@ from autodv_exp.prepare.columns import as_numbers, listing
 COLUMNS_CHECKED = 30
 LAST_ROWS = 10
 MOST_WORK = 2_000_000  # named rows times rows, beyond which only the last named ones are checked
-_SPREADS = [np.std, lambda values: values.std(ddof=1)]
+Statistic = Callable[[np.ndarray], float]
+_SPREADS: list[Statistic] = [np.std, lambda values: values.std(ddof=1)]
 _TOTAL = r"(.* )?(sub-?)?totals?( .*)?|sum|summe|gesamt\w*|somme|suma|totale|totaal"
-_STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
+_STATISTICS: dict[str, list[Statistic]] = {
     _TOTAL: [np.sum],
     r"(\w+ )?(means?|averages?|avg)( values?| of .*| ?[±(].*)?|mittelwert|moyenne|media|promedio": [np.mean],
     r"all|overall": [lambda values: values.sum(), np.mean],  # unlike a total, it may well be a class
@@ -84,7 +85,8 @@ def summary_rows(frame: pd.DataFrame, notes: list[str]) -> np.ndarray:
         own, below = cells(row, above), [cells(later, above) for later in body[position:]]
         unlabelled = any(pd.isna(column.iloc[row]) and column.iloc[above].notna().all() for column in labels.values())
         spread = any(_are(_SPREADS, later, closely=True) for later in below)
-        if _are([np.sum, *_SPREADS, *[np.mean] * (unlabelled or spread)], own, closely=True):
+        is_mean = (unlabelled or spread) and _are([np.mean], own, closely=True)
+        if is_mean or _are([np.sum, *_SPREADS], own, closely=True):
             found |= {later: f"row {later + 1:,} of the data" for later in body[position:]}
             break
     if found:
@@ -121,7 +123,7 @@ def _may_sum_up(cells: Cells) -> bool:
     return sum(near) >= max(2, len(near) / 2)
 
 
-def _are(statistics: Sequence[Callable[[np.ndarray], float]], cells: Cells, *, closely: bool) -> bool:
+def _are(statistics: Sequence[Statistic], cells: Cells, *, closely: bool) -> bool:
     """Whether most cells are one of these statistics of their column, to the digits given.
 
     `closely` asks for so many cells and digits that it cannot be chance.

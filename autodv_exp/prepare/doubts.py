@@ -23,7 +23,7 @@ def stray_values(names: Sequence[str], block: np.ndarray) -> dict[str, tuple[flo
     suspect = (
         np.isin(low, [*CODES, *SMALL_CODES]) | np.isin(high, list(CODES)) | ((span > 0) & (high - low > FAR * span))
     )
-    found = {names[row]: _stray_value(block[row]) for row in np.flatnonzero(suspect)}
+    found = {names[row]: _stray_value(block[row]) for row in np.flatnonzero(suspect).tolist()}
     return {name: stray for name, stray in found.items() if stray}
 
 

@@ -84,7 +84,9 @@ class TableRecipe:
     def describe(self, frame: pd.DataFrame) -> list[str]:
         """A few lines on what `apply` does to this table, with every value that it cannot take as it stands."""
         frame = select(frame, [*self.numbers, *self.categories])
-        empty, strays, far, bounds, unreadable, unseen, mixed = {}, {}, [], [], [], [], []
+        empty: dict[str, int] = {}
+        strays: dict[str, tuple[float, int]] = {}
+        far, bounds, unreadable, unseen, mixed = [], [], [], [], []
         blank = np.ones(len(frame), bool)
         for names, block in number_blocks(frame, list(self.numbers)):
             gaps = np.isnan(block)
@@ -93,7 +95,7 @@ class TableRecipe:
             strays |= stray_values(names, block)
             _, mean, deviation = np.array([self.numbers[name] for name in names]).T[:, :, None]
             outside = (np.abs(block - mean) > FAR * deviation).sum(axis=1) > max(2, len(frame) / 2)
-            far += [names[row] for row in np.flatnonzero(outside)]
+            far += [names[row] for row in np.flatnonzero(outside).tolist()]
             for row, dtype in enumerate(frame.dtypes[list(names)]):
                 name = names[row]
                 if empty[name] and len(cells := frame[name][gaps[row]].dropna()):
