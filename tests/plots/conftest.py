@@ -65,8 +65,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    unset = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")  # Firefox cannot
-    return browser.new_page(viewport={"width": 1280, "height": 700}, **unset)
+    return browser.new_page(viewport={"width": 1280, "height": 700})
 
 
 @pytest.fixture
