@@ -131,7 +131,7 @@ IDENTIFIERS = st.one_of(
     st.sampled_from(
         ["007", "05798", "1.1", "1.10", "1e5", "10k", "NA", "null", "#1", "12345678901234567891", "Average"]
     ),
-    st.text("abcé名 ,;|\t\"'\n#=-", min_size=1, max_size=8).map(str.strip).filter(bool),
+    st.text("abcé名 ,;|\t\"'\n#=-", min_size=1, max_size=8).map(lambda text: text.strip() or "a"),
 )
 
 
