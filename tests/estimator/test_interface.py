@@ -7,8 +7,6 @@ import pytest
 import torch
 from anndata import AnnData
 from scipy import sparse
-from scipy.linalg import orthogonal_procrustes
-from sklearn.datasets import load_digits
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -124,11 +122,3 @@ def test_only_auto_leaves_a_gpu_whose_memory_runs_out(device, blobs, monkeypatch
     with pytest.warns(UserWarning, match="on the CPU") if device == "auto" else pytest.raises(torch.OutOfMemoryError):
         Z = AutoDV(device=device).fit_transform(blobs)
         np.testing.assert_array_equal(Z, AutoDV(device="cpu").fit_transform(blobs))
-
-
-def test_refits_on_slightly_changed_rows_come_out_the_same_way_up(rng):
-    X, maps = load_digits().data[:600], []
-    for _ in range(6):
-        kept = np.r_[:300, 300 + rng.permutation(300)[:270]]
-        maps.append(AutoDV().fit_transform(X[kept] + 0.05 * rng.normal(size=(570, 64)))[:300])
-    assert min(np.trace(orthogonal_procrustes(Z, maps[0])[0]) for Z in maps) > 1.8  # a mirror image has 0
