@@ -26,7 +26,8 @@ def _gradient(axes: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, p: n
             dx, dy, dz = x[u] - x[v], y[u] - y[v], z[u] - z[v]
             q = one / (one + dx * dx + dy * dy + dz * dz)
             fx, fy, fz, row_total = fx + q * q * dx, fy + q * q * dy, fz + q * q * dz, row_total + q
-        repulsion[u], total = (fx, fy, fz), total + row_total
+        repulsion[u] = fx, fy, fz
+        total += float(row_total)
 
         fx = fy = fz = zero
         ends, weights = neighbours[starts[u] : starts[u + 1]], p[starts[u] : starts[u + 1]]
