@@ -2,11 +2,11 @@
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
   epochs: {edges: 50, landmarks: 42, refinement: 2}
-  learning_rates: {edges: 0.004, end_to_end: 0.001, landmarks: 0.01, refinement: 0.04}
+  learning_rates: {edges: 0.004, end_to_end: 0.0008, landmarks: 0.008, refinement: 0.05}
   worth:
     nmi: 1.0
     seen: 0.17
-    rho: 0.06
+    rho: 0.04
     false_gap: -1.5
     true_gap: 1.0
     outliers_apart: 0.03
@@ -16,13 +16,13 @@ model:
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 100
-  rows: {edges: [100, 1500], landmarks: [120, 4096], refinement: [5000, 12000], validation: [200, 3000]}
+  rows: {edges: [100, 1500], landmarks: [120, 4096], refinement: [5500, 12000], validation: [200, 3000]}
   train: {classes: 22, continuum: 20, noise: 7} # the synthetic prior; the profiles add real sources
   validation: {continuum: 24, noise: 6}
 trainer:
   accelerator: cpu
   max_epochs: 94
-  gradient_clip_val: 1.0
+  gradient_clip_val: 0.2
   limit_val_batches: 16 # for the log; the run ends by scoring all validation cases
   check_val_every_n_epoch: 47
   num_sanity_val_steps: 0

@@ -10,55 +10,59 @@ import numpy as np
 from scipy.special import expit
 
 from autodv_exp.layout import edge_network, landmarks, layers, refinement
+from autodv_exp.layout.edge_network import Weights
 from autodv_exp.layout.graph import MID_RANGE_SAMPLES, Graph
-from autodv_exp.layout.kernels.backend import CPU, Backend
-from autodv_exp.layout.network import LandmarkLayout, LayoutNetwork
+from autodv_exp.layout.kernels.backend import Backend
 
 LANDMARK_LAYERS, REFINEMENT_LAYERS = 48, 96
 EDGE_FEATURES, ROW_FEATURES = 28, 7  # the first so many are those that there were
 DIRECT_FEATURES = 11  # and these shape the edge weights directly
 
 
-class Format1Network(LayoutNetwork):
-    format_version = 1
+def lay_out(
+    stored: Weights, of: Graph, dims: int, backend: Backend, start: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `LayoutNetwork.lay_out`, but in place of the regimes it gives the probability that there are no classes."""
+    of = of._replace(edges=of.edges[..., :EDGE_FEATURES], rows=of.rows[:, :ROW_FEATURES])
+    on_device = {name: backend.put(value) for name, value in stored.items()}
+    edges, rows = map(backend.get, edge_network.pass_messages(on_device, of.on(backend), backend))
+    same_class = expit(edges @ stored["edges.head"] + stored["edges.head_bias"][0]).clip(1e-3)
+    whole = (rows.mean(axis=0) @ stored["edges.set_pooled"] + of.whole @ stored["edges.set_plain"]).clip(0)
+    no_classes = expit(-3 * (whole @ stored["edges.set_head"] + stored["edges.head_bias"][1]))
 
-    def lay_out(self, of: Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None) -> LandmarkLayout:
-        """In place of the regimes, it gives the probability that there are no classes."""
-        stored, of = self.weights, of._replace(edges=of.edges[..., :EDGE_FEATURES], rows=of.rows[:, :ROW_FEATURES])
-        edges, rows = map(backend.get, edge_network.pass_messages(self._on(backend), of.on(backend), backend))
-        same_class = expit(edges @ stored["edges.head"] + stored["edges.head_bias"][0]).clip(1e-3)
-        whole = (rows.mean(axis=0) @ stored["edges.set_pooled"] + of.whole @ stored["edges.set_plain"]).clip(0)
-        no_classes = expit(-3 * (whole @ stored["edges.set_head"] + stored["edges.head_bias"][1]))
+    own = _blended(stored, "sketch", no_classes)
+    features = np.concatenate([np.log(same_class)[None], np.moveaxis(of.edges[..., :DIRECT_FEATURES], -1, 0)])
+    weights = _edge_weights(own["powers"], features, own["evenness"])
+    context = [of.log_rows, 4 * same_class[:, -len(MID_RANGE_SAMPLES) :].mean() - 2.5, of.flatness, dims > 2]
+    start = landmarks.initial_map(of, dims, np.exp(own["start"])) if start is None else start
+    Z = layers.run(start, of.targets, backend.put(weights), _schedule(own, context, LANDMARK_LAYERS, backend), backend)
+    Z = layers.contracted(Z, of.targets, backend.put(same_class**4), expit(own["gather"]).item(), backend)
+    return backend.get(Z).T, same_class, np.array(no_classes)
 
-        own = self._blended("sketch", no_classes)
-        features = np.concatenate([np.log(same_class)[None], np.moveaxis(of.edges[..., :DIRECT_FEATURES], -1, 0)])
-        weights = _edge_weights(own["powers"], features, own["evenness"])
-        context = [of.log_rows, 4 * same_class[:, -len(MID_RANGE_SAMPLES) :].mean() - 2.5, of.flatness, dims > 2]
-        start = landmarks.initial_map(of, dims, np.exp(own["start"])) if start is None else start
-        Z = layers.run(
-            start, of.targets, backend.put(weights), _schedule(own, context, LANDMARK_LAYERS, backend), backend
-        )
-        Z = layers.contracted(Z, of.targets, backend.put(same_class**4), expit(own["gather"]).item(), backend)
-        return LandmarkLayout(backend.get(Z).T, same_class, np.array(no_classes))
 
-    def refine(
-        self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
-    ) -> np.ndarray:
-        own = self._blended("growth", float(regimes))
-        named = dict(zip(refinement.EDGE_FEATURES, initial.features[..., : refinement.NEAR], strict=True))
-        targets = np.ascontiguousarray(initial.targets[:, : refinement.NEAR])
-        ranks = np.broadcast_to(np.log1p(np.arange(refinement.NEAR, dtype=np.float32)), targets.shape)
-        features = np.stack([ranks, named["local_length"], named["is_one_way"], named["initial_length"]])
-        weights = _edge_weights(own["powers"], features, np.ones(2, np.float32))
-        context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]
-        settings = _schedule(own, context, REFINEMENT_LAYERS, backend)
-        Z = layers.run(initial.start, targets, backend.put(weights), settings, backend, tick=tick, restless=48)
-        return backend.get(Z).T
+def refine(
+    stored: Weights,
+    initial: refinement.Initialisation,
+    regimes: np.ndarray,
+    backend: Backend,
+    tick: Callable[[float], object],
+) -> np.ndarray:
+    own = _blended(stored, "growth", float(regimes))
+    named = dict(zip(refinement.EDGE_FEATURES, initial.features[..., : refinement.NEAR], strict=True))
+    targets = np.ascontiguousarray(initial.targets[:, : refinement.NEAR])
+    ranks = np.broadcast_to(np.log1p(np.arange(refinement.NEAR, dtype=np.float32)), targets.shape)
+    features = np.stack([ranks, named["local_length"], named["is_one_way"], named["initial_length"]])
+    weights = _edge_weights(own["powers"], features, np.ones(2, np.float32))
+    context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]
+    settings = _schedule(own, context, REFINEMENT_LAYERS, backend)
+    Z = layers.run(initial.start, targets, backend.put(weights), settings, backend, tick=tick, restless=48)
+    return backend.get(Z).T
 
-    def _blended(self, stage: str, no_classes: float) -> dict[str, np.ndarray]:
-        classes, plain = f"{stage}.classes.", f"{stage}.plain."
-        names = [name.removeprefix(plain) for name in self.weights if name.startswith(plain)]
-        return {n: (1 - no_classes) * self.weights[classes + n] + no_classes * self.weights[plain + n] for n in names}
+
+def _blended(stored: Weights, stage: str, no_classes: float) -> dict[str, np.ndarray]:
+    classes, plain = f"{stage}.classes.", f"{stage}.plain."
+    names = [name.removeprefix(plain) for name in stored if name.startswith(plain)]
+    return {n: (1 - no_classes) * stored[classes + n] + no_classes * stored[plain + n] for n in names}
 
 
 def _edge_weights(powers: np.ndarray, features: np.ndarray, evenness: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ EDGE_FEATURES = (
 )
 SHORTEST = -13.8  # log squared length, against mid-range edges: the network has seen none shorter
 TIGHTEST = 0.01  # a cluster's least spread in the initial map, as a share of the whole
+LOOSE = 3.5  # in the same terms, how much shorter the edges in loose clusters are than in one piece
 LINKS = (44, 36, 28, 20, 13, 5)  # the neighbours, of both pools' 64, that a link's ends share at each level
 ROW_FEATURES, SET_FEATURES = 7 + len(LINKS), 17
 
@@ -68,14 +69,30 @@ def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray)
     return np.hstack([near, np.take_along_axis(smooth_pool, fresh, 1), np.take_along_axis(drawn, picks, 1)])
 
 
-def _lengths(view: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Log squared edge lengths against those around both ends and against mid-range edges, and each row's scale."""
+def _lengths(view: np.ndarray, targets: np.ndarray, shift: float = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Log squared edge lengths against those around both ends and against mid-range edges, and each row's scale.
+
+    The last two are raised by `shift`, as far as that leaves an edge shorter than a mid-range one.
+    """
     squares = squared_distances(view, view, targets)
     squares /= squares[:, -len(MID_RANGE_SAMPLES) :].mean() + np.float32(1e-30)
     squares += np.float32(1e-12)
     scale = np.log(squares[:, :NEAR].mean(axis=1))
     logs = np.log(squares)
-    return (logs - (scale[:, None] + scale[targets]) / 2).clip(-4, 6), logs.clip(SHORTEST) / 3, scale.clip(SHORTEST)
+    local = (logs - (scale[:, None] + scale[targets]) / 2).clip(-4, 6)
+    if shift:
+        logs, scale = (np.maximum(values, (values + np.float32(shift)).clip(max=0)) for values in (logs, scale))
+    return local, logs.clip(SHORTEST) / 3, scale.clip(SHORTEST)
+
+
+def _excess_tightness(rows: np.ndarray, targets: np.ndarray, expansion: float) -> float:
+    """How much shorter near edges are, as a logarithm, than in loose clusters of the same intrinsic dimension.
+
+    The network would draw tighter clusters as dots. `expansion` is the gain in log squared length from the 5th to the
+    32nd neighbour, which tells how short the edges of one connected piece would be.
+    """
+    in_one_piece = -expansion * np.log(len(rows)) / np.log(POOL / 5)
+    return max(0.0, in_one_piece - LOOSE - float(np.median(_lengths(rows, targets)[2])))
 
 
 def _variance(view: np.ndarray) -> float:
@@ -121,9 +138,10 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     by_name = {"given": rows, "smooth": smooth, "half_smooth": half_smooth, "cosine": views.on_sphere(components)}
     by_name |= {f"diffused_{steps}": view for steps, view in diffused.items()}
     by_name |= {f"top_{count}": components[:, :count] for count in (3, 10)}
-    scales = {}
+    expansion = np.diff(np.log(pool_squares[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
+    scales, shift = {}, _excess_tightness(rows, targets, float(expansion))
     for name, view in by_name.items():
-        edges[f"{name}_local_length"], edges[f"{name}_length"], scales[name] = _lengths(view, targets)
+        edges[f"{name}_local_length"], edges[f"{name}_length"], scales[name] = _lengths(view, targets, shift)
 
     hubness = [np.log1p(np.bincount(p.ravel(), minlength=n) / 8) - 1.5 for p in (pool, smooth_pool)]
     radii = [np.log(np.einsum("ij,ij->i", view, view) / _variance(view) + 0.01) for view in (components, diffused[8])]
@@ -132,7 +150,6 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     variances = components.var(axis=0) + views.TINY
     shares = variances / (variance + views.TINY)
     agreement = np.sort(1 - scatter.diagonal() / variances)[::-1].clip(0.01, 1)  # of neighbours, in each component
-    expansion = np.diff(np.log(pool_squares[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
     whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(expansion + 0.01) + 1]
     whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * hubness[0].std() - 1]
     whole += [np.log(_variance(view) + 1e-4) / 2 for view in diffused.values()]
@@ -180,8 +197,5 @@ def _neighbour_features(pool: np.ndarray, smooth_pool: np.ndarray, targets: np.n
     slot = np.broadcast_to(np.arange(targets.shape[1], dtype=np.float32), targets.shape)
     past_local = slot - (targets.shape[1] - len(MID_RANGE_SAMPLES))
     kinds = {"is_top_ten": rank <= 10, "is_near": slot < NEAR, "is_mid_range": past_local >= 0}
-    return (
-        features
-        | {name: np.float32(is_so) for name, is_so in kinds.items()}
-        | {"mid_range_slot": past_local.clip(0) / 4}
-    )
+    features |= {name: is_so.astype(np.float32) for name, is_so in kinds.items()}
+    return features | {"mid_range_slot": past_local.clip(0) / 4}

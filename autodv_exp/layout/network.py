@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
 from autodv_exp._utils.threads import gathered
-from autodv_exp.layout import edge_network, graph, landmarks, refinement
+from autodv_exp.layout import edge_network, format1, graph, landmarks, refinement
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.kernels.edges import symmetrise
 
@@ -40,7 +40,7 @@ class LayoutNetwork:
 
     weights: dict[str, np.ndarray]
     sources: tuple[str, ...] = ()
-    format_version = FORMAT_VERSION
+    format_version: int = FORMAT_VERSION
 
     @classmethod
     def untrained(cls) -> "LayoutNetwork":
@@ -54,11 +54,7 @@ class LayoutNetwork:
 
     @staticmethod
     def from_stored(weights: dict[str, np.ndarray], facts: Mapping[str, Any]) -> "LayoutNetwork":
-        if facts["format_version"] == 1:
-            from autodv_exp.layout.format1 import Format1Network
-
-            return Format1Network(weights, tuple(facts["sources"]))
-        return LayoutNetwork(weights, tuple(facts["sources"]))
+        return LayoutNetwork(weights, tuple(facts["sources"]), facts["format_version"])
 
     def save(self, path: str | Path) -> None:
         write_tensors(path, KIND, self.format_version, self.weights, {"sources": self.sources})
@@ -94,6 +90,8 @@ class LayoutNetwork:
     def lay_out(
         self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
     ) -> LandmarkLayout:
+        if self.format_version == 1:
+            return LandmarkLayout(*format1.lay_out(self.weights, of, dims, backend, start))
         weights = self._on(backend)
         predictions = edge_network.predict(weights, of, backend)
         forces = landmarks.forces(weights, of, predictions, dims, backend)
@@ -119,6 +117,8 @@ class LayoutNetwork:
         self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
     ) -> np.ndarray:
         """The map, in the initialisation's order. `tick` is told each share of the work."""
+        if self.format_version == 1:
+            return format1.refine(self.weights, initial, regimes, backend, tick)
         return backend.get(refinement.draw(self._on(backend), initial, regimes, backend, tick)).T
 
     def _on(self, backend: Backend) -> edge_network.Weights:

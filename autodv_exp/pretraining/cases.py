@@ -80,7 +80,7 @@ def _subset(dataset: zoo.Dataset, rows: int, rng: np.random.Generator, *, whole:
     classes = np.unique(dataset.labels)
     shares = np.ones(classes.max() + 1)
     if not whole:
-        count = int(np.clip(rng.integers(2, max(13, 1.5 * len(classes))), 2, max(2, min(len(classes), rows // 8))))
+        count = int(np.clip(rng.integers(2, max(13, 3 * len(classes) // 2)), 2, max(2, min(len(classes), rows // 8))))
         shares[:] = 0
         shares[rng.choice(classes, count, replace=False)] = np.exp(rng.choice([0, 0, 1]) * rng.normal(size=count))
     chances = shares[dataset.labels]

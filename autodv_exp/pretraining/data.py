@@ -70,6 +70,8 @@ class Cases(LightningDataModule):
     @cached_property
     def mixtures(self) -> tuple[Mixture, Mixture]:
         """For training, and for validation with numbers of cases as its shares. The prior is always part of both."""
+        train: dict[str, float]
+        validation: dict[str, float]
         if not self.own_files:
             found = {
                 *KINDS,

@@ -14,7 +14,7 @@ from autodv_exp.layout.kernels.jit import kernel
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
 POINT_GROWTH, TOTAL_GROWTH = 1.5, 4  # how far the gradient may grow on its way back, in one point and in all
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])
+ZERO, HALF, ONE, TWO = np.float32(0), np.float32(0.5), np.float32(1), np.float32(2)
 
 
 class DifferentiableBackend(TorchBackend):
@@ -67,7 +67,8 @@ class _Attraction(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, Z: Tensor, symmetric: Any, targets: np.ndarray, weights: Tensor, springs: Tensor) -> Any:
         ctx.inputs = _numpy(Z), np.ascontiguousarray(targets), _numpy(weights), _numpy(springs)
-        return tuple(map(torch.from_numpy, CPU.attraction(_numpy(Z), *symmetric, _numpy(springs))))
+        starts, joined, means = symmetric
+        return tuple(map(torch.from_numpy, CPU.attraction(_numpy(Z), starts, joined, means, _numpy(springs))))
 
     @staticmethod
     def backward(ctx: Any, of_force: Tensor, of_stiffness: Tensor) -> Any:

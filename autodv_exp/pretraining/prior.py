@@ -62,8 +62,8 @@ def _clusters(labels: np.ndarray, count: int, rng: Generator) -> np.ndarray:
     """Classes in families of families, each with its own shape, size and modes."""
     dims = int(between(3 if count < 17 else 12, 48, rng))
     centres = np.zeros((1, dims))
-    for branches, spread in ((int(count**0.4), rng.uniform(0, 0.9)), (int(rng.integers(count // 2) + 1), rng.random())):
-        centres = centres[rng.integers(len(centres), size=branches)] + spread * rng.normal(size=(branches, dims))
+    for branches, reach in ((int(count**0.4), rng.uniform(0, 0.9)), (int(rng.integers(count // 2) + 1), rng.random())):
+        centres = centres[rng.integers(len(centres), size=branches)] + reach * rng.normal(size=(branches, dims))
     centres = centres[rng.integers(len(centres), size=count)] + rng.normal(size=(count, dims))
     centres *= (
         between(2, 5.5 if rng.random() < 0.85 else 15, rng) * (1 + np.log(max(1, count / 10)) / 4) / np.sqrt(dims)

@@ -17,7 +17,7 @@ from autodv_exp.pretraining.prior import OUTLIER
 
 PROBES = 600  # rows whose neighbours are checked
 PAIRS = 3000
-CROWD = 3000  # more points than this are drawn with smaller dots
+CROWD = 4096  # among more points than this, dots overlap and seen recall falls, so it is scaled up
 CLUSTER_COUNTS = (2, 3, 5, 9, 20, 45)
 APART = {"classes": 1.2, "continuum": 1.03}  # an island's rows are so many times as far from all others as from its own
 WIDE_GAP, CLEAR_GAP = 0.3, 0.05  # as shares of the map's width: what is enough beside a continuum, and elsewhere
@@ -87,11 +87,10 @@ def _distances(points: Tensor, others: Tensor, count: int) -> Tensor:
 
 def _seen_recall(Z: Tensor, probes: np.ndarray, near: np.ndarray, rng: np.random.Generator) -> Tensor:
     """A true neighbour counts as far as it lies inside the circle through the tenth nearest point."""
-    dot = min(1, np.sqrt(CROWD / len(Z))) / DOTS_ACROSS
-    Z = Z + dot * torch.from_numpy(rng.random(tuple(Z.shape), np.float32) - 0.5)
+    Z = Z + torch.from_numpy(rng.random(tuple(Z.shape), np.float32) - 0.5) / DOTS_ACROSS
     around_tenth = KDTree(_values(Z)).query(_values(Z[probes]), [9, 10, 11, 12, 13, 14])[1]
     circle, distances = (_norm(Z[probes, None] - Z[others]).log() for others in (around_tenth, near))
-    return torch.sigmoid((circle.mean(1, keepdim=True) - distances) / 0.17).mean()
+    return torch.sigmoid((circle.mean(1, keepdim=True) - distances) / 0.17).mean() * max(1, len(Z) / CROWD)
 
 
 def _rank_correlation(Z: Tensor, pairs: np.ndarray, ranks: np.ndarray) -> Tensor:

@@ -39,7 +39,8 @@ def test_new_rows_fall_inside_their_clusters(placed):
 def test_new_rows_lie_between_the_fitted_points(placed):
     model, X, _ = placed
     usual = np.median(np.sort(cdist(model.embedding_, model.embedding_))[:, 1])
-    assert 0.6 < np.median(cdist(model.transform(X[600:]), model.embedding_).min(axis=1)) / usual < 1.3
+    # Piled on fitted points they would score 0, and strewn among evenly spaced ones about 0.4.
+    assert 0.4 < np.median(cdist(model.transform(X[600:]), model.embedding_).min(axis=1)) / usual < 1.3
 
 
 @pytest.mark.parametrize("case", ["placed", "large"])

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.spatial import procrustes
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.preprocessing import scale
 
 from autodv_exp import AutoDV
 from autodv_exp.layout.network import SHIPPED, LayoutNetwork
@@ -24,11 +25,20 @@ def rows_of_a_curve(rows):
     return np.sin(along * np.arange(1, 6) + np.arange(5))
 
 
-CASES = {"iris": (load_iris().data, 2), "iris in 3-D": (load_iris().data, 3), "long curve": (rows_of_a_curve(4400), 2)}
+CASES = {
+    "wine": (scale(load_wine().data), 2),
+    "blobs in 3-D": (make_blobs(300, 6, centers=4, random_state=0)[0], 3),
+    "long curve": (rows_of_a_curve(4400), 2),
+}
+CASES_OF_FORMAT_1 = {
+    "iris": (load_iris().data, 2),
+    "iris in 3-D": (load_iris().data, 3),
+    "long curve": CASES["long curve"],
+}
 
 
 def draw(case, model=None):
-    X, dims = CASES[case]
+    X, dims = (CASES | CASES_OF_FORMAT_1)[case]
     return AutoDV(dims, model=model).fit_transform(X)[np.linspace(0, len(X) - 1, KEPT_ROWS).astype(int)]
 
 
@@ -39,10 +49,10 @@ def reference(file, case):
 @pytest.mark.parametrize("case", CASES)
 def test_the_shipped_model_draws_its_reference_maps(case):
     expected = reference("maps.json", case)
-    assert np.linalg.norm(draw(case) - expected) < 0.02 * np.linalg.norm(expected)
+    assert np.linalg.norm(draw(case) - expected) < 0.015 * np.linalg.norm(expected)  # rounding gives 0.006
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", CASES_OF_FORMAT_1)
 def test_weights_of_format_1_draw_the_maps_of_their_release(case):
     """But for the turn of the whole map, which that release left to chance."""
     disparity = procrustes(reference("maps-1.json", case), draw(case, STORED / "weights-1.safetensors"))[2]

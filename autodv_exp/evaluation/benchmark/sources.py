@@ -12,11 +12,11 @@ from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.prior import KINDS
 from autodv_exp.runner.experiment import Experiment
 
-COUNTS = (0, 4, 13, None)  # of real sources, beside the prior; None is all
+COUNTS = (0, 3, 12, None)  # of real sources, beside the prior; None is all
 SHORT = {
-    "model.epochs": {"edges": 12, "landmarks": 8, "refinement": 0},
-    "data.rows": {"edges": [100, 700], "landmarks": [120, 1200]},
-    "trainer.max_epochs": 20,
+    "model.epochs": {"edges": 10, "landmarks": 5, "refinement": 0},
+    "data.rows": {"edges": [100, 700], "landmarks": [120, 1000]},
+    "trainer.max_epochs": 15,
 }
 
 
