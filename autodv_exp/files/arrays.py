@@ -27,7 +27,7 @@ def from_array(array: Any, reading: Reading) -> DataSource:
     if array.ndim < 2 or array.dtype.kind not in "biuf":
         raise ValueError(f"a map needs rows and columns of real numbers, not {array.dtype} of shape {array.shape}")
     if isinstance(array, np.ma.MaskedArray):
-        array = array.astype(np.result_type(array, np.float32)).filled(np.nan)
+        array = np.ma.filled(array.astype(np.result_type(array, np.float32)), np.nan)
     notes = []
     if array.ndim > 2:
         notes.append(f"Each {' x '.join(map(str, array.shape[1:]))} item is flattened to a row")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,7 @@ class Dialect:
 
     def rows(self, text: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         """The cells of each row."""
-        quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
         return csv.reader(
             self.lines(text), delimiter=self.delimiter, quotechar=self.quote, quoting=quoting, strict=strict
         )
@@ -146,7 +146,7 @@ def _long_cells() -> Iterator[None]:
 
 def _find_dialect(lines: list[str], separator: str | None, quote: str | None) -> Dialect:
     """The separator that gives the largest share of rows one length. Spaces count half, unless commas are decimal."""
-    sample = lines[: max(20, np.searchsorted(np.cumsum([len(line) for line in lines]), 2**20))]
+    sample = lines[: max(20, int(np.searchsorted(np.cumsum([len(line) for line in lines]), 2**20)))]
     whole = "".join(sample)
 
     def regularity(separator: str) -> float:

@@ -48,9 +48,9 @@ def test_a_fault_is_one_line(monkeypatch, capsys, error, status, line):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_a_run_inside_compiled_code(tmp_path):
     code = (
-        "import hashlib, signal, sys; from autodv_exp.cli import main, options\n"
+        "import hashlib, signal, sys; from autodv_exp.cli import main; from autodv_exp.files import read\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "options.read_source = lambda _: print(flush=True) or hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)\n"
+        "read.read = lambda *_: print(flush=True) or hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)\n"
         "main.main(sys.argv[1:])"
     )
     (tmp_path / "t.csv").touch()

@@ -10,7 +10,7 @@ def test_the_paper_profile_has_the_papers_settings():
     shape = {"gin_layers": 3, "gin_width": 128, "layers": 8, "heads": 4, "feedforward": 2048, "aggregation": "sum"}
     assert shape.items() <= model["architecture"].items()
     encoding = {"kind": "svd", "size": 64, "sign": "l0", "bandwidths": [0.1, 0.5, 1, 2, 5], "shared_bandwidth": None}
-    assert data["encoding"] == encoding
+    assert data["encoding"] == encoding | {"neighbours": None}
     assert data["augmentation"] == {"min_share": 1, "drop": 0, "flip": 0}
     assert (data["train"]["count"], data["test"]["count"], data["train"]["max_rows"]) == (500, 50, 3000)
     assert (data["teacher"]["trials"], data["node_budget"]) == (50, 18_000)

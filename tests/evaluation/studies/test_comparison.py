@@ -60,7 +60,7 @@ def test_the_shipped_model_is_marked_where_it_trained_on_the_data(study, results
     trained = dataclasses.replace(network.shipped(), sources=("iris",))  # the UCI's copy of scikit-learn's set
     monkeypatch.setattr(network, "shipped", lambda: trained)
     assert study(methods=[SHIPPED], cases={name: {"name": f"sklearn_{name}"} for name in ("iris", "wine")}) == 0
-    rows = [line for line in (results / "mine.md").read_text().splitlines() if " nmi " in line]
+    rows = [line for line in (results / "mine.md").read_text().splitlines() if " nmi  " in line]
     assert [("iris" in row, shipped.SEEN_MARK in row) for row in rows] == [(True, True), (False, False)]
 
 

@@ -14,7 +14,8 @@ def test_the_report_holds_every_page_and_picture_in_one_file(study, autodv, resu
     assert autodv("report") == 0
     page = (results / "report.html").read_text()
     assert re.findall('<section id="(.*?)"', page) == ["table6", "mine"]
-    assert page.count("<table>") == page.count('src="data:image/png;base64,iVBOR') == page.count("src=") == 2
+    assert page.count("<table>") == 3  # a comparison has a second one, of standard errors
+    assert page.count('src="data:image/png;base64,iVBOR') == page.count("src=") == 2
     assert "<script>" not in page
 
 
