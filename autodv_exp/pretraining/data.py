@@ -80,7 +80,7 @@ class Cases(LightningDataModule):
             train, validation = ({n: v for n, v in own.items() if n in found} for own in (self.train, self.validation))
             return Mixture(train, self.data), Mixture(validation, self.data)
         trained, held_back = own_data.split(self.own_files, Path(self.data or ""), self.label)
-        train, validation = ({n: v for n, v in own.items() if n in KINDS} for own in (self.train, self.validation))
+        train, validation = ({str(n): v for n, v in own.items() if n in KINDS} for own in (self.train, self.validation))
         train |= dict.fromkeys(trained, (sum(train.values()) or 1) / len(trained))
         validation |= dict.fromkeys(held_back, -(-HELD_BACK_CASES // len(held_back)))
         return Mixture(train, loaded=trained), Mixture(validation, loaded=held_back)
