@@ -27,7 +27,7 @@ def read_h5ad(path: Path, reading: Reading) -> DataSource:
         file.close()
         with warnings.catch_warnings(action="ignore"):
             cells = anndata.read_h5ad(path)
-        for name, column in cells.obs.select_dtypes("category").items():
+        for name, column in pd.DataFrame(cells.obs).select_dtypes("category").items():
             cells.obs[name] = column.cat.rename_categories(lambda v: v.decode() if isinstance(v, bytes) else v)
         return from_anndata(cells, reading)
 

@@ -29,7 +29,7 @@ def without_codes(source: DataSource, codes: Sequence[str | float] | float) -> D
         if column.dtype.kind not in "biuf":
             coded |= column.astype(str).isin(words).to_numpy()
         if coded.any() and name != source.identifier and assign_roles(column.to_frame())[name] != Role.IDENTIFIER:
-            emptied[name], count = column.mask(coded), count + coded.sum()
+            emptied[name], count = column.mask(coded), count + int(coded.sum())
             if name in verbatim:
                 verbatim[name] = pc.if_else(coded, "", verbatim[name])
     notes = [f"Taken as empty, {listing(words)}: {count:,} cells in {listing(emptied)}"] if emptied else []

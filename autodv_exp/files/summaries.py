@@ -120,7 +120,7 @@ def _may_sum_up(cells: Cells) -> bool:
         for value, values in cells
         if not np.isnan(value) and len(rest := values[~np.isnan(values)]) > 1
     ]
-    return sum(near) >= max(2, len(near) / 2)
+    return bool(sum(near) >= max(2, len(near) / 2))
 
 
 def _are(statistics: Sequence[Statistic], cells: Cells, *, closely: bool) -> bool:

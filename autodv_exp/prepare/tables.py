@@ -35,7 +35,7 @@ class TableRecipe:
         for names, block in number_blocks(frame, recipe.columns(Role.NUMBER)):
             gaps = np.isnan(block)
             if gaps.all(axis=1).any():
-                raise ValueError(f"column {names[gaps.all(axis=1).argmax()]!r} holds no numbers")
+                raise ValueError(f"column {names[int(gaps.all(axis=1).argmax())]!r} holds no numbers")
             medians = (np.nanmedian if gaps.any() else np.median)(block, axis=1)
             block = np.where(gaps, medians[:, None], block)
             for name, median, mean, deviation in zip(names, medians, block.mean(1), block.std(1), strict=True):
