@@ -122,17 +122,22 @@ class Teacher:
     def _search(self, X: np.ndarray, labels: np.ndarray) -> Lesson:
         from skopt import Optimizer
         from skopt.space import Integer, Real
+        from skopt.utils import cook_estimator
 
         largest = min(LARGEST_SETTING, self._limit(len(X)))
         draw = self._drawer(X, largest)
+        space = [(Real if self.method == "tsne" else Integer)(SMALLEST_SETTING, largest, "log-uniform")]
+        rng = np.random.RandomState(self.seed)
         optimizer = Optimizer(
-            [(Real if self.method == "tsne" else Integer)(SMALLEST_SETTING, largest, "log-uniform")],
+            space,
+            # As its own default, but without the n_jobs that its regressor refuses from scikit-learn 1.10 on.
+            cook_estimator("GP", space, random_state=rng.randint(0, np.iinfo(np.int32).max)),
             n_initial_points=min(10, (self.trials + 1) // 2),
             initial_point_generator="halton",
             acq_func="EI",
             acq_optimizer="sampling",  # one dimension needs no gradient steps
             acq_optimizer_kwargs={"n_points": 256},
-            random_state=self.seed,
+            random_state=rng,
         )
         lessons, trials = [], []
         for trial in range(self.trials):
