@@ -1,11 +1,11 @@
 # The shipped model. docs/model.md is its card.
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
-  epochs: {edges: 50, landmarks: 42, refinement: 2}
-  learning_rates: {edges: 0.004, end_to_end: 0.0008, landmarks: 0.008, refinement: 0.05}
+  epochs: {edges: 50, landmarks: 43, refinement: 1}
+  learning_rates: {edges: 0.004, end_to_end: 0.0008, landmarks: 0.008, refinement: 0.02}
   worth:
     nmi: 1.0
-    seen: 0.17
+    seen: 0.2
     rho: 0.04
     false_gap: -1.5
     true_gap: 1.0
@@ -16,7 +16,7 @@ model:
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 100
-  rows: {edges: [100, 1500], landmarks: [120, 4096], refinement: [5500, 12000], validation: [200, 3000]}
+  rows: {edges: [100, 1500], landmarks: [120, 4096], refinement: [5500, 9000], validation: [200, 3000]}
   train: {classes: 22, continuum: 20, noise: 7} # the synthetic prior; the profiles add real sources
   validation: {continuum: 24, noise: 6}
 trainer:

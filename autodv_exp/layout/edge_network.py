@@ -64,7 +64,7 @@ def pass_messages(weights: Weights, graph: Graph, backend: Backend) -> tuple[Arr
 
 
 def predict(weights: Weights, graph: Graph, backend: Backend) -> Predictions:
-    on_device = graph.on(backend)
+    on_device = graph.within_training().on(backend)
     edges, rows = pass_messages(weights, on_device, backend)
     same_class = (edges.reshape(-1, WIDTH) @ weights["edges.same_class"]).reshape(graph.targets.shape)
 

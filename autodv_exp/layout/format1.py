@@ -5,6 +5,8 @@ whether it has classes, and hold every other weight twice: for data with classes
 """
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -12,10 +14,11 @@ from scipy.special import expit
 from autodv_exp.layout import edge_network, landmarks, layers, refinement
 from autodv_exp.layout.edge_network import Weights
 from autodv_exp.layout.graph import MID_RANGE_SAMPLES, Graph
-from autodv_exp.layout.kernels.backend import Backend
+from autodv_exp.layout.kernels.backend import Array, Backend
 
 LANDMARK_LAYERS, REFINEMENT_LAYERS = 48, 96
 EDGE_FEATURES, ROW_FEATURES = 28, 7  # the first so many are those that there were
+GRAVITY = [7, 8]  # the settings for the odds by which a point beyond the rim is drawn back, and for the rim, in radii
 DIRECT_FEATURES = 11  # and these shape the edge weights directly
 
 
@@ -35,7 +38,7 @@ def lay_out(
     weights = _edge_weights(own["powers"], features, own["evenness"])
     context = [of.log_rows, 4 * same_class[:, -len(MID_RANGE_SAMPLES) :].mean() - 2.5, of.flatness, dims > 2]
     start = landmarks.initial_map(of, dims, np.exp(own["start"])) if start is None else start
-    Z = layers.run(start, of.targets, backend.put(weights), _schedule(own, context, LANDMARK_LAYERS, backend), backend)
+    Z = _run(start, of.targets, weights, _schedule(own, context, LANDMARK_LAYERS), backend)
     Z = layers.contracted(Z, of.targets, backend.put(same_class**4), expit(own["gather"]).item(), backend)
     return backend.get(Z).T, same_class, np.array(no_classes)
 
@@ -54,8 +57,8 @@ def refine(
     features = np.stack([ranks, named["local_length"], named["is_one_way"], named["initial_length"]])
     weights = _edge_weights(own["powers"], features, np.ones(2, np.float32))
     context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]
-    settings = _schedule(own, context, REFINEMENT_LAYERS, backend)
-    Z = layers.run(initial.start, targets, backend.put(weights), settings, backend, tick=tick, restless=48)
+    settings = _schedule(own, context, REFINEMENT_LAYERS)
+    Z = _run(initial.start, targets, weights, settings, backend, tick=partial(tick, 1 / len(settings)), restless=48)
     return backend.get(Z).T
 
 
@@ -71,7 +74,20 @@ def _edge_weights(powers: np.ndarray, features: np.ndarray, evenness: np.ndarray
     return weights / weights.sum(axis=2, keepdims=True).mean(axis=1, keepdims=True)
 
 
-def _schedule(own: dict[str, np.ndarray], context: list, count: int, backend: Backend) -> np.ndarray:
-    """The settings that came later keep their defaults, which change nothing."""
+def _schedule(own: dict[str, np.ndarray], context: list, count: int) -> np.ndarray:
     logs = sum(layers.interpolation(len(part), count) @ part for part in (own["knots"], own["slopes"] @ context))
-    return backend.put(np.array([layers.Settings(*values) for values in np.exp(logs)], np.float32))
+    return np.exp(logs).astype(np.float32)
+
+
+def _run(
+    start: np.ndarray, targets: np.ndarray, weights: np.ndarray, schedule: np.ndarray, backend: Backend, **options: Any
+) -> Array:
+    """Today's layers, with gravity. The settings that came later keep their defaults, which change nothing."""
+    gravity = backend.put(schedule[:, GRAVITY])
+
+    def rescale(layer: int, radius: Array, Z: Array) -> Array:
+        odds, rim = gravity[layer]
+        return Z * (radius * (1 - odds / (1 + odds) * (1 - rim / (Z * Z).sum(0).clip(min=rim**2) ** 0.5)))
+
+    settings = np.array([layers.Settings(*values) for values in np.delete(schedule, GRAVITY, axis=1)], np.float32)
+    return layers.run(start, targets, backend.put(weights), backend.put(settings), backend, rescale=rescale, **options)

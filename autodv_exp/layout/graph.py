@@ -28,6 +28,7 @@ TIGHTEST = 0.01  # a cluster's least spread in the initial map, as a share of th
 LOOSE = 3.5  # in the same terms, how much shorter the edges in loose clusters are than in one piece
 LINKS = (44, 36, 28, 20, 13, 5)  # the neighbours, of both pools' 64, that a link's ends share at each level
 ROW_FEATURES, SET_FEATURES = 7 + len(LINKS), 17
+MEAN_LENGTHS, SHORTEST_MEAN = slice(10, 12), -3.5  # among the set features
 
 
 class Graph(NamedTuple):
@@ -41,6 +42,11 @@ class Graph(NamedTuple):
     smooth: np.ndarray  # the rows in the smooth view
 
     @property
+    def local(self) -> np.ndarray:
+        """The targets of the near and smooth edges, along which rows attract. The mid-range ones only give scale."""
+        return self.targets[:, : -len(MID_RANGE_SAMPLES)]
+
+    @property
     def log_rows(self) -> float:
         return self.whole[0]
 
@@ -48,6 +54,12 @@ class Graph(NamedTuple):
     def flatness(self) -> float:
         """The first two components' share of the variance, from -1 to 1."""
         return self.whole[1]
+
+    def within_training(self) -> "Graph":
+        """With the mean edge lengths raised to the least that is common in training: a long, thin curve has shorter."""
+        whole = self.whole.copy()
+        whole[MEAN_LENGTHS] = whole[MEAN_LENGTHS].clip(min=SHORTEST_MEAN)
+        return self._replace(whole=whole)
 
     def on(self, backend: Backend) -> "Graph":
         """With what the edge network reads on the backend's device."""

@@ -25,12 +25,18 @@ class Settings(NamedTuple):
     radius: float  # the map's root-mean-square radius
     repulsion: float
     anchor: float = 0.02  # the attraction of each point to its initial place
-    gravity: float = 0.1  # as odds, the share of the way that a point beyond the rim is drawn back
-    rim: float = 2  # in radii
     step: float = 1
     damping: float = 0.02
     momentum: float = 2  # as odds
     crowding: float = 1e-20  # further damping, in proportion to the repulsion that a point is under
+
+
+class Forces(NamedTuple):
+    attraction: Array
+    stiffness: Array  # the sum of a point's springs
+    repulsion: Array
+    similarity: Array  # the sum of a point's Student-t kernel
+    strength: Array  # one number, by which the repulsion is to be scaled
 
 
 def schedule(knots: Array, layers: int, backend: Backend) -> Array:
@@ -59,32 +65,36 @@ def run(
     backend: Backend,
     *,
     anchors: Array = 1,
-    tick: Callable[[float], object] = lambda share: None,
+    tick: Callable[[], object] = lambda: None,
     restless: int = 0,
+    rescale: Callable[[int, Array, Array], Array] = lambda layer, radius, Z: radius * Z,
 ) -> Array:
     """The map, dimensions x points, from the initial one, points x dimensions. `weights` is 2 x points x edges.
 
     `anchors` scales each point's anchor term. In the first `restless` layers points move so far that an old tree costs
-    more time than building a new one.
+    more time than building a new one. `rescale` takes the standardised map to a layer's radius.
     """
-    n = len(start)
     edges = backend.symmetrise(targets, weights)
-    home = _standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
-    order = backend.put(np.arange(n, dtype=np.int32))
+    home = standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
+    order = backend.put(np.arange(len(start), dtype=np.int32))
     Z, velocity = home, 0 * home
     for layer, values in enumerate(settings):
         now = Settings(*values)
-        Z = backend.between_layers(backend.pointwise(partial(_rescaled, now), _standardised(Z)))
+        Z = backend.between_layers(backend.pointwise(partial(rescale, layer, now.radius), standardised(Z)))
         if layer < restless or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
-
-        attraction, stiffness = backend.attraction(Z, *edges, values[:4])
-        repulsion, similarity = backend.repulsion(Z, order)
-        strength = now.repulsion / (similarity.sum() / n - 0.999)
-        forces = attraction, stiffness, repulsion, similarity, strength, anchors
-        Z, velocity = backend.pointwise(partial(_moved, now), Z, velocity, home, *forces)
-        tick(1 / len(settings))
+        found = forces(Z, order, edges, values[:4], now.repulsion, backend)
+        Z, velocity = backend.pointwise(partial(moved, now), Z, velocity, home, anchors, *found)
+        tick()
     return Z
+
+
+def forces(
+    Z: Array, order: Array, edges: tuple[Array, Array, Array], springs: Array, repulsion: Array, backend: Backend
+) -> Forces:
+    attraction, stiffness = backend.attraction(Z, *edges, springs)
+    outward, similarity = backend.repulsion(Z, order)
+    return Forces(attraction, stiffness, outward, similarity, repulsion / (similarity.sum() / Z.shape[1] - 0.999))
 
 
 def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, backend: Backend) -> Array:
@@ -99,25 +109,17 @@ def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, back
     return Z + share * (now - now.mean(1)[:, None] - Z)
 
 
-def _rescaled(now: Settings, Z: Array) -> Array:
-    beyond_rim = 1 - now.rim / (Z * Z).sum(0).clip(min=now.rim**2) ** 0.5
-    return Z * (now.radius * (1 - _share(now.gravity) * beyond_rim))
-
-
-def _moved(now: Settings, Z: Array, velocity: Array, home: Array, *forces: Array) -> tuple[Array, Array]:
-    attraction, stiffness, repulsion, similarity, strength, anchors = forces
+def moved(now: Settings, Z: Array, velocity: Array, home: Array, anchors: Array, *forces: Array) -> tuple[Array, Array]:
+    """The map and its velocity after one step under the `Forces`."""
+    attraction, stiffness, repulsion, similarity, strength = forces
     repulsion, damping = repulsion * strength, similarity * (strength * now.crowding) + now.damping
     anchor = now.anchor / now.radius**2 * anchors
     force = attraction + repulsion + anchor * (now.radius * home - Z)
-    velocity = velocity * _share(now.momentum) + force * (now.step / (stiffness + anchor + damping))
+    velocity = velocity * (now.momentum / (1 + now.momentum)) + force * (now.step / (stiffness + anchor + damping))
     return Z + velocity, velocity
 
 
-def _standardised(Z: Array) -> Array:
+def standardised(Z: Array) -> Array:
     """The map centred and at a root-mean-square radius of 1."""
     Z = Z - Z.mean(1)[:, None]
     return Z / ((Z * Z).sum() / Z.shape[1] + 1e-30) ** 0.5
-
-
-def _share(odds: float) -> float:
-    return odds / (1 + odds)

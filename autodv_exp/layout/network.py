@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,8 +71,7 @@ class LayoutNetwork:
         if len(rows) <= landmarks.MOST_ROWS:
             whole = graph.build(rows, backend)
             Z, same_class, _ = self.lay_out(whole, dims, backend, start)
-            local = np.s_[:, : -len(graph.MID_RANGE_SAMPLES)]
-            targets, weights = whole.targets[local], same_class[local] ** SHARPNESS
+            targets, weights = whole.local, same_class[:, : whole.local.shape[1]] ** SHARPNESS
         else:
             with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
                 initial, regimes = self.initialise(rows, dims, backend, start)
@@ -96,10 +95,10 @@ class LayoutNetwork:
         predictions = edge_network.predict(weights, of, backend)
         forces = landmarks.forces(weights, of, predictions, dims, backend)
         if start is None:
-            start = landmarks.initial_map(of, dims)
+            start = forces.early.draw(landmarks.initial_map(of, dims), backend)
         else:
-            forces = forces._replace(anchors=forces.anchors * HOLD)
-        Z = landmarks.draw(start, of.targets, forces, backend)
+            start = forces.early.held(HOLD, backend).draw(start, backend)
+        Z = landmarks.draw(forces, start, backend)
         same_class = edge_network.probability(predictions.same_class, backend).clip(min=1e-3)
         regimes = edge_network.probability(predictions.regimes, backend)
         return LandmarkLayout(backend.get(Z).T, backend.get(same_class), backend.get(regimes))
@@ -119,7 +118,10 @@ class LayoutNetwork:
         """The map, in the initialisation's order. `tick` is told each share of the work."""
         if self.format_version == 1:
             return format1.refine(self.weights, initial, regimes, backend, tick)
-        return backend.get(refinement.draw(self._on(backend), initial, regimes, backend, tick)).T
+        forces = refinement.forces(self._on(backend), initial, regimes, backend)
+        after_layer = partial(tick, 1 / (refinement.EARLY_LAYERS + refinement.LAYERS))
+        start = forces.early.draw(initial.start, backend, after_layer)
+        return backend.get(refinement.draw(forces, start, backend, after_layer)).T
 
     def _on(self, backend: Backend) -> edge_network.Weights:
         return {name: backend.put(value) for name, value in self.weights.items()}

@@ -6,19 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from autodv_exp._utils.threads import gathered, in_parts
-from autodv_exp.layout import landmarks, layers, views
+from autodv_exp.layout import exaggeration, landmarks, layers, views
 from autodv_exp.layout.edge_network import REGIMES, Weights
+from autodv_exp.layout.exaggeration import Exaggeration
 from autodv_exp.layout.kernels.backend import Array, Backend
-from autodv_exp.layout.kernels.edges import squared_distances
+from autodv_exp.layout.kernels.edges import nearest_in_two_steps, squared_distances
 from autodv_exp.layout.kernels.placement import geometric_medians
 from autodv_exp.layout.layers import Settings
 from autodv_exp.layout.placement import weighted_neighbours
 
-LAYERS = 72
+EARLY_LAYERS, LAYERS = 28, 36
 NEAR = 12  # edges to a row's nearest rows
-WIDE = 3  # further edges, each to a random row around one of its nearest landmarks
-EDGE_FEATURES = ("local_length", "is_one_way", "smooth_length", "initial_length")
-ROW_OUTPUTS = (*landmarks.SPRINGS, "anchor", "wide_edges")
+SMOOTH = 6  # further edges, to its nearest in the smooth view
+FAN = 8  # those are sought among so many near rows of so many near rows
+EDGE_FEATURES = ("smooth_rank", "is_one_way", "smooth_length", "local_length", "initial_length")
+EARLY_FEATURES = 2  # the first so many weigh the edges in early exaggeration
+ROW_OUTPUTS = (*landmarks.SPRINGS, "anchor")
 RADIUS_POWER = 0.4  # the radius grows with this power of the number of rows
 
 
@@ -27,30 +30,35 @@ class Initialisation(NamedTuple):
 
     order: np.ndarray
     start: np.ndarray
-    targets: np.ndarray  # rows x edges: near, then wide
+    targets: np.ndarray  # rows x edges: near, then smooth
     features: np.ndarray  # EDGE_FEATURES x rows x edges
     landmark: np.ndarray  # each row's nearest
 
 
+class Forces(NamedTuple):
+    """What the layers are to do with all rows."""
+
+    early: Exaggeration
+    edge_weights: Array  # class and detail weights, 2 x rows x edges
+    anchors: Array  # for each row
+    knots: Array  # the settings' logarithms, knots x settings
+
+
 def initial_weights() -> dict[str, np.ndarray]:
-    calm = {
-        "detail_fade": 1,
-        "anchor": 0.2,
-        "gravity": 0.01,
-        "rim": 2.5,
-        "damping": 0.005,
-        "momentum": 3,
-        "crowding": 0.1,
-    }
-    first = Settings(class_attraction=1, class_fade=0.3, detail_attraction=0.1, radius=16, repulsion=0.25, **calm)
-    last = Settings(class_attraction=0.15, class_fade=1, detail_attraction=1, radius=40, repulsion=0.9, **calm)
-    class_weight = {"is_one_way": -0.5, "smooth_length": -1}
-    detail_weight = {"is_one_way": -0.5, "initial_length": -1}
-    slots = np.zeros((2, NEAR + WIDE))
-    slots[1] = [*(-0.5 * np.log1p(range(NEAR))), *[-3] * WIDE]
+    calm = {"class_fade": 1, "detail_fade": 1, "anchor": 1.5, "damping": 0.003, "momentum": 4, "crowding": 0.1}
+    first = Settings(class_attraction=0.7, detail_attraction=0.4, radius=12, repulsion=0.5, **calm)
+    last = Settings(class_attraction=0.1, detail_attraction=1, radius=35, repulsion=1.1, **calm)
+    class_weight = {"smooth_rank": -2}
+    detail_weight = {"local_length": -0.4, "is_one_way": -1}
+    slots = np.zeros((2, NEAR + SMOOTH))
+    slots[1] = [*(-0.07 * np.arange(10)), *[-3] * (NEAR - 10), *[-5] * SMOOTH]
+    early = np.array([0.2, 0, *(class_weight.get(name, 0) for name in EDGE_FEATURES[:EARLY_FEATURES])])
+    no_classes = [name != "outlier" for name in REGIMES]  # such rows keep to the landmarks' layout
     weights = {
-        "knots": np.linspace(np.log(first), np.log(last), 4),
-        "from_regimes": np.zeros((len(REGIMES), len(ROW_OUTPUTS))),
+        "early": early,
+        "early_from_regimes": 4 * np.outer(no_classes, np.eye(len(early))[exaggeration.ROW_OUTPUTS.index("anchor")]),
+        "knots": np.linspace(np.log(first), np.log(last), 3),
+        "from_regimes": 2.5 * np.outer(no_classes, [name == "anchor" for name in ROW_OUTPUTS]),
         "slopes": np.zeros((len(Settings._fields), len(REGIMES))),
         "from_features": np.array(
             [[own.get(name, 0) for name in EDGE_FEATURES] for own in (class_weight, detail_weight)]
@@ -73,28 +81,24 @@ def initialise(rows: np.ndarray, smooth: np.ndarray, Z: np.ndarray, backend: Bac
     start = geometric_medians(Z, nearest, weights)
     order = backend.put(np.arange(len(rows), dtype=np.int32))
     order = backend.get(backend.sort_tree(backend.put(np.ascontiguousarray(start.T)), order))
-    start, nearest = start[order], nearest[order, :WIDE]
+    start, smooth = gathered(start, order), gathered(smooth, order)
 
     near, squares = backend.neighbours(gathered(rows, order), NEAR)
-    targets = np.hstack([near, _members(nearest)])
+    targets = np.hstack([near, nearest_in_two_steps(smooth, near, FAN, SMOOTH)])
     features = np.zeros((len(EDGE_FEATURES), *targets.shape), np.float32)
     named = dict(zip(EDGE_FEATURES, features, strict=True))
     named["local_length"][:, :NEAR] = _local_lengths(squares, near)
     named["is_one_way"][:, :NEAR] = squares > gathered(squares[:, -1].copy(), near)
-    smooth = gathered(smooth, order)
-    named["smooth_length"][:] = _local_lengths(squared_distances(smooth, smooth, targets), targets)
+    squares = squared_distances(smooth, smooth, targets)
+    named["smooth_length"][:], named["smooth_rank"][:] = _local_lengths(squares, targets), in_parts(_log_ranks, squares)
     unit = np.float32(10 / (start.var(axis=0).sum() + 1e-30))
     named["initial_length"][:] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
-    return Initialisation(order, start, targets, features, nearest[:, 0])
+    return Initialisation(order, start, targets, features, nearest[order, 0])
 
 
-def _members(nearest: np.ndarray) -> np.ndarray:
-    """For each entry, a random one of the rows whose nearest landmark it names."""
-    by_landmark = np.argsort(nearest[:, 0], kind="stable").astype(np.int32)
-    sizes = np.bincount(nearest[:, 0], minlength=landmarks.MOST_ROWS).astype(np.int32)
-    nearest = np.where(sizes[nearest] > 0, nearest, nearest[:, :1])  # near-copies leave a landmark with no row
-    offsets = np.random.default_rng(0).integers(2**31, size=nearest.shape, dtype=np.int32) % sizes[nearest]
-    return by_landmark[(sizes.cumsum(dtype=np.int32) - sizes)[nearest] + offsets]
+def _log_ranks(squares: np.ndarray) -> np.ndarray:
+    """Of each edge among its row's. The offset keeps the first few from taking all the weight."""
+    return np.log(4 + (squares[:, :, None] > squares[:, None]).sum(axis=2, dtype=np.float32))
 
 
 def _local_lengths(squares: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -115,40 +119,35 @@ def affinities(initial: Initialisation) -> np.ndarray:
     return np.exp(-named["smooth_length"] - named["is_one_way"] / 2)
 
 
-def draw(
-    weights: Weights,
-    initial: Initialisation,
-    regimes: np.ndarray,
-    backend: Backend,
-    tick: Callable[[float], object] = lambda share: None,
-) -> Array:
-    """The map, dimensions x rows, in the initialisation's order.
+def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backend: Backend) -> Forces:
+    """`regimes` holds the landmarks' probabilities.
 
-    `regimes` holds the landmarks' probabilities. The anchor term is stronger the larger the landmarks' share of the
-    rows, so that a map of one row more than the landmarks is their map.
+    The anchor terms are stronger the larger the landmarks' share of the rows, so that a map of one row more than the
+    landmarks is their map.
     """
-    xp, (n, k) = backend.xp, initial.targets.shape
+    xp, (n, k), landmark = backend.xp, initial.targets.shape, backend.put(initial.landmark)
     own = {name.partition(".")[2]: value for name, value in weights.items() if name.startswith("refinement.")}
-    of_landmark = (backend.put(regimes) @ own["from_regimes"]).T
-    of_row = dict(zip(ROW_OUTPUTS, of_landmark[:, backend.put(initial.landmark)], strict=True))
-    log_weights = own["from_features"] @ backend.put(initial.features).reshape(-1, n * k)
-    log_weights = log_weights.reshape(2, n, k)
-    log_weights += own["from_slots"][:, None]
-    log_weights[..., NEAR:] += of_row["wide_edges"][:, None]
-    totals = xp.exp(xp.stack([of_row[name] for name in landmarks.SPRINGS]))
-    edge_weights = layers.normalised(log_weights, backend) * totals[..., None]
+    of_row = dict(zip(ROW_OUTPUTS, xp.exp(backend.put(regimes) @ own["from_regimes"]).T[:, landmark], strict=True))
 
+    def edge_weights(features: Array, totals: Array) -> Array:
+        logs = (own["from_features"] @ features.reshape(len(features), -1)).reshape(2, -1, k)
+        return layers.normalised(logs + own["from_slots"][:, None], backend) * totals[..., None]
+
+    totals = xp.stack([of_row[name] for name in landmarks.SPRINGS])
+    outputs = (backend.put(regimes) @ own["early_from_regimes"] + own["early"]).T[:, landmark]
+    early = Exaggeration(initial.targets, initial.features[:EARLY_FEATURES], outputs, EARLY_LAYERS)
+    hold = (n / (n - len(regimes))) ** 2
     growth = [RADIUS_POWER * np.log(n / len(regimes)) * (name == "radius") for name in Settings._fields]
-    shift = backend.put(np.array(growth, np.float32)) + own["slopes"] @ backend.put(regimes.mean(axis=0))
-    settings = layers.schedule(own["knots"] + shift, LAYERS, backend)
-    anchors = xp.exp(of_row["anchor"]) * (n / (n - len(regimes))) ** 2
-    return layers.run(
-        initial.start,
-        initial.targets,
-        edge_weights,
-        settings,
-        backend,
-        anchors=anchors,
-        tick=tick,
-        restless=LAYERS // 2,
+    shift = backend.put(np.array(growth, np.float32))
+    return Forces(
+        early=early.held(hold, backend),
+        edge_weights=backend.pointwise(edge_weights, backend.put(initial.features), totals, axis=1),
+        anchors=of_row["anchor"] * hold**0.5,
+        knots=own["knots"] + shift + own["slopes"] @ backend.put(regimes.mean(axis=0)),
     )
+
+
+def draw(forces: Forces, start: np.ndarray, backend: Backend, tick: Callable[[], object] = lambda: None) -> Array:
+    """The map, dimensions x rows, from the exaggerated one. Both are in the initialisation's order."""
+    given = start, forces.early.targets, forces.edge_weights, layers.schedule(forces.knots, LAYERS, backend), backend
+    return layers.run(*given, anchors=forces.anchors, tick=tick, restless=LAYERS // 3)

@@ -22,6 +22,10 @@ class Case(NamedTuple):
     labels: np.ndarray
     places: np.ndarray | None = None
 
+    def reordered(self, rows: np.ndarray) -> "Case":
+        places = None if self.places is None else self.places[rows]
+        return self._replace(X=self.X[rows], labels=self.labels[rows], places=places)
+
 
 @dataclass
 class Mixture:
@@ -56,9 +60,10 @@ class Mixture:
         X = (case.X - np.median(case.X, axis=0)).astype(np.float32)
         keep = np.unique(X @ rng.normal(size=X.shape[1]), return_index=True)[1]
         keep = keep[np.square(X[keep] - X.mean(axis=0)).sum(axis=1).argsort()]  # as `fit_space` orders them
-        labels = case.labels[keep]
+        case = case._replace(X=X).reordered(keep)
+        labels = case.labels
         labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)[1]
-        return case._replace(X=X[keep], labels=labels, places=None if case.places is None else case.places[keep])
+        return case
 
     def load(self, name: str) -> zoo.Dataset:
         if name not in self.loaded:

@@ -1,7 +1,6 @@
 """Trains the layout network in three stages: the edge network alone, the landmark layout end to end, the refinement."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,7 +19,7 @@ from autodv_exp.plots.static import gallery
 from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.cases import Case
 from autodv_exp.pretraining.data import STAGES, Cases, by_stage
-from autodv_exp.pretraining.evolution import EARLY_KNOTS, ascent
+from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.gradients import DifferentiableBackend
 from autodv_exp.pretraining.losses import edge_loss
 from autodv_exp.pretraining.rewards import Scorer
@@ -38,7 +37,7 @@ class LayoutModule(LightningModule):
         epochs: The epochs of each stage: edges, landmarks and refinement. They are scaled to the trainer's max_epochs.
         learning_rates: The highest rate of each stage, and `end_to_end` for the edge network in the second.
         worth: The weight of each score in a map's reward.
-        pairs: The pairs of perturbed schedules that draw each case, for the evolution strategies.
+        pairs: The pairs of perturbed early layers that draw each case, for the evolution strategies.
         start: The weights to start from: "shipped", or a weights.safetensors. By default, untrained ones.
     """
 
@@ -103,8 +102,9 @@ class LayoutModule(LightningModule):
         case, dims = self.cases.training_case(stage, rng), 3 if rng.random() < SOLID_SHARE else 2
         if stage == "refinement":
             initial, regimes = self.network.initialise(case.X, dims)
-            Z = refinement.draw(self.tensors, initial, regimes, backend)
-            return -self._reward(Scorer(case, rng), Z[:, np.argsort(initial.order)])
+            case = case.reordered(initial.order)
+            on_all_rows = refinement.forces(self.tensors, initial, regimes, backend)
+            return self._layout_loss(refinement.draw, on_all_rows, initial.start, Scorer(case, rng), rng)
 
         of_case = graph.build(case.X)
         predictions = edge_network.predict(self.tensors, of_case, backend)
@@ -113,21 +113,30 @@ class LayoutModule(LightningModule):
         if stage == "edges":
             return loss
         forces = landmarks.forces(self.tensors, of_case, predictions, dims, backend)
-        draw = partial(landmarks.draw, landmarks.initial_map(of_case, dims), of_case.targets)
-        scorer, fixed = Scorer(case, rng), landmarks.Forces(*map(backend.get, forces))
+        start = landmarks.initial_map(of_case, dims)
+        return EDGE_LOSS_WEIGHT * loss + self._layout_loss(landmarks.draw, forces, start, Scorer(case, rng), rng)
 
-        def reward_at(knots: np.ndarray) -> float:
-            return scorer.reward(torch.from_numpy(draw(fixed._replace(knots=knots), CPU).T), self.worth).item()
+    def _layout_loss(
+        self,
+        draw: Callable[..., Any],
+        forces: landmarks.Forces | refinement.Forces,
+        start: np.ndarray,
+        scorer: Scorer,
+        rng: np.random.Generator,
+    ) -> Tensor:
+        """The reward's negative, and a term whose gradient is the estimate for early exaggeration."""
+        backend = DifferentiableBackend()
+        early = forces.early._replace(outputs=backend.get(forces.early.outputs))
+        fixed = type(forces)(early, *map(backend.get, forces[1:]))
 
-        estimate = backend.put(ascent(fixed.knots, reward_at, self.pairs, rng))
-        knots = torch.cat([forces.knots[:EARLY_KNOTS].detach(), forces.knots[EARLY_KNOTS:]])
-        reward = self._reward(scorer, draw(forces._replace(knots=knots), backend))
-        return EDGE_LOSS_WEIGHT * loss - reward - (forces.knots * estimate).sum()  # whose gradient is the estimate
+        def reward_at(shift: np.ndarray) -> float:
+            Z = draw(fixed, early.shifted(shift, CPU).draw(start, CPU), CPU)
+            return scorer.reward(torch.from_numpy(Z.T), self.worth).item()
 
-    def _reward(self, scorer: Scorer, Z: Tensor) -> Tensor:
-        reward = scorer.reward(Z.T, self.worth)
+        estimate = backend.put(ascent(reward_at, len(early.outputs), self.pairs, rng))
+        reward = scorer.reward(draw(forces, early.draw(start, CPU), backend).T, self.worth)
         self.log("train/reward", reward, batch_size=1, on_step=False, on_epoch=True)
-        return reward
+        return -reward - forces.early.outputs.mean(1) @ estimate
 
     def on_after_backward(self) -> None:
         """One case whose gradient overflows must not end a long run."""

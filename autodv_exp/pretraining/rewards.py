@@ -90,7 +90,7 @@ def _seen_recall(Z: Tensor, probes: np.ndarray, near: np.ndarray, rng: np.random
     Z = Z + torch.from_numpy(rng.random(tuple(Z.shape), np.float32) - 0.5) / DOTS_ACROSS
     around_tenth = KDTree(_values(Z)).query(_values(Z[probes]), [9, 10, 11, 12, 13, 14])[1]
     circle, distances = (_norm(Z[probes, None] - Z[others]).log() for others in (around_tenth, near))
-    return torch.sigmoid((circle.mean(1, keepdim=True) - distances) / 0.17).mean() * max(1, len(Z) / CROWD)
+    return torch.sigmoid((circle.mean(1, keepdim=True) - distances) / 0.17).mean() * max(1, len(Z) / CROWD) ** 0.5
 
 
 def _rank_correlation(Z: Tensor, pairs: np.ndarray, ranks: np.ndarray) -> Tensor:

@@ -13,7 +13,7 @@ from autodv_exp.metrics.gaps import false_clusters, false_gap, true_gap
 from autodv_exp.metrics.neighbours import recall
 
 
-@pytest.mark.parametrize("rows", [500, 6000])
+@pytest.mark.parametrize("rows", [500, 4000, 6000])
 def test_a_circle_stays_closed(rows):
     X = zoo.load("circle", rows=rows).X
     Z = AutoDV().fit_transform(X)

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from autodv_exp.layout import landmarks, refinement
-from autodv_exp.layout.graph import EDGE_FEATURES
+from autodv_exp.layout import exaggeration, landmarks
 from autodv_exp.layout.layers import Settings
 from autodv_exp.layout.network import LayoutNetwork, shipped
 from autodv_exp.pretraining import validation
@@ -36,6 +35,16 @@ def no_setting(stage: str, setting: str) -> Change:
     return off(f"{stage}.knots", slice(None), Settings._fields.index(setting))
 
 
+def no_exaggeration(stage: str) -> Change:
+    """Its anchor term holds every row at its start."""
+    return lambda weights: weights[f"{stage}.early"].__setitem__(exaggeration.ROW_OUTPUTS.index("anchor"), -OFF)
+
+
+def no_refinement(weights: dict[str, np.ndarray]) -> None:
+    no_exaggeration("refinement")(weights)
+    no_setting("refinement", "step")(weights)
+
+
 SMALL = {
     "Untrained": untrained(""),
     "Without the edge network": untrained("edges"),
@@ -43,17 +52,18 @@ SMALL = {
     "Without the regimes": untrained("edges.regimes"),
     "Without learned edge weights": untrained("landmarks.from_features", "landmarks.from_edge_states"),
     "Without learned row weights": untrained("landmarks.from_row", "landmarks.from_regimes", "landmarks.row_bias"),
-    "Without a learned schedule": untrained("landmarks.knots", "landmarks.slopes"),
-    "Without mid-range edges": off("landmarks.from_features", EDGE_FEATURES.index("is_mid_range")),
+    "Without a learned schedule": untrained("landmarks.early", "landmarks.knots", "landmarks.slopes"),
+    "Without early exaggeration": no_exaggeration("landmarks"),
+    "Without the class springs": no_setting("landmarks", "class_attraction"),
     "Without the anchor term": no_setting("landmarks", "anchor"),
-    "Without gravity": no_setting("landmarks", "gravity"),
     "Without the contraction": off("landmarks.row_bias", landmarks.ROW_OUTPUTS.index("contraction")),
 }
 LARGE = {
     "Untrained refinement": untrained("refinement"),
-    "Without wide edges": off("refinement.from_slots", slice(None), slice(refinement.NEAR, None)),
+    "Without early exaggeration": no_exaggeration("refinement"),
+    "Without the class springs": no_setting("refinement", "class_attraction"),
     "Without the anchor term": no_setting("refinement", "anchor"),
-    "Without any refinement": no_setting("refinement", "step"),
+    "Without any refinement": no_refinement,
 }
 
 

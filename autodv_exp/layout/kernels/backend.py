@@ -40,9 +40,9 @@ class Backend:
         """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""
         return values, edges.pass_messages(values, targets, at_source, at_target)
 
-    def pointwise(self, function: Callable[..., Any], *arrays: Array) -> Any:
-        """`function(*arrays)`, where it treats each point alone. The points are the last axis."""
-        return in_parts(function, *arrays, axis=-1) if self.xp is np else function(*arrays)
+    def pointwise(self, function: Callable[..., Any], *arrays: Array, axis: int = -1) -> Any:
+        """`function(*arrays)`, where it treats each point along the axis alone."""
+        return in_parts(function, *arrays, axis=axis) if self.xp is np else function(*arrays)
 
     def sort_tree(self, Z: Array, order: Array) -> Array:
         """The order of the points that `repulsion` needs. Few points need no tree, and keep their order."""

@@ -8,6 +8,7 @@ from autodv_exp._utils.threads import in_parallel
 from autodv_exp.layout.kernels.jit import kernel
 
 STEP_EDGES = 2**15  # edges that a thread takes at a time
+FAR = np.float32(1e38)
 
 
 def squared_distances(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -36,6 +37,16 @@ def ranks_and_shared(pool: np.ndarray, targets: np.ndarray, absent: int) -> np.n
     return out
 
 
+def nearest_in_two_steps(rows: np.ndarray, targets: np.ndarray, fan: int, k: int) -> np.ndarray:
+    """Each row's k nearest of the new rows that its first `fan` targets' first `fan` targets are, nearest first.
+
+    Where there are too few, its own targets fill the rest. This is one round of NN-descent.
+    """
+    found = targets[:, :k].astype(np.int32)
+    _over_rows(_nearest_in_two_steps, targets, _floats(rows), fan, found.view(np.uint32), np.full(found.shape, FAR))
+    return found
+
+
 def symmetrise(targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The CSR form of (A + Aᵀ) / 2, for weights of any number x rows x edges: starts, targets, and that many weights.
 
@@ -61,7 +72,7 @@ def _indices(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, np.int32).view(np.uint32)
 
 
-def _over_rows(loop: Callable[..., None], targets: np.ndarray, *arguments: np.ndarray) -> None:
+def _over_rows(loop: Callable[..., None], targets: np.ndarray, *arguments: object) -> None:
     in_parallel(loop, len(targets), STEP_EDGES // max(1, targets.shape[1]), _indices(targets), *arguments)
 
 
@@ -115,6 +126,32 @@ def _ranks_and_shared(
             out[2, i, k] = shared
         for rank in range(pool.shape[1]):
             ranks[pool[i, rank]] = 0
+
+
+@kernel
+def _nearest_in_two_steps(
+    targets: np.ndarray, rows: np.ndarray, fan: int, found: np.ndarray, squares: np.ndarray, start: int, stop: int
+) -> None:
+    last = found.shape[1] - 1
+    for i in range(start, stop):
+        for first in range(fan):
+            for second in range(fan):
+                j, square = targets[targets[i, first], second], np.float32(0)
+                known = j == i
+                for slot in range(targets.shape[1]):
+                    known |= targets[i, slot] == j
+                for slot in range(last + 1):
+                    known |= found[i, slot] == j
+                if known:
+                    continue
+                for column in range(rows.shape[1]):
+                    square += (rows[i, column] - rows[j, column]) * (rows[i, column] - rows[j, column])
+                if square < squares[i, last]:
+                    slot = last
+                    while slot and square < squares[i, slot - 1]:
+                        found[i, slot], squares[i, slot] = found[i, slot - 1], squares[i, slot - 1]
+                        slot -= 1
+                    found[i, slot], squares[i, slot] = j, square
 
 
 @kernel

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from autodv_exp.layout import edge_network, graph, landmarks, refinement
 from autodv_exp.layout.kernels import neighbours, torch_backend
 from autodv_exp.layout.kernels.backend import CPU
-from autodv_exp.layout.kernels.edges import symmetrise
+from autodv_exp.layout.kernels.edges import nearest_in_two_steps, symmetrise
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.layout.network import shipped
 from autodv_exp.metrics.neighbours import recall
@@ -114,6 +114,21 @@ def test_symmetrised_edges_are_the_mean_of_both_directions():
     for given, mean in zip(weights, means, strict=True):
         directed = csr_array((given.ravel(), targets.ravel(), 9 * np.arange(21)), shape=(20, 20)).toarray()
         np.testing.assert_allclose(csr_array((mean, joined, starts)).toarray(), (directed + directed.T) / 2, rtol=1e-5)
+
+
+def test_two_steps_find_the_nearest_rows_that_are_not_yet_targets():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(60, 4)).astype(np.float32)
+    targets = CPU.neighbours(rng.normal(size=(60, 9)), 6)[0]
+    for i, found in enumerate(nearest_in_two_steps(rows, targets, 5, 3)):
+        new = set(targets[targets[i, :5], :5].ravel()) - {i, *targets[i]}
+        assert found.tolist() == sorted(new, key=lambda j: np.linalg.norm(rows[i] - rows[j]))[:3]
+
+
+def test_in_a_clique_two_steps_find_its_own_rows():
+    rows = np.arange(4, dtype=np.float32)[:, None] ** 2
+    targets = CPU.neighbours(rows, 3)[0]
+    np.testing.assert_array_equal(nearest_in_two_steps(rows, targets, 3, 2), targets[:, :2])
 
 
 @BOTH
