@@ -44,13 +44,16 @@ def side_by_side(
     return pd.DataFrame(rows, columns=["measure", *methods]).fillna("-")
 
 
-def with_errors(errors: pd.DataFrame, published: Mapping[str, Mapping[str, str | float]]) -> pd.DataFrame:
+def with_errors(
+    errors: pd.DataFrame, published: Mapping[str, Mapping[str, str | float]], marks: Mapping[tuple[str, str], str]
+) -> pd.DataFrame:
     """Methods down and measures across, as the mean and its standard error, with the paper's mean beside ours."""
     columns = {}
     for (cases, metric), found in errors.groupby(["cases", "metric"], sort=False):
         label = f"{cases} {metric}" if errors["cases"].nunique() > 1 else metric
         cells = map(_cell, found["mean"], found["standard_error"])
-        columns[f"{label} ± SE"] = dict(zip(found["method"], cells, strict=True))
+        own = zip(found["method"], cells, strict=True)
+        columns[f"{label} ± SE"] = {method: cell + marks.get((str(cases), method), "") for method, cell in own}
         if theirs := published.get(label):
             columns[f"{label} (paper)"] = {str(name): str(cell).partition(" ±")[0] for name, cell in theirs.items()}
     return pd.DataFrame(columns, index=pd.Index(errors["method"].unique(), name="method")).reset_index()
@@ -112,5 +115,5 @@ def gallery(strips: Sequence[Strip], methods: Sequence[str]) -> Figure:
                 draw_map(ax, strip.maps[method][:, :2], strip.colours)
         row[0].set_ylabel(textwrap.fill(strip.title, 20), fontsize=9)
     for ax, method in zip(axes[0], methods, strict=True):
-        ax.set_title(textwrap.fill(method, 20), fontsize=10)
+        ax.set_title(textwrap.fill(method, 14 if len(methods) > 8 else 20), fontsize=10)
     return figure

@@ -90,7 +90,7 @@ class Comparison(Study):
         marks = {(title, SHIPPED): SEEN_MARK for title in records["cases"][records["dataset"].isin(seen)]}
         shown = charts.side_by_side(summary, self.names, self.published, marks)
         run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
-        run.table(errors := standard_errors(records), "errors", charts.with_errors(errors, self.published))
+        run.table(errors := standard_errors(records), "errors", charts.with_errors(errors, self.published, marks))
         run.records(records, "cases")
         run.records(differences(records), "differences")
         run.note("Figures are in percent: the mean ± the standard deviation over the cases, then its standard error.")
