@@ -6,6 +6,9 @@ from typing import Any
 
 from numba import njit
 
+OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy", "forceinline": True}
+OPTIONS |= {"no_cfunc_wrapper": True, "_nrt": False}
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiles on first use, and caches the result on disk if any folder is writable.
@@ -14,8 +17,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     space. That spares it all reference counting, and with that much of its compile time. Each combination of argument
     types is compiled anew, so callers pass C-ordered arrays of one type. An unsigned index saves the check for a
     negative one. The cache notices changes to a kernel's own file only, so kernels call none from other files.
+    Those that they call are inlined: a call would round differently when freshly compiled than when cached.
     """
-    compiled = njit(nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)  # type: ignore[call-overload]
+    compiled = njit(function, **OPTIONS)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
