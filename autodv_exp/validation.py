@@ -9,7 +9,7 @@ from scipy import sparse
 
 from autodv_exp._utils.memory import available_memory
 from autodv_exp.layout.axes import COMPONENTS
-from autodv_exp.layout.space import BY_LANDMARKS, LANDMARKS, Matrix, dense, width_for
+from autodv_exp.layout.space import BY_LANDMARKS, LANDMARKS, Matrix, dense, largest_magnitude, width_for
 
 METRICS = ("euclidean", "cosine", "correlation", *BY_LANDMARKS, "precomputed")
 OTHER_NAMES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "taxicab": "manhattan"}
@@ -95,9 +95,9 @@ def warn_of_columns(X: Matrix, distinct: np.ndarray) -> None:
 
 
 def _check_finite(X: Matrix) -> None:
-    values = X if isinstance(X, np.ndarray) else X.data
-    if values.size == 0 or (np.isfinite(values.min()) and np.isfinite(values.max())):
+    if np.isfinite(largest_magnitude(X)):
         return
+    values = X if isinstance(X, np.ndarray) else X.data
     bad = np.argwhere(~np.isfinite(values))
     row, column = bad[0] if values is X else (axis[bad[0, 0]] for axis in sparse.coo_array(X).coords)
     raise ValueError(

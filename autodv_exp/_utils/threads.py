@@ -72,6 +72,18 @@ def in_parallel(task: Callable[..., object], count: int, step: int, *arguments: 
             helper.result()
 
 
+def at_once(*tasks: Callable[[], Any]) -> list[Any]:
+    """The results of tasks that do not depend on each other. Each gets one thread."""
+    results = [None] * len(tasks)
+
+    def run(index: int, _: int) -> None:
+        with limit_threads(1):
+            results[index] = tasks[index]()
+
+    in_parallel(run, len(tasks), 1)
+    return results
+
+
 def in_parts(function: Callable[..., Any], *arrays: Any, axis: int = 0) -> Any:
     """`function(*arrays)`, for a function that treats each item along the axis alone. Numbers pass as they are.
 

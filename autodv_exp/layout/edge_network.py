@@ -53,12 +53,10 @@ def initial_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
 def pass_messages(weights: Weights, graph: Graph, backend: Backend) -> tuple[Array, Array]:
     """The states of the edges and the rows after all rounds. The graph is on the backend's device."""
     edges, rows, whole = graph.edges, graph.rows, graph.whole
-    n, k = graph.targets.shape
     for step in range(ROUNDS):
         layer = {name: weights[f"edges.{step}.{name}"] for name in ("edge", "source", "target", "whole", "bias")}
-        hidden = (edges.reshape(n * k, -1) @ layer["edge"]).reshape(n, k, WIDTH)
         at_source = rows @ layer["source"] + whole @ layer["whole"] + layer["bias"]
-        edges, rows = backend.pass_messages(hidden, graph.targets, at_source, rows @ layer["target"])
+        edges, rows = backend.pass_messages(edges, layer["edge"], graph.targets, at_source, rows @ layer["target"])
         whole = rows.mean(0)
     return edges, rows
 

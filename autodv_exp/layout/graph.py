@@ -1,11 +1,13 @@
 """Rows to the graph that the edge network reads. No feature depends on the rows' scale or rotation."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from autodv_exp._utils.threads import at_once
 from autodv_exp.layout import views
 from autodv_exp.layout.kernels.backend import CPU, Array, Backend
 from autodv_exp.layout.kernels.edges import ranks_and_shared, squared_distances
@@ -73,7 +75,8 @@ def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray)
     taken = (smooth_pool.T[None] == near.T[:, None]).any(axis=0).T
     fresh = np.argsort(taken, axis=1, kind="stable")[:, : min(SMOOTH, n - 1 - near.shape[1])]
     offsets = np.random.default_rng(0).integers(1, n, (n, sum(MID_RANGE_SAMPLES)), np.int32)
-    drawn = (offsets + np.arange(n, dtype=np.int32)[:, None]) % np.int32(n)
+    drawn = offsets + np.arange(n, dtype=np.int32)[:, None]
+    drawn -= (drawn >= n) * np.int32(n)  # several times as fast as a remainder
     squares, ends = squared_distances(smooth, smooth, drawn), np.cumsum(MID_RANGE_SAMPLES)
     picks = np.stack(
         [a + squares[:, a:b].argmin(axis=1) for a, b in zip(ends - MID_RANGE_SAMPLES, ends, strict=True)], axis=1
@@ -91,7 +94,7 @@ def _lengths(view: np.ndarray, targets: np.ndarray, shift: float = 0) -> tuple[n
     squares += np.float32(1e-12)
     scale = np.log(squares[:, :NEAR].mean(axis=1))
     logs = np.log(squares)
-    local = (logs - (scale[:, None] + scale[targets]) / 2).clip(-4, 6)
+    local = (logs - (scale[:, None] + scale.take(targets)) / 2).clip(-4, 6)
     if shift:
         logs, scale = (np.maximum(values, (values + np.float32(shift)).clip(max=0)) for values in (logs, scale))
     return local, logs.clip(SHORTEST) / 3, scale.clip(SHORTEST)
@@ -138,22 +141,25 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     shared = 16 * (edges["shared"] + edges["smooth_shared"])[:, :walked]
     overlap = (1 + shared) ** 2
     mutual = np.minimum(edges["rank_back"], edges["smooth_rank_back"])[:, :walked] < np.log(POOL + 1) - 3
-    parts = _connected_parts(targets[:, :walked], shared * mutual)
-    joined = (parts[:, targets] == parts[..., None]).reshape(2, -1, *targets.shape)
-    edges["strongly_connected"], edges["weakly_connected"] = 2 * joined.mean(axis=1, dtype=np.float32) - 1
-    part_sizes = [np.log(np.bincount(level)[level] / n) / 3 + 0.5 for level in parts]
     leading = np.zeros((n, 16), np.float32)
     for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 8)[0])):
         leading[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
-    diffused = views.diffused(views.walk(targets[:, :walked], overlap), leading)
+    parts, diffused = at_once(
+        lambda: _connected_parts(targets[:, :walked], shared * mutual),
+        lambda: views.diffused(views.walk(targets[:, :walked], overlap), leading),
+    )
+    joined = (parts.take(targets, axis=1) == parts[..., None]).reshape(2, -1, *targets.shape)
+    edges["strongly_connected"], edges["weakly_connected"] = 2 * joined.mean(axis=1, dtype=np.float32) - 1
+    part_sizes = [np.log(np.bincount(level)[level] / n) / 3 + 0.5 for level in parts]
 
     by_name = {"given": rows, "smooth": smooth, "half_smooth": half_smooth, "cosine": views.on_sphere(components)}
     by_name |= {f"diffused_{steps}": view for steps, view in diffused.items()}
     by_name |= {f"top_{count}": components[:, :count] for count in (3, 10)}
     expansion = np.diff(np.log(pool_squares[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
     scales, shift = {}, _excess_tightness(rows, targets, float(expansion))
-    for name, view in by_name.items():
-        edges[f"{name}_local_length"], edges[f"{name}_length"], scales[name] = _lengths(view, targets, shift)
+    lengths = at_once(*(partial(_lengths, view, targets, shift) for view in by_name.values()))
+    for name, of_view in zip(by_name, lengths, strict=True):
+        edges[f"{name}_local_length"], edges[f"{name}_length"], scales[name] = of_view
 
     hubness = [np.log1p(np.bincount(p.ravel(), minlength=n) / 8) - 1.5 for p in (pool, smooth_pool)]
     radii = [np.log(np.einsum("ij,ij->i", view, view) / _variance(view) + 0.01) for view in (components, diffused[8])]
@@ -192,8 +198,9 @@ def _connected_parts(targets: np.ndarray, shared: np.ndarray) -> np.ndarray:
     shared[np.arange(n), shared.argmax(axis=1)] = 2 * POOL
     levels, parts, count = [], np.arange(n), n
     for fewest in LINKS:
-        rows, slots = np.nonzero((shared >= fewest) & (parts[targets] != parts[:, None]))
-        links = sparse.coo_array((np.ones(len(rows)), (parts[rows], parts[targets[rows, slots]])), (count, count))
+        ends = parts.take(targets)
+        new = np.flatnonzero((shared >= fewest) & (ends != parts[:, None]))
+        links = sparse.coo_array((np.ones(len(new)), (parts[new // ends.shape[1]], ends.take(new))), (count, count))
         count, merged = connected_components(links, directed=False)
         levels.append(parts := merged[parts])
     return np.stack(levels)

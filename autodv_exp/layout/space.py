@@ -119,8 +119,7 @@ def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np
 
     The distinct rows come in an order that depends on their values alone, and hardly on their scale or rotation.
     """
-    largest = max(abs(float(X.max())), abs(float(X.min())), 1e-300)
-    space = Space(metric, np.array(2.0 ** np.floor(np.log2(largest))))
+    space = Space(metric, np.array(2.0 ** np.floor(np.log2(max(largest_magnitude(X), 1e-300)))))
     if metric == "precomputed":
         space = _precomputed(space, X)
     hashes = _hashes(X[:, space.columns] if space.columns.size else X, stored=space.metric == "graph")
@@ -174,6 +173,13 @@ def _reduced(space: Space, sample: Matrix) -> Space:
     if space.metric == "correlation":
         mean, axes = mean - mean.mean(), axes - axes.mean(axis=0)
     return replace(space, axes=axes, remainder=mean - axes @ (mean @ axes))
+
+
+def largest_magnitude(X: Matrix) -> float:
+    """NaN if any value is. NumPy compares half-precision numbers faster once they are cast."""
+    values = X if isinstance(X, np.ndarray) else X.data
+    dtype = np.result_type(values.dtype, np.float32)
+    return float(np.abs([end.reduce(values, None, dtype, initial=0) for end in (np.minimum, np.maximum)]).max())
 
 
 def dense(X: Matrix) -> np.ndarray:

@@ -1,8 +1,11 @@
 """The estimator inside programs that have threads and processes of their own."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -70,3 +73,23 @@ def test_work_in_parts_gives_the_result_of_the_whole():
 
     arguments = np.random.default_rng(0).normal(size=(3, 70_001)), np.arange(70_001), 2.5
     np.testing.assert_equal(threads.in_parts(work, *arguments, axis=-1), work(*arguments))
+
+
+def test_tasks_at_once_keep_their_order_and_share_out_no_further():
+    def threads_used():
+        used = set()
+        threads.in_parallel(lambda start, stop: (time.sleep(0.001), used.add(threading.get_ident())), 20, 1)
+        return len(used)
+
+    assert threads.at_once(threads_used, lambda: "second", threads_used) == [1, "second", 1]
+
+
+def test_the_process_that_compiles_draws_the_same_map_as_those_after_it(tmp_path):
+    script = (
+        "import sys, numpy as np; from autodv_exp.fitted import FittedMap;"
+        "np.save(sys.argv[1], FittedMap.fit(np.random.default_rng(0).normal(size=(1500, 8))).embedding)"
+    )
+    files = tmp_path / "first.npy", tmp_path / "second.npy"
+    for file in files:
+        subprocess.run([sys.executable, "-c", script, file], check=True, env=os.environ | {"NUMBA_CACHE_DIR": tmp_path})
+    np.testing.assert_array_equal(*map(np.load, files))

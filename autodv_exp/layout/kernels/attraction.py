@@ -20,7 +20,7 @@ def attraction(
     total = np.empty(n, np.float32)
     if dims in (2, 3):
         force = np.empty((dims, n), np.float32)
-        in_parallel(_attract_in_space, n, 4096, np.ascontiguousarray(Z), *edges, force, total)
+        in_parallel(_attract_in_space, n, max(1024, n >> 7), np.ascontiguousarray(Z), *edges, force, total)
         return force, total
     force = np.zeros((n, dims), np.float32)
     in_parallel(_attract, n, 1024, np.ascontiguousarray(Z.T), *edges, force, total)

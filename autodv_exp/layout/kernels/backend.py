@@ -36,9 +36,11 @@ class Backend:
         found = self.search(rows, rows, min(k + 1, len(rows)))
         return in_parts(without_self, *found, np.arange(len(rows), dtype=np.int32))
 
-    def pass_messages(self, values: Array, targets: Array, at_source: Array, at_target: Array) -> tuple[Array, Array]:
-        """Each edge's values plus both ends', without what is negative, and each row's mean. May overwrite `values`."""
-        return values, edges.pass_messages(values, targets, at_source, at_target)
+    def pass_messages(
+        self, values: Array, weights: Array, targets: Array, at_source: Array, at_target: Array
+    ) -> tuple[Array, Array]:
+        """Each edge's `values @ weights` plus both ends' values, without what is negative, and each row's mean."""
+        return edges.pass_messages(values, weights, targets, at_source, at_target)
 
     def pointwise(self, function: Callable[..., Any], *arrays: Array, axis: int = -1) -> Any:
         """`function(*arrays)`, where it treats each point along the axis alone."""

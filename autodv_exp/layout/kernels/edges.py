@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from autodv_exp._utils.threads import in_parallel
+from autodv_exp._utils.threads import PART_CELLS, in_parallel
 from autodv_exp.layout.kernels.jit import kernel
 
-STEP_EDGES = 2**15  # edges that a thread takes at a time
+STEP_EDGES = 2**14  # edges that a thread takes at a time
 FAR = np.float32(1e38)
 
 
@@ -18,11 +18,20 @@ def squared_distances(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray
     return squares
 
 
-def pass_messages(edges: np.ndarray, targets: np.ndarray, at_source: np.ndarray, at_target: np.ndarray) -> np.ndarray:
-    """Adds both ends' values to each edge's and drops what is negative, in place. Gives each row's mean."""
-    means = np.zeros(at_source.shape, np.float32)
-    _over_rows(_pass_messages, targets, edges, _floats(at_source), _floats(at_target), means)
-    return means
+def pass_messages(
+    edges: np.ndarray, weights: np.ndarray, targets: np.ndarray, at_source: np.ndarray, at_target: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`edges @ weights` plus both ends' values, without what is negative, and each row's mean of that."""
+    (n, k), width = targets.shape, weights.shape[1]
+    values, means = np.empty((n, k, width), np.float32), np.zeros((n, width), np.float32)
+    arguments = _indices(targets), values, _floats(at_source), _floats(at_target), means
+
+    def step(start: int, stop: int) -> None:
+        np.matmul(edges[start:stop].reshape(-1, len(weights)), weights, out=values[start:stop].reshape(-1, width))
+        _pass_messages(*arguments, start, stop)
+
+    in_parallel(step, n, 4 * PART_CELLS // (k * width))
+    return values, means
 
 
 def ranks_and_shared(pool: np.ndarray, targets: np.ndarray, absent: int) -> np.ndarray:

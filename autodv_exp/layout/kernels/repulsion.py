@@ -42,7 +42,7 @@ def repulsion(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         else:
             _beam(*arguments, np.empty(2 * BEAM, np.float32), start, stop)
 
-    in_parallel(walk, 1 << depth, max(32, 1 << depth >> 7))
+    in_parallel(walk, 1 << depth, max(16, 1 << depth >> 7))
     return sums[:dims], sums[dims]
 
 

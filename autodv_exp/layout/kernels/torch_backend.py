@@ -56,8 +56,9 @@ class TorchBackend(Backend):
         return self.get(found.int()), self.get(squares)
 
     def pass_messages(
-        self, values: Tensor, targets: Tensor, at_source: Tensor, at_target: Tensor
+        self, values: Tensor, weights: Tensor, targets: Tensor, at_source: Tensor, at_target: Tensor
     ) -> tuple[Tensor, Tensor]:
+        values = (values.flatten(0, 1) @ weights).view(*targets.shape, -1)
         values = (at_target.index_select(0, targets.ravel()).view_as(values) + values + at_source[:, None]).relu()
         return values, values.mean(1)
 
