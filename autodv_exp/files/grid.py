@@ -42,7 +42,7 @@ def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) 
     verbatim = {
         name: cells
         for name, cells in zip(names, columns, strict=True)
-        if not re.fullmatch(r"index|column\d+", name) or pc.any(pc.not_equal(cells, "")).as_py()
+        if not re.fullmatch(r"index|column\d+", name) or cells[0].as_py() or pc.any(pc.not_equal(cells, "")).as_py()
     }
     if reading.transpose or list(frame) != list(verbatim) or len(rows) < len(frame) or (doubtful and not decimal):
         frame = _typed(verbatim, decimal, doubtful)

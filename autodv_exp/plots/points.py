@@ -66,7 +66,8 @@ class Points:
         if not original or not any(original in part.verbatim for part in self.parts):
             return None
         if len(self.parts) == 1:
-            return self.parts[0].verbatim[original].cast(pa.large_string())
+            whole = self.parts[0].verbatim[original]
+            return whole if isinstance(whole, pa.LargeStringArray) else whole.cast(pa.large_string())
         pieces = []
         for part, start, size in zip(self.parts, (0, self.n_fitted), self.sizes, strict=False):
             cells = part.verbatim.get(original)
