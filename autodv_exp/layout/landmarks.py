@@ -49,7 +49,7 @@ def initial_weights() -> dict[str, np.ndarray]:
     return {f"landmarks.{name}": value for name, value in weights.items()}
 
 
-class Forces(NamedTuple):
+class LandmarkForces(NamedTuple):
     """What the layers are to do with one graph."""
 
     early: Exaggeration
@@ -60,7 +60,7 @@ class Forces(NamedTuple):
     contraction: Array  # the share of the way that each row moves
 
 
-def forces(weights: Weights, graph: Graph, predictions: Predictions, dims: int, backend: Backend) -> Forces:
+def forces(weights: Weights, graph: Graph, predictions: Predictions, dims: int, backend: Backend) -> LandmarkForces:
     xp, (n, k), local = backend.xp, graph.targets.shape, graph.local.shape[1]
     own = {name.partition(".")[2]: value for name, value in weights.items() if name.startswith("landmarks.")}
     same_class = probability(predictions.same_class, backend).clip(min=1e-3)
@@ -82,7 +82,7 @@ def forces(weights: Weights, graph: Graph, predictions: Predictions, dims: int, 
     to_knots = backend.put(layers.interpolation(len(own["slopes"]), len(own["knots"])))
     early = regimes @ own["early_from_regimes"] + own["early"] + own["early_slopes"] @ context
     features = [np.log(backend.get(same_class)), *(graph.edges[..., EDGE_FEATURES.index(f)] for f in EARLY_FEATURES)]
-    return Forces(
+    return LandmarkForces(
         early=Exaggeration(graph.local, np.stack(features)[..., :local], early.T, EARLY_LAYERS),
         edge_weights=xp.stack(springs),
         anchors=xp.exp(of_row["anchor"]),
@@ -92,7 +92,7 @@ def forces(weights: Weights, graph: Graph, predictions: Predictions, dims: int, 
     )
 
 
-def draw(forces: Forces, start: np.ndarray, backend: Backend) -> Array:
+def draw(forces: LandmarkForces, start: np.ndarray, backend: Backend) -> Array:
     """The map, dimensions x rows, from the exaggerated one."""
     targets, settings = forces.early.targets, layers.schedule(forces.knots, LAYERS, backend)
     Z = layers.run(start, targets, forces.edge_weights, settings, backend, anchors=forces.anchors)

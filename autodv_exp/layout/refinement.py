@@ -35,7 +35,7 @@ class Initialisation(NamedTuple):
     landmark: np.ndarray  # each row's nearest
 
 
-class Forces(NamedTuple):
+class RefinementForces(NamedTuple):
     """What the layers are to do with all rows."""
 
     early: Exaggeration
@@ -119,7 +119,7 @@ def affinities(initial: Initialisation) -> np.ndarray:
     return np.exp(-named["smooth_length"] - named["is_one_way"] / 2)
 
 
-def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backend: Backend) -> Forces:
+def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backend: Backend) -> RefinementForces:
     """`regimes` holds the landmarks' probabilities.
 
     The anchor terms are stronger the larger the landmarks' share of the rows, so that a map of one row more than the
@@ -139,7 +139,7 @@ def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backe
     hold = (n / (n - len(regimes))) ** 2
     growth = [RADIUS_POWER * np.log(n / len(regimes)) * (name == "radius") for name in Settings._fields]
     shift = backend.put(np.array(growth, np.float32))
-    return Forces(
+    return RefinementForces(
         early=early.held(hold, backend),
         edge_weights=backend.pointwise(edge_weights, backend.put(initial.features), totals, axis=1),
         anchors=of_row["anchor"] * hold**0.5,
@@ -147,7 +147,9 @@ def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backe
     )
 
 
-def draw(forces: Forces, start: np.ndarray, backend: Backend, tick: Callable[[], object] = lambda: None) -> Array:
+def draw(
+    forces: RefinementForces, start: np.ndarray, backend: Backend, tick: Callable[[], object] = lambda: None
+) -> Array:
     """The map, dimensions x rows, from the exaggerated one. Both are in the initialisation's order."""
     given = start, forces.early.targets, forces.edge_weights, layers.schedule(forces.knots, LAYERS, backend), backend
     return layers.run(*given, anchors=forces.anchors, tick=tick, restless=LAYERS // 3)

@@ -119,7 +119,7 @@ class LayoutModule(LightningModule):
     def _layout_loss(
         self,
         draw: Callable[..., Any],
-        forces: landmarks.Forces | refinement.Forces,
+        forces: landmarks.LandmarkForces | refinement.RefinementForces,
         start: np.ndarray,
         scorer: Scorer,
         rng: np.random.Generator,

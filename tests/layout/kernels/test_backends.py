@@ -154,6 +154,6 @@ def test_torch_draws_the_compiled_map(rows, dims, monkeypatch):
     monkeypatch.setattr(landmarks, "MOST_ROWS", 400)  # so that 900 rows take the way of large data
     monkeypatch.setattr(refinement, "LAYERS", 24)
     X = clusters(rows)
-    ours, theirs = (shipped().embed(X, dims, backend)[0] for backend in (CPU, TORCH))
+    ours, theirs = (shipped().embed(X, dims, backend).embedding for backend in (CPU, TORCH))
     assert spearmanr(pdist(ours), pdist(theirs)).statistic > 0.98
     assert recall(X, theirs) == pytest.approx(recall(X, ours), abs=0.02)
