@@ -110,8 +110,7 @@ class FittedMap:
         """The edge weights between input rows. A copy has one edge, of weight 1, to its first occurrence."""
         if self.layout is None or self.places is None:
             return None
-        with limit_threads(self.parameters["n_jobs"]):
-            edges, first = self.layout.graph.tocoo(), self.first.astype(np.int32)
+        edges, first = self.layout.graph.tocoo(), self.first.astype(np.int32)
         originals = first[self.places]
         copies = np.flatnonzero(originals != np.arange(len(originals))).astype(np.int32)
         ends = np.r_[first[edges.row], copies, originals[copies]], np.r_[first[edges.col], originals[copies], copies]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,22 +22,10 @@ HOLD = 100  # how much stronger the anchor term is to a start that was given; is
 SHARPNESS = 3  # the power of an edge's probability of staying in its class that is its weight in the graph
 
 
-@dataclass(eq=False)
-class Layout:
+class Layout(NamedTuple):
     embedding: np.ndarray
-    targets: np.ndarray  # rows x edges to near rows, the nearest first
-    weights: np.ndarray  # how surely each edge stays in its class
-
-    @property
-    def neighbours(self) -> np.ndarray:
-        """The ten nearest rows of each."""
-        return self.targets[:, : min(10, len(self.targets) - 1)]
-
-    @cached_property
-    def graph(self) -> sparse.csr_array:
-        """The weights, symmetric. A map alone does not need them so."""
-        starts, joined, means = symmetrise(self.targets, self.weights[None])
-        return sparse.csr_array((means[0], joined, starts), shape=(len(self.targets),) * 2)
+    neighbours: np.ndarray  # the ten nearest rows of each, nearest first
+    graph: sparse.csr_array  # how surely each edge to a near row stays in its class, symmetric
 
 
 class LandmarkLayout(NamedTuple):
@@ -94,7 +82,9 @@ class LayoutNetwork:
             back, weights = np.argsort(initial.order), refinement.affinities(initial)
             targets = gathered(initial.order, initial.targets)
             Z, weights, targets = (gathered(part, back) for part in (Z, weights, targets))
-        return Layout(Z, targets, weights)
+        starts, joined, means = symmetrise(targets, weights[None])
+        matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
+        return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix)
 
     def lay_out(
         self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
