@@ -106,7 +106,8 @@ def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_paral
     assert set(seconds) == {*stages.STAGES, stages.REST}
     assert serial["Repulsion"] < seconds["Repulsion"]
     seconds, serial = stages.profile(scale.mixture(100)[0], threads=1)
-    assert serial["Repulsion"] == seconds["Repulsion"] > 0
+    assert 0 < serial.pop(stages.REST) < seconds.pop(stages.REST)  # the graph's views are shared out at any size
+    assert serial == seconds
 
 
 def test_an_unseen_digit_is_told_as_well_as_by_the_local_outlier_factor(run, monkeypatch):
