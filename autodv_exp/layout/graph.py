@@ -75,8 +75,7 @@ def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray)
     taken = (smooth_pool.T[None] == near.T[:, None]).any(axis=0).T
     fresh = np.argsort(taken, axis=1, kind="stable")[:, : min(SMOOTH, n - 1 - near.shape[1])]
     offsets = np.random.default_rng(0).integers(1, n, (n, sum(MID_RANGE_SAMPLES)), np.int32)
-    drawn = offsets + np.arange(n, dtype=np.int32)[:, None]
-    drawn -= (drawn >= n) * np.int32(n)  # several times as fast as a remainder
+    drawn = (offsets + np.arange(n, dtype=np.int32)[:, None]) % np.int32(n)
     squares, ends = squared_distances(smooth, smooth, drawn), np.cumsum(MID_RANGE_SAMPLES)
     picks = np.stack(
         [a + squares[:, a:b].argmin(axis=1) for a, b in zip(ends - MID_RANGE_SAMPLES, ends, strict=True)], axis=1
