@@ -27,7 +27,7 @@ WARM_UP_ROWS = 100
 
 @dataclass(kw_only=True)
 class Timing(Study):
-    """CPU seconds on Gaussian mixtures, after a small run that compiles what needs it.
+    """CPU seconds on Gaussian mixtures, after a run that compiles what needs it.
 
     Args:
         sizes: Numbers of rows. With several, the exponent of N is fitted to them.
@@ -68,7 +68,8 @@ class Timing(Study):
             try:
                 torch.set_num_threads(1)
                 with threadpool_limits(1):
-                    self._job(method, min(size, WARM_UP_ROWS), repeat)()
+                    # Which loops the shipped model compiles depends on the number of rows.
+                    self._job(method, size if method == SHIPPED else min(size, WARM_UP_ROWS), repeat)()
                     job, start = self._job(method, size, repeat), time.process_time()
                     job()
                     return {"seconds": time.process_time() - start}
