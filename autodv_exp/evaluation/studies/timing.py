@@ -22,12 +22,11 @@ from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
 from autodv_exp.paper.teachers import Teacher
 
 NETWORK, PRECOMPUTED = "AutoDV", "AutoDV (precomputed PE)"
-WARM_UP_ROWS = 100
 
 
 @dataclass(kw_only=True)
 class Timing(Study):
-    """CPU seconds on Gaussian mixtures, after a run that compiles what needs it.
+    """CPU seconds on Gaussian mixtures, after an untimed run of each size, since what is compiled depends on it.
 
     Args:
         sizes: Numbers of rows. With several, the exponent of N is fitted to them.
@@ -50,7 +49,7 @@ class Timing(Study):
             for size in self.sizes:
                 seconds = pd.Series(dtype=float)
                 with run.attempt(f"{method} on {size} rows"):
-                    seconds = pd.Series([self._seconds(method, size, repeat) for repeat in range(self.repeats)])
+                    seconds = pd.Series(self._seconds(method, size))
                 rows.append((method, size, seconds.mean(), seconds.std()))
         times = pd.DataFrame(rows, columns=["method", "rows", "mean", "std"])
         run.table(times, shown=pd.DataFrame(self._line(*group) for group in times.groupby("method", sort=False)))
@@ -62,23 +61,20 @@ class Timing(Study):
         run.note(describe_shipped()[0])
         run.figure(self._chart(times))
 
-    def _seconds(self, method: str, size: int, repeat: int) -> float:
-        def measure() -> dict[str, float]:
+    def _seconds(self, method: str, size: int) -> np.ndarray:
+        def measure() -> dict[str, list[float]]:
             threads = torch.get_num_threads()
             try:
                 torch.set_num_threads(1)
                 with threadpool_limits(1):
-                    # Which loops the shipped model compiles depends on the number of rows.
-                    self._job(method, size if method == SHIPPED else min(size, WARM_UP_ROWS), repeat)()
-                    job, start = self._job(method, size, repeat), time.process_time()
-                    job()
-                    return {"seconds": time.process_time() - start}
+                    self._job(method, size, 0)()
+                    return {"seconds": [_cpu_seconds(self._job(method, size, seed)) for seed in range(self.repeats)]}
             finally:
                 torch.set_num_threads(threads)
 
         model = shipped_key() if method == SHIPPED else [self.architecture, self.iterations]
-        key = {"time": method, "model": model, "on": platform.node(), "data": [size, self.dims, repeat]}
-        return float(Run.cached(key, measure)["seconds"])
+        key = {"time": method, "model": model, "on": platform.node(), "data": [size, self.dims], "runs": self.repeats}
+        return Run.cached(key, measure)["seconds"]
 
     def _job(self, method: str, size: int, seed: int) -> Callable[[], Any]:
         X = zoo.load("clusters", rows=size, dims=self.dims, seed=seed).X
@@ -115,3 +111,9 @@ class Timing(Study):
         ax.set_xticks([], minor=True)
         ax.legend(fontsize=8)
         return figure
+
+
+def _cpu_seconds(job: Callable[[], Any]) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start

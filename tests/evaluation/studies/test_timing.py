@@ -16,8 +16,6 @@ def test_the_shipped_time_leaves_out_loops_that_only_larger_data_compiles(monkey
     monkeypatch.setattr(timing, "time", SimpleNamespace(process_time=lambda: clock[0]))
     monkeypatch.setattr(timing, "Teacher", lambda *_, **__: SimpleNamespace(teach=len))
     run = Run("table5", "smoke", None, tmp_path)
-    timing.Timing(sizes=[timing.WARM_UP_ROWS + 20], dims=8, repeats=1, architecture={"gin_width": 8, "layers": 1}).run(
-        run
-    )
+    timing.Timing(sizes=[120], dims=8, repeats=1, architecture={"gin_width": 8, "layers": 1}).run(run)
 
     assert run.tables["table5"].set_index("method").loc[timing.SHIPPED, "mean"] == 1
