@@ -1,0 +1,1 @@
+"""Checks that flag rows, one in each module."""
