@@ -3,13 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from autodv_exp._utils import moved  # noqa: F401  (keeps the old names of modules importable)
-
 if TYPE_CHECKING:
     from autodv_exp import tl
     from autodv_exp.atlas import Atlas, explore, load
     from autodv_exp.estimator import AutoDV
 
+__version__ = "0.3.0"
 __all__ = ["Atlas", "AutoDV", "explore", "load", "tl"]
 
 

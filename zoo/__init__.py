@@ -1,6 +1,5 @@
 """Data sets by name: `zoo.load("iris")` gives rows and labels, `zoo.names()` lists the names."""
 
-from autodv_exp._utils import moved  # noqa: F401  (keeps the old names of modules importable)
 from zoo.errors import DatasetError, DatasetNotFoundError
 from zoo.registry import at_hand, available, load, names, register, source
 from zoo.sources import Dataset, Source

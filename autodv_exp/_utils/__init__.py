@@ -1,1 +1,1 @@
-"""Plumbing that every part uses: files, threads and moved names."""
+"""Plumbing that every part uses: files, threads and memory."""

@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from autodv_exp import __version__
+
 
 class Command(NamedTuple):
     module: str
@@ -99,9 +101,7 @@ def _help(argv: list[str]) -> int:
     for name, command in COMMANDS.items():
         commands.add_parser(name, help=command.help)
     if parser.parse_args(argv).version:
-        from importlib.metadata import version
-
-        print(f"autodv {version('autodv-exp')}")
+        print(f"autodv {__version__}")
     else:
         parser.print_help()
     return 0

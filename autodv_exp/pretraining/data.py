@@ -1,9 +1,9 @@
 """The data module of pretraining. Every step draws a new case from its own seed, so nothing is stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from lightning import LightningDataModule
@@ -17,19 +17,14 @@ from autodv_exp.pretraining.cases import Case, Mixture, settings_of
 from autodv_exp.pretraining.prior import KINDS
 from zoo.plan import Plan
 
-T = TypeVar("T")
-
 STAGES = ("edges", "landmarks", "refinement")
-EARLIER_NAMES = {
-    **dict.fromkeys(("sketch", "sketch_classes"), "landmarks"),
-    **dict.fromkeys(("growth", "growth_classes"), "refinement"),
-}
 HELD_BACK_CASES = 24  # drawn from the sets of a user's own that are held back
 
 
-def by_stage(settings: Mapping[str, T]) -> dict[str, T]:
-    """The settings under today's names of the stages. A user's earlier name overrides the shipped file's."""
-    return {**settings, **{new: settings[old] for old, new in EARLIER_NAMES.items() if old in settings}}
+def check_stages(key: str, by_stage: Iterable[str], *others: str) -> None:
+    """Refuses a setting for a stage that does not exist, which would otherwise have no effect."""
+    if unknown := [stage for stage in by_stage if stage not in (*STAGES, *others)]:
+        raise ValueError(f"{key} has no stage {unknown[0]!r}. It takes {', '.join((*STAGES, *others))}.")
 
 
 class Cases(LightningDataModule):
@@ -56,7 +51,8 @@ class Cases(LightningDataModule):
         label: str | None = None,
     ) -> None:
         super().__init__()
-        self.train, self.validation, self.rows = train, validation, by_stage(rows)
+        check_stages("data.rows", rows, "validation")
+        self.train, self.validation, self.rows = train, validation, rows
         self.steps, self.seed, self.data, self.label = steps, seed, data, label
 
     @cached_property

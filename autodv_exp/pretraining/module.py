@@ -18,7 +18,7 @@ from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipp
 from autodv_exp.plots.static import gallery
 from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.cases import Case
-from autodv_exp.pretraining.data import STAGES, Cases, by_stage
+from autodv_exp.pretraining.data import STAGES, Cases, check_stages
 from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.gradients import DifferentiableBackend
 from autodv_exp.pretraining.losses import edge_loss
@@ -50,7 +50,9 @@ class LayoutModule(LightningModule):
         start: str | None = None,
     ) -> None:
         super().__init__()
-        self.epochs, self.learning_rates, self.worth = by_stage(epochs), by_stage(learning_rates), worth
+        check_stages("model.epochs", epochs)
+        check_stages("model.learning_rates", learning_rates, "end_to_end")
+        self.epochs, self.learning_rates, self.worth = epochs, learning_rates, worth
         self.pairs = pairs
         if missing := [stage for stage in STAGES if stage not in self.epochs or stage not in self.learning_rates]:
             raise ValueError(f"model.epochs and model.learning_rates must both give {', '.join(missing)}.")

@@ -7,8 +7,6 @@ from typing import Any
 
 import yaml
 
-from autodv_exp._utils.moved import present_name
-
 PROFILES = ("paper", "cpu", "exact", "quick", "smoke")
 LIKE_CPU = ("exact", "quick")  # where a file has no keys for these, it gives those for cpu
 _PACKAGE = Path(__file__).parents[1]
@@ -58,8 +56,6 @@ def layers(
 
 def merged(config: Config, layer: Mapping[str, Any]) -> Config:
     """`config` with the layer's values, whose keys may be dotted. A new class_path drops the old one's arguments."""
-    if isinstance(layer.get("class_path"), str):
-        layer = {**layer, "class_path": present_name(layer["class_path"])}
     replaces = layer.get("class_path", config.get("class_path")) != config.get("class_path")
     result = {} if replaces else dict(config)
     for dotted, value in layer.items():

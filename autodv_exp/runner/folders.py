@@ -9,6 +9,7 @@ import yaml
 
 from autodv_exp._utils.storage import digest, write_text
 from autodv_exp.runner.config import Config, merged
+from autodv_exp.runner.migration import migrated
 from autodv_exp.runner.settings import completed
 
 SETTINGS, DATA = "config.yaml", "data.digest"
@@ -55,6 +56,6 @@ def _key(settings: Config) -> str:
 def _stored_key(text: bytes) -> str | None:
     """None for a run that cannot be this one, such as one whose classes are gone."""
     try:
-        return _key(completed(dict(yaml.safe_load(text))))
+        return _key(completed(migrated(dict(yaml.safe_load(text)))))
     except (ValueError, TypeError, yaml.YAMLError):
         return None

@@ -62,11 +62,10 @@ def test_every_weight_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, 
     assert not np.allclose(from_checkpoint, AutoDV().fit_transform(X))
 
 
-def test_the_earlier_names_of_the_stages_override_todays():
+def test_a_setting_for_an_unknown_stage_is_refused():
     model = SETTINGS["model"]
-    module = LayoutModule(model["epochs"] | {"sketch": 3}, model["learning_rates"] | {"growth_classes": 0.5}, {})
-    assert module.epochs["landmarks"] == 3
-    assert module.learning_rates["refinement"] == 0.5
+    with pytest.raises(ValueError, match="no stage 'sketch'"):
+        LayoutModule(model["epochs"] | {"sketch": 3}, model["learning_rates"], {})
 
 
 def write_sets(folder, count):

@@ -1,57 +1,24 @@
-"""What release 0.1.0 named or wrote still works.
+"""What release 0.1.0 wrote still opens.
 
 The archive holds that release's experiments/, two YAMLs such as a user writes, and what its `fit -c mine.yaml`,
 `predict -c mine.yaml` and `study my_study.yaml` left in runs/, cache/ and results/.
 """
 
 import json
-import pkgutil
-import subprocess
-import sys
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from autodv_exp.cli.main import main
-from autodv_exp.evaluation.studies import runner
-from autodv_exp.runner.config import EXPERIMENTS
 from autodv_exp.runner.experiment import Experiment
+from autodv_exp.runner.migration import MODULES
 
-NAMES = {
-    "autodv_exp": "AutoDV",
-    "autodv_exp.data.module": "TaughtSubsets",
-    "autodv_exp.data.samples": "Augmentation",
-    "autodv_exp.data.subsets": "Split",
-    "autodv_exp.graphs.encodings": "Encoding",
-    "autodv_exp.networks.paper": "Architecture",
-    "autodv_exp.pretraining.data": "Cases",
-    "autodv_exp.pretraining.module": "LayoutModule",
-    "autodv_exp.studies.comparison": "Comparison Sweep",
-    "autodv_exp.studies.convergence": "Convergence",
-    "autodv_exp.studies.datasets": "Datasets",
-    "autodv_exp.studies.sensitivity": "Sensitivity",
-    "autodv_exp.studies.stability": "Stability",
-    "autodv_exp.studies.study": "Run Study",
-    "autodv_exp.studies.timing": "Timing",
-    "autodv_exp.teachers.search": "Teacher",
-    "autodv_exp.training.callbacks": "BestCheckpoint FarWeightDecay MapPictures",
-    "autodv_exp.training.logging": "Wandb",
-    "autodv_exp.training.losses": "BCE Bregman Global KL Local Loss MSE Umap",
-    "autodv_exp.training.module": "PaperModule",
-    "zoo": "Dataset DatasetError DatasetNotFoundError Remote Source Store at_hand load names register source",
-    "zoo.arrays": "Array Bundled PointCloud",
-    "zoo.genes": "Counts",
-    "zoo.images": "Cifar Features Idx Olivetti Pixels",
-    "zoo.preprocessing.counts": "CountsRecipe",
-    "zoo.preprocessing.tables": "TableRecipe",
-    "zoo.prior": "draw",
-    "zoo.synthetic": "Circle Clusters Lineage Noise SwissHole SwissRoll",
-    "zoo.table_homes": "Classic Keel MetroPT Promoters Uci",
-    "zoo.tables": "Table",
-}
+RENAMED = MODULES | {"autodv_exp.studies": "autodv_exp.evaluation.studies"}
 
 
 @pytest.fixture
@@ -59,6 +26,8 @@ def run(own_folders, monkeypatch):
     """Unpacks the archive, and gives the run's folder. Shards are keyed by the teacher's version, so that is kept."""
     with ZipFile(Path(__file__).with_name("0.1.0.zip")) as archive:
         archive.extractall()
+    for path in Path().glob("*.yaml"):  # the changelog's upgrade step; the run's own config.yaml stays as it is
+        path.write_text(re.sub("|".join(RENAMED), lambda old: RENAMED[old[0]], path.read_text()))
     with np.load(next(Path("cache/shards/maps").iterdir())) as shard:
         recipe = json.loads(str(shard["about"]))["recipe"]
     for module in ("paper.teachers", "evaluation.studies.methods"):
@@ -66,28 +35,14 @@ def run(own_folders, monkeypatch):
     return next(Path("runs").iterdir())
 
 
-@pytest.mark.parametrize("module", NAMES)
-def test_a_class_is_still_where_it_was_and_is_no_copy(module):
-    for name in NAMES[module].split():
-        found = pkgutil.resolve_name(f"{module}.{name}")
-        assert found is getattr(sys.modules[found.__module__], found.__name__)
-        assert sys.modules[found.__module__].__name__ == found.__module__
-        assert not found.__module__.startswith(("autodv_exp.data.", "autodv_exp.studies.", "autodv_exp.training."))
-
-
-def test_an_old_name_may_be_the_first_import():
-    subprocess.run([sys.executable, "-c", "from zoo.preprocessing import columns"], check=True)
-    with pytest.raises(ModuleNotFoundError, match=r"autodv_exp\.studies\.nothing"):
-        __import__("autodv_exp.studies.nothing")
-
-
-def test_every_yaml_still_loads_and_can_still_be_a_base(run):
-    old = Path("experiments")
-    assert [path for path in old.rglob("*.yaml") if not (EXPERIMENTS / path.relative_to(old)).is_file()] == []
-    for path in old.glob("*.yaml"):
-        assert Experiment(path, "cpu").settings["model"]["class_path"].endswith("Module")
-    for path in old.glob("studies/*.yaml"):
-        assert runner.load(path, "cpu", local=False)
+def test_a_pretraining_run_with_the_earlier_names_of_its_stages_is_found(own_folders):
+    settings = Experiment("pretrain.yaml", "smoke").settings
+    text = yaml.safe_dump(settings).replace("landmarks:", "sketch:").replace("refinement:", "growth:")
+    assert "sketch:" in text
+    folder = Path("runs/pretrain-smoke-earlier")
+    folder.mkdir(parents=True)
+    (folder / "config.yaml").write_text(text)
+    assert Experiment("pretrain.yaml", "smoke").folder == folder
 
 
 def test_a_finished_run_its_shards_and_a_studys_results_are_reused(run, monkeypatch, capsys):

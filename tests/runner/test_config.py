@@ -14,5 +14,5 @@ def test_layers_apply_in_order(tmp_path):
 
 def test_only_another_class_drops_the_arguments_of_the_base():
     base = {"class_path": "autodv_exp.paper.losses.Bregman", "psi": "burg"}
-    assert merged(base, {"class_path": "autodv_exp.training.losses.Bregman"}) == base
+    assert merged(base, {"class_path": "autodv_exp.paper.losses.Bregman"}) == base
     assert merged(base, {"class_path": "my.Loss"}) == {"class_path": "my.Loss"}

@@ -1,0 +1,39 @@
+"""Reads the settings of a stored run under today's names, so that its folder is still found and reused."""
+
+from typing import Any
+
+MODULES = {
+    "autodv_exp.data.module": "autodv_exp.paper.data.module",
+    "autodv_exp.training.callbacks": "autodv_exp.paper.callbacks",
+    "autodv_exp.training.logging": "autodv_exp.runner.logging",
+    "autodv_exp.training.losses": "autodv_exp.paper.losses",
+    "autodv_exp.training.module": "autodv_exp.paper.module",
+}
+STAGES = {"sketch": "landmarks", "sketch_classes": "landmarks", "growth": "refinement", "growth_classes": "refinement"}
+UNUSED_STAGES = ("sketch_plain", "growth_plain")
+BY_STAGE = {
+    "autodv_exp.pretraining.module.LayoutModule": ("epochs", "learning_rates"),
+    "autodv_exp.pretraining.data.Cases": ("rows",),
+}
+
+
+def migrated(stored: Any) -> Any:
+    """The content of a run's config.yaml, with each class and each stage of pretraining under its present name."""
+    if isinstance(stored, list):
+        return [migrated(item) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    settings = {key: migrated(value) for key, value in stored.items()}
+    if isinstance(settings.get("class_path"), str):
+        module, _, name = settings["class_path"].rpartition(".")
+        settings["class_path"] = f"{MODULES.get(module, module)}.{name}"
+        arguments = settings.get("init_args", {})
+        for key in arguments.keys() & BY_STAGE.get(settings["class_path"], ()):
+            arguments[key] = _renamed(arguments[key])
+    return settings
+
+
+def _renamed(by_stage: dict[str, Any]) -> dict[str, Any]:
+    """Where a run has a stage under both names, it was trained with the value of the earlier one."""
+    present = {stage: value for stage, value in by_stage.items() if stage not in (*STAGES, *UNUSED_STAGES)}
+    return present | {new: by_stage[old] for old, new in STAGES.items() if old in by_stage}
