@@ -13,15 +13,14 @@ from threadpoolctl import threadpool_limits
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
 from autodv_exp._utils.threads import limit_threads, thread_count
-from autodv_exp.layout import novelty, placement
-from autodv_exp.layout.kernels.backend import CPU
-from autodv_exp.layout.kernels.edges import squared_distances
-from autodv_exp.layout.kernels.neighbours import EXACT_ROWS, CellIndex, ExactIndex, index_of
 from autodv_exp.layout.network import Layout, LayoutNetwork
-from autodv_exp.layout.novelty import NOVEL as NOVEL
 from autodv_exp.layout.orientation import oriented
-from autodv_exp.layout.space import Space, fit_space
 from autodv_exp.models import backend_for, load_model, on_device
+from autodv_exp.neighbors import novelty, placement
+from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.novelty import NOVEL as NOVEL
+from autodv_exp.neighbors.search import EXACT_ROWS, CellIndex, ExactIndex, index_of, neighbours_of
+from autodv_exp.neighbors.space import Space, fit_space
 from autodv_exp.validation import check_settings, check_size, checked_matrix, warn_of_columns
 
 KIND, FORMAT_VERSION = "AutoDV map", 2
@@ -154,6 +153,7 @@ class FittedMap:
     def save(self, path: str | Path, extras: Mapping[str, np.ndarray | str] | None = None) -> None:
         """Writes the map as safetensors. It holds the rows' coordinates, so treat it as you do the data."""
         space = {part.name: getattr(self.space, part.name) for part in fields(self.space)}
+        space["landmarks"] = space.pop("pivots")  # their name in the file
         facts = {"parameters": self.parameters, "metric": space.pop("metric")}
         facts |= {"n_features": self.n_features, "feature_names": self.feature_names}
         values: dict[str, Any] = {"embedding": self.embedding, "rows": self.rows, "first": self.first}
@@ -173,10 +173,11 @@ class FittedMap:
         def under(prefix: str) -> dict[str, Any]:
             return {name.removeprefix(prefix): value for name, value in values.items() if name.startswith(prefix)}
 
-        names = facts["feature_names"]
+        names, space = facts["feature_names"], under("space.")
+        pivots = space.pop("landmarks", np.empty(0))
         self = cls(
             embedding=values["embedding"],
-            space=Space(facts["metric"], **under("space.")),
+            space=Space(facts["metric"], pivots=pivots, **space),
             rows=values["rows"],
             first=values["first"],
             parameters=facts["parameters"],
@@ -204,7 +205,7 @@ class FittedMap:
 
     @cached_property
     def _near(self) -> np.ndarray:
-        return CPU.neighbours(self.rows, 10)[0] if self.layout is None else self.layout.neighbours
+        return neighbours_of(self.rows, 10)[0] if self.layout is None else self.layout.neighbours
 
     @cached_property
     def _spacing(self) -> np.ndarray:

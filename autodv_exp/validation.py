@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from autodv_exp._utils.memory import available_memory
-from autodv_exp.layout.axes import COMPONENTS
-from autodv_exp.layout.space import BY_LANDMARKS, LANDMARKS, Matrix, dense, largest_magnitude, width_for
+from autodv_exp.neighbors.axes import COMPONENTS
+from autodv_exp.neighbors.space import BY_PIVOTS, PIVOTS, Matrix, dense, largest_magnitude, width_for
 
-METRICS = ("euclidean", "cosine", "correlation", *BY_LANDMARKS, "precomputed")
+METRICS = ("euclidean", "cosine", "correlation", *BY_PIVOTS, "precomputed")
 OTHER_NAMES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "taxicab": "manhattan"}
 MOST_COMPONENTS = 50
 MOST_ROWS = 20_000_000  # the edges of more rows overflow 32-bit indices
@@ -32,12 +32,12 @@ def check_settings(n_components: int, metric: str) -> str:
 def check_size(X: Any, n_components: int, metric: str) -> None:
     """Refuses a fit that would not fit in the free memory, before any work. It reads only X's shape."""
     rows, columns = X.shape
-    width = COMPONENTS if metric in BY_LANDMARKS else width_for(rows, columns)
+    width = COMPONENTS if metric in BY_PIVOTS else width_for(rows, columns)
     need = rows * (BYTES_A_ROW + BYTES_A_COMPONENT * n_components + 12 * width)
     if metric == "precomputed":
         need += 24 * rows * (COMPONENTS if sparse.issparse(X) else rows)
-    elif metric in BY_LANDMARKS:
-        need += 24 * min(rows, LANDMARKS) * columns
+    elif metric in BY_PIVOTS:
+        need += 24 * min(rows, PIVOTS) * columns
     elif width < columns:
         need += 32 * COMPONENTS * columns
     free = available_memory()

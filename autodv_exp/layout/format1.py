@@ -58,7 +58,9 @@ def refine(
     weights = _edge_weights(own["powers"], features, np.ones(2, np.float32))
     context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]
     settings = _schedule(own, context, REFINEMENT_LAYERS)
-    Z = _run(initial.start, targets, weights, settings, backend, tick=partial(tick, 1 / len(settings)), restless=48)
+    Z = _run(
+        initial.start, targets, weights, settings, backend, tick=partial(tick, 1 / len(settings)), moving_layers=48
+    )
     return backend.get(Z).T
 
 

@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from autodv_exp._utils.threads import at_once
 from autodv_exp.layout import views
 from autodv_exp.layout.kernels.backend import CPU, Array, Backend
-from autodv_exp.layout.kernels.edges import ranks_and_shared, squared_distances
+from autodv_exp.layout.kernels.edges import ranks_and_shared
+from autodv_exp.neighbors.distances import squared_distances
 
 COMPONENTS = 24, 112  # the least and most principal components; between them, one for every ten rows
 POOL = 32  # neighbours searched in each of the two views

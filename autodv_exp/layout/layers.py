@@ -66,12 +66,12 @@ def run(
     *,
     anchors: Array = 1,
     tick: Callable[[], object] = lambda: None,
-    restless: int = 0,
+    moving_layers: int = 0,
     rescale: Callable[[int, Array, Array], Array] = lambda layer, radius, Z: radius * Z,
 ) -> Array:
     """The map, dimensions x points, from the initial one, points x dimensions. `weights` is 2 x points x edges.
 
-    `anchors` scales each point's anchor term. In the first `restless` layers points move so far that an old tree costs
+    `anchors` scales each point's anchor term. In the first `moving_layers`, points move so far that an old tree costs
     more time than building a new one. `rescale` takes the standardised map to a layer's radius.
     """
     edges = backend.symmetrise(targets, weights)
@@ -81,7 +81,7 @@ def run(
     for layer, values in enumerate(settings):
         now = Settings(*values)
         Z = backend.between_layers(backend.pointwise(partial(rescale, layer, now.radius), standardised(Z)))
-        if layer < restless or layer % SORT_EVERY == 0:
+        if layer < moving_layers or layer % SORT_EVERY == 0:
             order = backend.sort_tree(Z, order)
         found = forces(Z, order, edges, values[:4], now.repulsion, backend)
         Z, velocity = backend.pointwise(partial(moved, now), Z, velocity, home, anchors, *found)

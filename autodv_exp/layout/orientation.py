@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autodv_exp.layout.space import Space
+from autodv_exp.neighbors.space import Space
 
 SAMPLE_ROWS = 2048
 

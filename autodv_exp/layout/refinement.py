@@ -10,10 +10,11 @@ from autodv_exp.layout import exaggeration, landmarks, layers, views
 from autodv_exp.layout.edge_network import REGIMES, Weights
 from autodv_exp.layout.exaggeration import Exaggeration
 from autodv_exp.layout.kernels.backend import Array, Backend
-from autodv_exp.layout.kernels.edges import nearest_in_two_steps, squared_distances
-from autodv_exp.layout.kernels.placement import geometric_medians
+from autodv_exp.layout.kernels.edges import nearest_in_two_steps
 from autodv_exp.layout.layers import Settings
-from autodv_exp.layout.placement import weighted_neighbours
+from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.medians import geometric_medians
+from autodv_exp.neighbors.placement import weighted_neighbours
 
 EARLY_LAYERS, LAYERS = 28, 36
 NEAR = 12  # edges to a row's nearest rows
@@ -77,7 +78,7 @@ def initialise(rows: np.ndarray, smooth: np.ndarray, Z: np.ndarray, backend: Bac
     """`smooth` is the landmarks' smooth view, and Z their map, landmarks x dimensions."""
     chosen = landmarks_of(len(rows))
     smooth = views.carried_over(smooth, rows[chosen], rows)
-    nearest, weights = weighted_neighbours(smooth, smooth[chosen], backend)
+    nearest, weights = weighted_neighbours(smooth, smooth[chosen], backend.search)
     start = geometric_medians(Z, nearest, weights)
     order = backend.put(np.arange(len(rows), dtype=np.int32))
     order = backend.get(backend.sort_tree(backend.put(np.ascontiguousarray(start.T)), order))
@@ -152,4 +153,4 @@ def draw(
 ) -> Array:
     """The map, dimensions x rows, from the exaggerated one. Both are in the initialisation's order."""
     given = start, forces.early.targets, forces.edge_weights, layers.schedule(forces.knots, LAYERS, backend), backend
-    return layers.run(*given, anchors=forces.anchors, tick=tick, restless=LAYERS // 3)
+    return layers.run(*given, anchors=forces.anchors, tick=tick, moving_layers=LAYERS // 3)

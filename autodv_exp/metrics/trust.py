@@ -13,7 +13,7 @@ from autodv_exp.metrics.neighbours import nearest, recall, trustworthiness
 from autodv_exp.metrics.sampling import Matrix, sample_rows
 
 K = 10
-LANDMARKS, CLOSE_LANDMARKS = 2000, 20
+SAMPLE_POINTS, CLOSE_POINTS = 2000, 20
 MEANINGS = {
     "Neighbour recall": f"share of each row's {K} nearest that are its {K} nearest on the map",
     "Trustworthiness": "1 if neighbours on the map are neighbours in the data; 0.5 is chance",
@@ -65,7 +65,7 @@ def reliability(X: Matrix, Z: np.ndarray, neighbours: np.ndarray | None = None) 
     Z = np.asarray(Z, np.float64)
     points = pd.DataFrame(Z).drop_duplicates().to_numpy()
     half = max(1, (len(points) - 1) // 2)
-    k, rank = min(K, half), min(CLOSE_LANDMARKS, half) + 1
+    k, rank = min(K, half), min(CLOSE_POINTS, half) + 1
     neighbours = nearest(X, k, np.arange(len(Z))) if neighbours is None else neighbours[:, :k]
-    radius = KDTree(points[sample_rows(len(points), LANDMARKS)]).query(Z, [rank], workers=-1)[0][:, 0]
+    radius = KDTree(points[sample_rows(len(points), SAMPLE_POINTS)]).query(Z, [rank], workers=-1)[0][:, 0]
     return np.mean([np.linalg.norm(Z[near] - Z, axis=1) <= radius * (1 + 1e-9) for near in neighbours.T], axis=0)

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
 from autodv_exp.layout.kernels import edges
 from autodv_exp.layout.kernels.backend import CPU
-from autodv_exp.layout.kernels.jit import kernel
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
 POINT_GROWTH, TOTAL_GROWTH = 1.5, 4  # how far the gradient may grow on its way back, in one point and in all

@@ -11,7 +11,7 @@ from scipy import sparse
 import zoo
 from autodv_exp.files.read import read
 from autodv_exp.files.reading import Reading
-from autodv_exp.layout.space import fit_space
+from autodv_exp.neighbors.space import fit_space
 from autodv_exp.prepare.features import USUAL_LABELS, Choices, prepare
 
 ENDINGS = (".npz", ".h5ad")

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 from autodv_exp import AutoDV
-from autodv_exp.layout.kernels import neighbours
 from autodv_exp.metrics.neighbours import recall
+from autodv_exp.neighbors import search
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def placed():
 
 @pytest.fixture(scope="module")
 def large():
-    X, labels = make_blobs(neighbours.EXACT_ROWS + 1100, 8, centers=6, random_state=0)
+    X, labels = make_blobs(search.EXACT_ROWS + 1100, 8, centers=6, random_state=0)
     return AutoDV().fit(X[1000:]), X, labels
 
 
@@ -74,7 +74,7 @@ def test_the_index_is_built_once_and_survives_storage(large, monkeypatch, tmp_pa
     expected = model.transform(X[:50])
     model.save(tmp_path / "map")
     np.testing.assert_array_equal(AutoDV.load(tmp_path / "map").transform(X[:50]), expected)
-    monkeypatch.delattr(neighbours, "cell_centres")
+    monkeypatch.delattr(search, "cell_centres")
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).transform(X[:50]), expected)
 
 

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from autodv_exp import AutoDV
 from autodv_exp._utils import threads
-from autodv_exp.layout.kernels import neighbours
+from autodv_exp.neighbors import search
 
 X = make_blobs(4400, 8, centers=5, random_state=0)[0]
 
@@ -24,7 +24,7 @@ X = make_blobs(4400, 8, centers=5, random_state=0)[0]
 def eight_cores(monkeypatch):
     monkeypatch.setattr(threads, "cores", lambda: 8)
     monkeypatch.setattr(threads, "_shared", threads._SharedByThreads())
-    monkeypatch.setattr(neighbours, "EXACT_ROWS", 4200)
+    monkeypatch.setattr(search, "EXACT_ROWS", 4200)
 
 
 def fit_and_place(model):

@@ -5,7 +5,7 @@ from sklearn.datasets import load_digits
 
 from autodv_exp.fitted import FittedMap
 from autodv_exp.layout.orientation import oriented
-from autodv_exp.layout.space import fit_space
+from autodv_exp.neighbors.space import fit_space
 
 DIGITS = load_digits().data[:600]
 

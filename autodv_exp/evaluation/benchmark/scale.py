@@ -19,9 +19,9 @@ from tqdm import tqdm
 import zoo
 from autodv_exp.estimator import AutoDV
 from autodv_exp.evaluation.benchmark.methods import METHODS, timed
-from autodv_exp.layout.kernels.neighbours import EXACT_ROWS
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.neighbours import recall
+from autodv_exp.neighbors.search import EXACT_ROWS
 
 MIXTURE, EMBEDDINGS = "mixture", "embeddings"
 FAST = ("AutoDV", "UMAP, new layout")

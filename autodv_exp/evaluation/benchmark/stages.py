@@ -14,8 +14,8 @@ from autodv_exp._utils.threads import in_parallel
 from autodv_exp.estimator import AutoDV
 from autodv_exp.evaluation.benchmark.scale import WARM_UP_ROWS, mixture
 from autodv_exp.layout.kernels.backend import Backend
-from autodv_exp.layout.placement import weighted_neighbours
-from autodv_exp.layout.space import fit_space
+from autodv_exp.neighbors.placement import weighted_neighbours
+from autodv_exp.neighbors.space import fit_space
 
 ROWS = 1_000_000
 STAGES: dict[str, Callable[..., Any]] = {

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from autodv_exp._utils.threads import in_parts
-from autodv_exp.layout.kernels import attraction, edges, neighbours, repulsion, tree
-from autodv_exp.layout.kernels.neighbours import Found, without_self
+from autodv_exp.layout.kernels import attraction, edges, repulsion, tree
+from autodv_exp.neighbors.search import Found, neighbours_of, search
 
 Array = Any  # a NumPy array or a torch tensor; code that takes one uses only what both have
 
@@ -25,16 +25,14 @@ class Backend:
 
     def search(self, queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
         """Each query's k nearest rows and their squared distances, nearest first. Approximate among many rows."""
-        return neighbours.search(queries, rows, k)
+        return search(queries, rows, k)
 
     def nearest(self, queries: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
         return self.search(queries, rows, k)[0]
 
     def neighbours(self, rows: np.ndarray, k: int) -> Found:
         """Like `search`, for each row's k nearest other rows, or all if there are fewer."""
-        rows = np.ascontiguousarray(rows, np.float32)
-        found = self.search(rows, rows, min(k + 1, len(rows)))
-        return in_parts(without_self, *found, np.arange(len(rows), dtype=np.int32))
+        return neighbours_of(rows, k, self.search)
 
     def pass_messages(
         self, values: Array, weights: Array, targets: Array, at_source: Array, at_target: Array

@@ -4,18 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import PART_CELLS, in_parallel
-from autodv_exp.layout.kernels.jit import kernel
+from autodv_exp.neighbors.distances import STEP_EDGES
 
-STEP_EDGES = 2**14  # edges that a thread takes at a time
 FAR = np.float32(1e38)
-
-
-def squared_distances(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """From each query to each of its target rows."""
-    squares = np.empty(targets.shape, np.float32)
-    _over_rows(_squared_distances, targets, _floats(queries), _floats(rows), squares)
-    return squares
 
 
 def pass_messages(
@@ -83,19 +76,6 @@ def _indices(array: np.ndarray) -> np.ndarray:
 
 def _over_rows(loop: Callable[..., None], targets: np.ndarray, *arguments: object) -> None:
     in_parallel(loop, len(targets), STEP_EDGES // max(1, targets.shape[1]), _indices(targets), *arguments)
-
-
-@kernel
-def _squared_distances(
-    targets: np.ndarray, queries: np.ndarray, rows: np.ndarray, squares: np.ndarray, start: int, stop: int
-) -> None:
-    for i in range(start, stop):
-        for k in range(targets.shape[1]):
-            j, total = targets[i, k], np.float32(0)
-            for column in range(rows.shape[1]):
-                difference = queries[i, column] - rows[j, column]
-                total += difference * difference
-            squares[i, k] = total
 
 
 @kernel

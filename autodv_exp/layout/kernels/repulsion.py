@@ -6,8 +6,8 @@ is vectorised. A source is a column of coordinates, a mass, and 1 + the mean squ
 
 import numpy as np
 
+from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
-from autodv_exp.layout.kernels.jit import kernel
 from autodv_exp.layout.kernels.tree import LEAF_POINTS, depth_of, summarise
 
 EXACT_POINTS = 1024  # up to here, all pairs take no longer than the tree

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from autodv_exp.layout.kernels.backend import Backend
-from autodv_exp.layout.kernels.neighbours import EXACT_ROWS, Found, cell_centres, probes_for
 from autodv_exp.layout.kernels.repulsion import BEAM, EXACT_POINTS, OPENING
 from autodv_exp.layout.kernels.tree import depth_of
+from autodv_exp.neighbors.search import EXACT_ROWS, Found, cell_centres, probes_for
 
 BLOCK_CELLS = 2**27  # distances held at once
 

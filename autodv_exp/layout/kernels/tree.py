@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
-from autodv_exp.layout.kernels.jit import kernel
 
 LEAF_POINTS = 32
 SUBTREE_LEVELS = 7  # a thread takes a subtree of so many levels at a time, which stays in its cache

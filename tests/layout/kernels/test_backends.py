@@ -7,12 +7,13 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
 from autodv_exp.layout import edge_network, graph, landmarks, refinement
-from autodv_exp.layout.kernels import neighbours, torch_backend
+from autodv_exp.layout.kernels import torch_backend
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.kernels.edges import nearest_in_two_steps, symmetrise
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.layout.network import shipped
 from autodv_exp.metrics.neighbours import recall
+from autodv_exp.neighbors import search
 
 TORCH = TorchBackend("cpu")
 BOTH = pytest.mark.parametrize("backend", [CPU, TORCH], ids=["compiled", "torch"])
@@ -44,7 +45,7 @@ def test_neighbours_are_exact(backend, rows):
 @pytest.mark.parametrize("spread", [1, 1e-4])
 @pytest.mark.parametrize("exact_rows", [16_384, 1000], ids=["exact", "index"])
 def test_the_search_finds_the_neighbours_however_tight_the_clusters(backend, spread, exact_rows, monkeypatch):
-    for module in (neighbours, torch_backend):
+    for module in (search, torch_backend):
         monkeypatch.setattr(module, "EXACT_ROWS", exact_rows)
     rng = np.random.default_rng(0)
     X = (rng.normal(size=(60, 8))[rng.integers(60, size=5200)] + spread * rng.normal(size=(5200, 8))).astype(np.float32)
@@ -62,9 +63,9 @@ def test_very_many_queries_find_nearly_all_of_their_nearest_landmarks():
 
 @BOTH
 def test_the_index_fills_lists_that_its_cells_cannot(backend, monkeypatch):
-    for module in (neighbours, torch_backend):
+    for module in (search, torch_backend):
         monkeypatch.setattr(module, "EXACT_ROWS", 100)
-    monkeypatch.setattr(neighbours, "CANDIDATES", 1)
+    monkeypatch.setattr(search, "CANDIDATES", 1)
     X = clusters(700)
     np.testing.assert_array_equal(np.sort(backend.search(X[:5], X, 700)[0]), np.tile(np.arange(700), (5, 1)))
 

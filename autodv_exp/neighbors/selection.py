@@ -8,7 +8,7 @@ of a squared distance, then the row's number, scrambled so that ties favour no p
 import numpy as np
 from numba import njit
 
-from autodv_exp.layout.kernels.jit import kernel
+from autodv_exp._utils.jit import kernel
 
 LANES = 64  # a block's rows are dealt into so many lanes, whose minima take a few vector instructions
 BLOCK_QUERIES, BLOCK_ROWS = 128, 512  # of a cell, at a time

@@ -5,18 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from autodv_exp._utils.threads import in_parallel, in_parts
-from autodv_exp.layout.kernels.backend import CPU, Backend
-from autodv_exp.layout.kernels.edges import squared_distances
-from autodv_exp.layout.kernels.placement import geometric_medians, remoteness
+from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.medians import geometric_medians, remoteness
+from autodv_exp.neighbors.search import Search, search
 
 NEIGHBOURS = 8
 CANDIDATES = 15  # of which `spread` keeps NEIGHBOURS
 TINY = np.float32(1e-30)
 
 
-def weighted_neighbours(new: np.ndarray, rows: np.ndarray, backend: Backend = CPU) -> tuple[np.ndarray, np.ndarray]:
+def weighted_neighbours(new: np.ndarray, rows: np.ndarray, search: Search = search) -> tuple[np.ndarray, np.ndarray]:
     """The mapped rows that each new row is placed by, nearest first, and their weights."""
-    found, nearness = _discounted(rows, *backend.search(new, rows, min(NEIGHBOURS, len(rows))), power=0.5)
+    found, nearness = _discounted(rows, *search(new, rows, min(NEIGHBOURS, len(rows))), power=0.5)
     return found, _weights(nearness)
 
 

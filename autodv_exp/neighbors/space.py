@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from autodv_exp._utils.threads import gathered, in_parallel, in_parts
-from autodv_exp.layout.axes import COMPONENTS, diffusion_axes, principal_axes, scaling_axes, transitions
-from autodv_exp.layout.kernels.landmarks import summed_differences
+from autodv_exp.neighbors.axes import COMPONENTS, diffusion_axes, principal_axes, scaling_axes, transitions
+from autodv_exp.neighbors.pivots import summed_differences
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
-BY_LANDMARKS = ("manhattan", "hamming", "jaccard")  # their coordinates come from the distances to LANDMARKS rows
-LANDMARKS = 1024
+BY_PIVOTS = ("manhattan", "hamming", "jaccard")  # their coordinates come from the distances to PIVOTS rows
+PIVOTS = 1024
 FEW_ROWS, WIDEST_FEW = 4096, 2048  # few rows are cheap to search, so they are reduced only past this width
 CHUNK_CELLS = 2**18
 FARTHEST = 1e9  # in usual radii; squares of this still fit float32
@@ -31,7 +31,7 @@ def _nothing() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Space:
-    """The field names are keys of saved maps. An array that a metric does not need is empty."""
+    """An array that a metric does not need is empty."""
 
     metric: str  # the estimator's, or "graph" for sparse precomputed distances
     unit: np.ndarray  # a power of two near the largest value, so that nothing overflows
@@ -39,7 +39,7 @@ class Space:
     centre: np.ndarray = field(default_factory=_nothing)
     radius: np.ndarray = field(default_factory=_nothing)
     columns: np.ndarray = field(default_factory=_nothing)  # the order in which precomputed distances are read
-    landmarks: np.ndarray = field(default_factory=_nothing)  # columns x landmarks
+    pivots: np.ndarray = field(default_factory=_nothing)  # columns x pivots
     remainder: np.ndarray = field(default_factory=_nothing)  # the part of the mean row that principal axes leave out
 
     @property
@@ -73,7 +73,7 @@ class Space:
         """Rows to convert at a time."""
         if not self.axes.size:
             return CHUNK_CELLS // X.shape[1]
-        return 4 * CHUNK_CELLS // (X.size // X.shape[0] + (LANDMARKS if self.landmarks.size else COMPONENTS))
+        return 4 * CHUNK_CELLS // (X.size // X.shape[0] + (PIVOTS if self.pivots.size else COMPONENTS))
 
     def _scaled(self, X: Matrix) -> Matrix:
         return (X != 0).astype(np.float64) if self.metric == "jaccard" else X.astype(np.float64) * (1 / self.unit)
@@ -85,8 +85,8 @@ class Space:
             return X[:, self.columns] ** 2
         if self.metric == "graph":
             return transitions(X[:, self.columns].sorted_indices())  # type: ignore[union-attr]
-        if self.metric in BY_LANDMARKS:
-            return self._to_landmarks(sparse.csr_array(X))
+        if self.metric in BY_PIVOTS:
+            return self._to_pivots(sparse.csr_array(X))
         if self.metric == "euclidean":
             return X
         squares = (X * X).sum(axis=1)
@@ -99,16 +99,16 @@ class Space:
         lengths[lengths < 1e-150] = 1
         return X / lengths[:, None] if isinstance(X, np.ndarray) else sparse.csr_array(X / lengths[:, None])
 
-    def _to_landmarks(self, X: sparse.csr_array) -> np.ndarray:
+    def _to_pivots(self, X: sparse.csr_array) -> np.ndarray:
         """These distances are the squares of Euclidean ones, as classical scaling needs, and rank the rows alike."""
-        distances = summed_differences(X, self.landmarks, self.metric != "manhattan") + self._from_zero
+        distances = summed_differences(X, self.pivots, self.metric != "manhattan") + self._from_zero
         if self.metric == "jaccard":
             distances *= 2 / (distances + X.sum(axis=1)[:, None] + self._from_zero).clip(1)
         return distances
 
     @cached_property
     def _from_zero(self) -> np.ndarray:
-        return (np.abs(self.landmarks) if self.metric == "manhattan" else self.landmarks != 0).sum(axis=0)
+        return (np.abs(self.pivots) if self.metric == "manhattan" else self.pivots != 0).sum(axis=0)
 
     def _projected(self, X: Matrix) -> np.ndarray:
         return self._prepared(X) @ self.axes if self.axes.size else dense(self._prepared(dense(X)))
@@ -124,9 +124,9 @@ def fit_space(X: Matrix, metric: str) -> tuple[Space, np.ndarray, np.ndarray, np
         space = _precomputed(space, X)
     hashes = _hashes(X[:, space.columns] if space.columns.size else X, stored=space.metric == "graph")
     _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
-    if metric in BY_LANDMARKS:
-        space = replace(space, landmarks=np.ascontiguousarray(dense(space._scaled(X[first[:LANDMARKS]])).T))
-        space = replace(space, axes=scaling_axes(dense(space._prepared(X[first[:LANDMARKS]]))))
+    if metric in BY_PIVOTS:
+        space = replace(space, pivots=np.ascontiguousarray(dense(space._scaled(X[first[:PIVOTS]])).T))
+        space = replace(space, axes=scaling_axes(dense(space._prepared(X[first[:PIVOTS]]))))
     elif metric != "precomputed" and width_for(len(first), X.shape[1]) < X.shape[1]:
         space = _reduced(space, X[first[: 20 * X.shape[1]]])
 

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from autodv_exp._utils.threads import in_parallel, in_parts, serial_blas
-from autodv_exp.layout.kernels import selection
+from autodv_exp.neighbors import selection
 
 Found: TypeAlias = tuple[np.ndarray, np.ndarray]  # each query's nearest rows and their squared distances, nearest first
+Search: TypeAlias = Callable[[np.ndarray, np.ndarray, int], Found]  # of queries, rows and k
 
 EXACT_ROWS = 16_384
 CANDIDATES = 1000  # rows that the index compares with each query, if LEAST_PROBES cells do not hold more
@@ -86,6 +87,13 @@ def search(queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
     return (CellIndex(rows, effort=0.25) if coarse else index_of(rows)).search(queries, k)
 
 
+def neighbours_of(rows: np.ndarray, k: int, search: Search = search) -> Found:
+    """Each row's k nearest other rows, or all if there are fewer."""
+    rows = np.ascontiguousarray(rows, np.float32)
+    found = search(rows, rows, min(k + 1, len(rows)))
+    return in_parts(without_self, *found, np.arange(len(rows), dtype=np.int32))
+
+
 def without_self(found: np.ndarray, squares: np.ndarray, selves: np.ndarray) -> Found:
     """What a search for some of the rows themselves found besides. One that its copies pushed out loses its last."""
     others = found != selves[:, None]
@@ -97,7 +105,7 @@ def probes_for(rows: int) -> int:
     return max(LEAST_PROBES, round(CANDIDATES * _cells_for(rows) / rows))
 
 
-def cell_centres(rows: np.ndarray, exact: Callable[[np.ndarray, np.ndarray, int], Found]) -> np.ndarray:
+def cell_centres(rows: np.ndarray, exact: Search) -> np.ndarray:
     """Three rounds of k-means on 16 rows for each cell. `exact(queries, rows, k)` does the searches."""
     cells = _cells_for(len(rows))
     sample = rows[np.random.default_rng(0).choice(len(rows), min(16 * cells, len(rows)), replace=False)]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from autodv_exp.layout.kernels.edges import squared_distances
-from autodv_exp.layout.kernels.neighbours import CellIndex, ExactIndex, without_self
+from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.search import CellIndex, ExactIndex, without_self
 
 NOVEL = 0.97  # a row of higher novelty is flagged, which about 3% of ordinary rows are
 NEIGHBOURS = 15

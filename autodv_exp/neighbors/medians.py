@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
-from autodv_exp.layout.kernels.jit import kernel
 
 
 def geometric_medians(Z: np.ndarray, found: np.ndarray, weights: np.ndarray) -> np.ndarray:
