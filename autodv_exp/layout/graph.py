@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from autodv_exp._utils.pca import principal_components
 from autodv_exp._utils.threads import at_once
 from autodv_exp.layout import views
 from autodv_exp.layout.kernels.backend import CPU, Array, Backend
@@ -129,7 +130,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     n = len(rows)
     pool, pool_squares = backend.neighbours(rows, POOL)
     rows = views.outliers_clipped(rows)
-    components, variance = views.principal_components(rows, int(np.clip(n / 10, *COMPONENTS)))
+    components, variance = principal_components(rows, int(np.clip(n / 10, *COMPONENTS)))
     scatter = views.scatter(components, pool[:, :8])
     half_smooth = views.smooth_view(components, scatter)
     smooth = views.smooth_view(components, views.scatter(components, backend.neighbours(half_smooth, 6)[0]))
@@ -142,7 +143,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     overlap = (1 + shared) ** 2
     mutual = np.minimum(edges["rank_back"], edges["smooth_rank_back"])[:, :walked] < np.log(POOL + 1) - 3
     leading = np.zeros((n, 16), np.float32)
-    for at, view in ((0, components[:, :8]), (8, views.principal_components(smooth[:, :-1], 8)[0])):
+    for at, view in ((0, components[:, :8]), (8, principal_components(smooth[:, :-1], 8)[0])):
         leading[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
     parts, diffused = at_once(
         lambda: _connected_parts(targets[:, :walked], shared * mutual),

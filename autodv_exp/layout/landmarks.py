@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.layout import layers, views
+from autodv_exp._utils.pca import principal_components
+from autodv_exp.layout import layers
 from autodv_exp.layout.edge_network import REGIMES, WIDTH, Predictions, Weights, probability
 from autodv_exp.layout.exaggeration import Exaggeration
 from autodv_exp.layout.graph import EDGE_FEATURES, Graph
@@ -102,5 +103,5 @@ def draw(forces: LandmarkForces, start: np.ndarray, backend: Backend) -> Array:
 def initial_map(graph: Graph, dims: int, shares: np.ndarray = INITIAL_VIEWS) -> np.ndarray:
     """The principal components of a mix of the graph's views, rows x dimensions."""
     mixed = (graph.initial_views * shares[:, None].astype(np.float32)).reshape(len(graph.targets), -1)
-    leading = views.principal_components(mixed, mixed.shape[1])[0][:, :dims]
+    leading = principal_components(mixed, mixed.shape[1])[0][:, :dims]
     return np.pad(leading, ((0, 0), (0, dims - leading.shape[1])))

@@ -2,41 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg.lapack import dtrtri
 
+from autodv_exp._utils.pca import products, whitening
 from autodv_exp._utils.threads import in_parts
 
 SURROUNDING_STEPS = 5
 TINY = 1e-12
-
-
-def principal_components(rows: np.ndarray, count: int) -> tuple[np.ndarray, float]:
-    """The leading components that vary, each with its longer tail on the positive side, and the total variance."""
-    rows = rows - rows.mean(axis=0)
-    total = float(np.einsum("ij,ij->", rows, rows)) / len(rows)
-    if rows.shape[1] > 2 * count:
-        # Subspace iteration that starts from rows, not from random columns, turns with the data.
-        axes = rows[:: max(1, len(rows) // (count + 16))][: count + 16].T
-        for _ in range(2):
-            axes = rows.T @ (rows @ axes)
-            axes = axes @ _whitening(_products(axes), floor=1e-12).astype(np.float32)
-        rows = rows @ axes
-    variances, axes = np.linalg.eigh(_products(rows))
-    keep = np.flatnonzero(variances >= 1e-11 * variances[-1])[::-1][:count]
-    components = rows @ axes[:, keep].astype(np.float32)
-    signs = np.where(np.einsum("ij,ij->j", components * components, components) < 0, -1, 1)
-    return components * signs.astype(np.float32), total
-
-
-def _products(columns: np.ndarray) -> np.ndarray:
-    columns = columns.astype(np.float64)
-    return columns.T @ columns
-
-
-def _whitening(covariance: np.ndarray, floor: float) -> np.ndarray:
-    """The matrix that turns a covariance into the identity, once a share of its mean variance is added all round."""
-    ridge = np.eye(len(covariance)) * (floor * covariance.diagonal().mean() + TINY)
-    return dtrtri(np.linalg.cholesky(covariance + ridge), lower=True)[0].T
 
 
 def outliers_clipped(rows: np.ndarray) -> np.ndarray:
@@ -63,12 +34,12 @@ def scatter(components: np.ndarray, near: np.ndarray) -> np.ndarray:
     step, surroundings = walk(near, np.ones(near.shape, np.float32)), components
     for _ in range(SURROUNDING_STEPS):
         surroundings = step @ surroundings
-    return _products(components - surroundings) / len(components)
+    return products(components - surroundings) / len(components)
 
 
 def smooth_view(components: np.ndarray, within: np.ndarray) -> np.ndarray:
     """The components, shrunk in the directions of their scatter: discriminant analysis with surroundings as classes."""
-    shrink = _whitening(within, floor=0.03)
+    shrink = whitening(within, floor=0.03)
     variances, axes = np.linalg.eigh(shrink.T * components.var(axis=0) @ shrink)
     evened = (variances + 1e-3 * variances.mean() + TINY) ** -0.15  # so that no one direction owns the view
     return on_sphere(components @ (shrink @ axes * evened).astype(np.float32))
@@ -78,7 +49,7 @@ def carried_over(view: np.ndarray, sample: np.ndarray, rows: np.ndarray) -> np.n
     """All rows in a smooth view that was made of a sample of them. Before it goes on the sphere, it is linear."""
     flat, centre = view[:, :-1] / view[:, -1:], sample.mean(axis=0)
     sample = (sample - centre).astype(float)
-    whitened = _whitening(_products(sample), floor=1e-7)
+    whitened = whitening(products(sample), floor=1e-7)
     matrix = (whitened @ ((sample @ whitened).T @ flat)).astype(np.float32)
     return on_sphere(in_parts(lambda part: part @ matrix - centre @ matrix, rows))
 

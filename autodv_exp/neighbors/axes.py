@@ -1,4 +1,4 @@
-"""The linear maps that give rows, distances or a graph at most COMPONENTS coordinates."""
+"""The linear maps that give distances or a graph at most COMPONENTS coordinates."""
 
 import numpy as np
 from scipy import sparse
@@ -6,29 +6,17 @@ from scipy import sparse
 from autodv_exp._utils.threads import in_parallel
 
 COMPONENTS = 256
-EXACT_SIDE = 1024  # if the rows or the columns are so few, an eigendecomposition is quicker than a randomised SVD
 DIFFUSION_STEPS, DIFFUSION_COMPONENTS = 64, 128
-
-
-def principal_axes(sample: np.ndarray | sparse.csr_array) -> np.ndarray:
-    """Columns x components. A dense sample is centred in place; a sparse one spends a component on its mean."""
-    if isinstance(sample, np.ndarray):
-        sample -= sample.mean(axis=0)
-        if sample.shape[1] <= min(EXACT_SIDE, len(sample)):
-            return np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, : -COMPONENTS - 1 : -1])
-        if len(sample) <= EXACT_SIDE:
-            values, vectors = (part[..., : -COMPONENTS - 1 : -1] for part in np.linalg.eigh(sample @ sample.T))
-            keep = values > 1e-14 * values[0]
-            return sample.T @ (vectors[:, keep] / np.sqrt(values[keep])) if keep.any() else sample[:1].T.copy()
-    return np.ascontiguousarray(_leading_svd(sample, iterations=1)[2].T)
 
 
 def scaling_axes(squares: np.ndarray) -> np.ndarray:
     """Classical scaling, as a linear map from a row's squared distances to its coordinates."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and most maps need none
+
     squares = (squares + squares.T) / -4
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
-    left, values, right = _leading_svd(squares, iterations=3)
+    left, values, right = randomized_svd(squares, COMPONENTS, n_iter=3, random_state=0)
     keep = (np.einsum("ij,ji->j", left, right) > 0) & (values > 1e-12 * values[0])
     axes = left[:, keep] / (-2 * np.sqrt(values[keep])) if keep.any() else left[:, :1]
     return axes - axes.mean(axis=0)
@@ -59,9 +47,3 @@ def diffusion_axes(steps: sparse.csr_array) -> np.ndarray:
 
     in_parallel(diffuse, DIFFUSION_COMPONENTS, 16)
     return axes.astype(np.float64)
-
-
-def _leading_svd(matrix: np.ndarray | sparse.csr_array, iterations: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    from sklearn.utils.extmath import randomized_svd  # slow to import, and most maps need none
-
-    return randomized_svd(matrix, COMPONENTS, n_iter=iterations, random_state=0)

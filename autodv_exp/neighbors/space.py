@@ -7,8 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from autodv_exp._utils.pca import principal_axes
 from autodv_exp._utils.threads import gathered, in_parallel, in_parts
-from autodv_exp.neighbors.axes import COMPONENTS, diffusion_axes, principal_axes, scaling_axes, transitions
+from autodv_exp.neighbors.axes import COMPONENTS, diffusion_axes, scaling_axes, transitions
 from autodv_exp.neighbors.pivots import summed_differences
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -169,7 +170,7 @@ def _reduced(space: Space, sample: Matrix) -> Space:
     filled = np.count_nonzero(sample if isinstance(sample, np.ndarray) else sample.data)
     thin = filled < 0.1 * sample.shape[0] * sample.shape[1]
     sample = space._prepared(sparse.csr_array(sample) if thin else dense(sample))
-    mean, axes = sample.mean(axis=0), principal_axes(sample)
+    mean, axes = sample.mean(axis=0), principal_axes(sample, COMPONENTS)
     if space.metric == "correlation":
         mean, axes = mean - mean.mean(), axes - axes.mean(axis=0)
     return replace(space, axes=axes, remainder=mean - axes @ (mean @ axes))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from autodv_exp.layout.views import principal_components
+from autodv_exp._utils.pca import principal_components
 
 
 def observed(latent: np.ndarray, rng: Generator, *, counts: float, signal: float = 1) -> np.ndarray:
