@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from autodv_exp.layout.kernels.neighbours import search
+from autodv_exp.neighbors.search import search
 
 NEIGHBOURS = 10
 NEAR = 0.2  # a near-copy's distance, at most, as a share of the scale
