@@ -13,7 +13,7 @@ DATA_OPTION := $(if $(DATA),--data "$(DATA:~/%=$(HOME)/%)")
 STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
 
-.PHONY: help demo test all report dashboards paper-network pretrain benchmark page $(STUDIES)
+.PHONY: help demo test docs all report dashboards paper-network pretrain benchmark page $(STUDIES)
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -44,6 +44,11 @@ test: $(INSTALLED) ## Lint, type-check and test
 	$(BIN)/mypy
 	$(ONE_THREAD) $(BIN)/pytest -q --numprocesses $(JOBS) --dist loadfile
 
+docs: $(INSTALLED) ## Build the site in build/site, and fail on a broken link
+	rm -rf build/pages && mkdir -p build/pages
+	cp -R *.md docs build/pages && mv build/pages/docs/zensical.toml build
+	$(BIN)/zensical build --clean --strict --config-file build/zensical.toml
+
 $(STUDIES): $(INSTALLED)
 	$(STUDY) $@
 	@echo '`make all` runs every table and figure, and `make help` lists them.'
@@ -60,10 +65,10 @@ dashboards: $(INSTALLED) ## Build the W&B dashboards of the ablations, after `wa
 paper-network: $(INSTALLED) ## Train the paper-size network for a GPU; MINUTES=N stops in time, and a rerun resumes
 	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(ARGS)
 
-pretrain: $(INSTALLED) ## Train the shipped model again, or on the files in DATA; START=shipped fine-tunes it
+pretrain: $(INSTALLED) ## Train the layout network again, or on the files in DATA; START=shipped fine-tunes it
 	$(AUTODV) fit --config experiments/$(if $(START),finetune.yaml --model.start="$(START)",pretrain.yaml) --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 
-benchmark: $(INSTALLED) ## Compare the shipped model with UMAP, openTSNE and PaCMAP
+benchmark: $(INSTALLED) ## Compare the layout network with UMAP, openTSNE and PaCMAP
 	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)
 
 page: ## Lint, type-check and bundle the page's sources, after a change to them (needs Node.js)

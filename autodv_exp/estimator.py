@@ -20,24 +20,22 @@ from autodv_exp.validation import check_settings, check_size, unmasked
 class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Draws a map of high-dimensional rows with a pretrained network. No argument changes the map's quality.
 
-    Parameters
-    ----------
-    n_components : 2 or 3 for a picture; up to 50, as for clustering.
-    model : The path of a checkpoint from `fit` or of exported weights. None is the shipped model.
-    metric : "euclidean", "cosine", "correlation", "manhattan", "hamming", "jaccard", or "precomputed" for a dense
-        matrix of distances or a sparse neighbour graph.
-    device : "cpu", "cuda", or "auto", which takes a GPU from 100,000 rows on if torch finds one with enough memory.
-    n_jobs : The number of threads. None and -1 mean all cores, -2 all but one.
-    random_state : Accepted so that code written for other methods runs. The map needs no seed, and ignores it.
-    verbose : Whether long fits show a progress bar.
+    Args:
+        n_components: 2 or 3 for a picture; up to 50, as for clustering.
+        model: The path of a checkpoint from `fit` or of exported weights. None is the layout network.
+        metric: "euclidean", "cosine", "correlation", "manhattan", "hamming", "jaccard", or "precomputed" for a dense
+            matrix of distances or a sparse neighbour graph.
+        device: "cpu", "cuda", or "auto", which takes a GPU from 100,000 rows on if torch finds one with enough memory.
+        n_jobs: The number of threads. None and -1 mean all cores, -2 all but one.
+        random_state: Accepted so that code written for other methods runs. The map needs no seed, and ignores it.
+        verbose: Whether long fits show a progress bar.
 
-    Attributes
-    ----------
-    embedding_ : The map, a float32 row for each input row.
-    neighbors_ : For each input row, the indices of its 10 nearest distinct rows, nearest first.
-    graph_ : The edge weights between input rows, a symmetric sparse matrix. Like `neighbors_`, it is None for
-        a paper checkpoint and after `load`.
-    extras_ : After `load`, what `save` was given to keep beside the map.
+    Attributes:
+        embedding_: The map, a float32 row for each input row.
+        neighbors_: For each input row, the indices of its 10 nearest distinct rows, nearest first.
+        graph_: The edge weights between input rows, a symmetric sparse matrix. Like `neighbors_`, it is None for a
+            paper checkpoint and after `load`.
+        extras_: After `load`, what `save` was given to keep beside the map.
     """
 
     NOVEL = NOVEL

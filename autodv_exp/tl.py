@@ -18,13 +18,12 @@ def autodv(
 ) -> Any:
     """Adds a map, named clusters and a neighbour graph to an AnnData, in place unless `copy`.
 
-    Parameters
-    ----------
-    use_rep : An entry of `obsm`, or "X". By default `X_pca` if there is one, and else the components of X.
-    layer : The counts to map in place of X.
-    batch_key : A column of `obs` whose batches are corrected.
-    key_added : The map goes to `obsm[key_added]` in place of `obsm["X_autodv"]`, and the other names begin with it.
-    options : Those of `explore`.
+    Args:
+        use_rep: An entry of `obsm`, or "X". By default `X_pca` if there is one, and else the components of X.
+        layer: The counts to map in place of X.
+        batch_key: A column of `obs` whose batches are corrected.
+        key_added: The map goes to `obsm[key_added]` in place of `obsm["X_autodv"]`, and the other names begin with it.
+        options: Those of `explore`.
     """
     if not hasattr(adata, "obsm"):
         raise ValueError(f"this takes an AnnData: for a {type(adata).__name__}, call autodv_exp.explore")

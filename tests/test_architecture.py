@@ -27,18 +27,3 @@ def test_the_api_page_lists_every_exported_name_and_only_names_that_exist():
         listed |= {f"{module}.{name}" for name in re.findall(r"`(\w+)`", classes)}
     assert {f"{package.__name__}.{name}" for package in (autodv_exp, zoo) for name in package.__all__} <= listed
     assert all(map(pkgutil.resolve_name, listed))
-
-
-def test_links_between_the_docs_lead_somewhere():
-    broken = []
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
-            target = page.parent / (file or page.name)
-            if not target.exists() or (anchor and anchor not in anchors(target)):
-                broken.append(f"{page.name}: {file}#{anchor}")
-    assert broken == []
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
