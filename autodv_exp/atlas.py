@@ -16,26 +16,32 @@ import pandas as pd
 from scipy import sparse
 
 from autodv_exp._utils.storage import atomic
+from autodv_exp.columns.types import ColumnType
 from autodv_exp.explain.align import aligned
 from autodv_exp.explain.audit import neighbour_distances
 from autodv_exp.explain.clusters import DEFAULT
 from autodv_exp.explain.findings import Findings, carry_over, examine
-from autodv_exp.explain.traits import gene_names
-from autodv_exp.files.inputs import Recipe, prepare_input
-from autodv_exp.files.read import ending
-from autodv_exp.files.slots import Slots
+from autodv_exp.explain.variables import gene_names
+from autodv_exp.files.anndata_results import AnnDataResults
+from autodv_exp.files.column_types import with_types
+from autodv_exp.files.data import Data
+from autodv_exp.files.options import FOR_NEW_ROWS, InputOptions
+from autodv_exp.files.read import read
+from autodv_exp.files.streams import ending
 from autodv_exp.files.write import as_parquet, write_table
 from autodv_exp.fitted import NOVEL, FittedMap
 from autodv_exp.metrics import trust
+from autodv_exp.notes import Option, Severity
 from autodv_exp.plots.content import Genes, MapContent
+from autodv_exp.prepare.pipeline import Pipeline
+from autodv_exp.prepare.step import Features
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from autodv_exp.files.inputs import Input
     from autodv_exp.plots.page import Page
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 kept only the identifiers, the label and the texts, without their types
 AXES = ("x", "y", "z")
 Report = Callable[[tuple[int, int], Sequence[str]], None]
 
@@ -70,22 +76,24 @@ def explore(
         raise ValueError(f"dims must be 2 or 3, not {dims!r}. For more dimensions, use AutoDV(n_components)")
     earlier = align if isinstance(align, Atlas | None) else load(align)
     if earlier and (drawn := earlier._map.embedding.shape[1]) != dims:
-        raise ValueError(f"the map to align with has {drawn} dimensions, and this has {dims} (see --dims)")
-    rows = prepare_input(data, label, batch, options)
-    (report or _warn)(rows.X.shape, rows.notes)
-    placed = earlier._map.place(earlier._recipe.repeat(rows.source).X) if earlier else None
+        raise ValueError(f"the map to align with has {drawn} dimensions, and this has {dims} (see {Option('dims')})")
+    rows = read(data, InputOptions.of(options | {"label": label, "batch": batch}))
+    pipeline, features = Pipeline.fit(rows)
+    _tell(features, report)
+    X = features.X
+    placed = earlier._map.place(earlier._pipeline.apply(rows).X) if earlier else None
     start = placed.embedding if placed else None
-    fitted = FittedMap.fit(rows.X, dims, model=model, device=device, verbose=report is not None, start=start)
+    fitted = FittedMap.fit(X, dims, model=model, device=device, verbose=report is not None, start=start)
     # A paper checkpoint draws without a graph.
-    searched = FittedMap.fit(rows.X, device=device) if fitted.layout is None and model else fitted
-    scores = trust.score_map(rows.X, fitted.embedding, rows.prepared.classes) | rows.scores
+    searched = FittedMap.fit(X, device=device) if fitted.layout is None and model else fitted
+    scores = trust.score_map(X, fitted.embedding, rows.classes) | features.scores
     if placed:
         fitted.embedding, moved = aligned(fitted.embedding, placed.embedding, placed.novelty <= NOVEL)
         scores["Distance moved"] = moved
-    findings = examine(rows.prepared, searched, clusters)
-    findings.results.insert(0, "reliability", trust.reliability(rows.X, fitted.embedding, searched.neighbours).round(2))
-    content = _content(rows, fitted.embedding, findings, searched.neighbours, scores)
-    return Atlas(content, findings, fitted, rows.recipe, rows, searched)
+    findings = examine(rows, features, searched, clusters)
+    findings.results.insert(0, "reliability", trust.reliability(X, fitted.embedding, searched.neighbours).round(2))
+    content = _content(rows, fitted.embedding, findings, searched.neighbours, scores, features)
+    return Atlas(content, findings, fitted, pipeline, rows, features, searched)
 
 
 def load(path: str | Path) -> Atlas:
@@ -93,20 +101,25 @@ def load(path: str | Path) -> Atlas:
     fitted = FittedMap.load(path)
     stored = fitted.extras
     facts = json.loads(str(stored.get("atlas", "{}")))
-    if (version := facts.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if (version := facts.get("version", 1)) not in range(1, FORMAT_VERSION + 1):
         raise ValueError(f"{path} has atlas format {version}, and this release reads {FORMAT_VERSION}. Upgrade AutoDV.")
 
     def frame(name: str) -> pd.DataFrame:
         return pd.read_parquet(io.BytesIO(stored[f"atlas.{name}"]))
 
-    rows = pd.DataFrame(index=range(len(fitted.embedding)))  # a table without columns is stored without rows
-    findings = Findings(rows)
+    pipeline = Pipeline.from_arrays(stored)
+    empty = pd.DataFrame(index=range(len(fitted.embedding)))  # a table without columns is stored without rows
+    rows, findings = Data(empty), Findings(empty)
     if facts:
-        levels = {name: frame(name) for name in facts.pop("levels")}
-        findings = Findings(rows.join(frame("results")), levels, frame("markers"))
-        facts |= {"columns": rows.join(frame("columns")), "neighbours": stored.get("atlas.neighbours")}
-    content = MapContent(fitted.embedding, results=findings.results, clusters=findings.levels, **facts)
-    return Atlas(content, findings, fitted, Recipe.from_arrays(stored))
+        levels = {name: frame(name) for name in facts["levels"]}
+        findings = Findings(empty.join(frame("results")), levels, frame("markers"))
+        if version == 1:
+            rows = Data(empty.join(frame("columns")), **{key: facts[key] for key in ("label", "identifiers", "text")})
+            rows = with_types(replace(rows, title=facts["title"]), pipeline.schema)
+        else:
+            rows = Data.from_arrays(stored)
+    content = _content(rows, fitted.embedding, findings, stored.get("atlas.neighbours"), facts.get("scores", {}))
+    return Atlas(replace(content, notes=facts.get("notes", ())), findings, fitted, pipeline, rows)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,19 +129,21 @@ class Atlas:
     _content: MapContent
     _findings: Findings  # of the fitted rows, also after `place`
     _map: FittedMap
-    _recipe: Recipe
-    _rows: Input | None = None  # None after `load`
+    _pipeline: Pipeline
+    _data: Data  # without its matrix after `load`
+    _features: Features | None = None  # None after `load`
     _searched: FittedMap | None = None  # the fit that has these rows' graph
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each input row: identifiers, label, coordinates, then what was found."""
-        content = self._content
-        own = content.columns[[*content.identifiers, *filter(None, [content.label])]]
+        content, data = self._content, self._data
+        own = data.frame[[*data.identifiers, *filter(None, [data.label])]]
+        own = own.assign(**{name: data.as_typed(name) for name in own if data.types[name] == ColumnType.DATE})
         own = own.rename(columns={name: f"{name}_input" for name in (*AXES, "reliability")})
         found = content.results.rename(columns={name: f"{name}_autodv" for name in own})
         table = pd.concat([own, pd.DataFrame(dict(zip(AXES, content.coordinates.T, strict=False))), found], axis=1)
-        return table if self._rows is None or self._rows.index is None else table.set_axis(self._rows.index)
+        return table if data.index is None else table.set_axis(data.index)
 
     @property
     def results(self) -> pd.DataFrame:
@@ -162,14 +177,15 @@ class Atlas:
 
     def place(self, data: Any, label: Any = None, *, report: Report | None = None, **options: Any) -> Atlas:
         """Puts new rows on the map, which does not move. They are read and prepared as its own rows were."""
-        rows = self._recipe.read(data, label, options)
-        (report or _warn)(rows.X.shape, rows.notes)
-        beneath, placed = self._content.fitted or self._content, self._map.place(rows.X)
+        rows = read(data, InputOptions.of(options | {"label": label}, FOR_NEW_ROWS), self._pipeline.schema)
+        _tell(features := self._pipeline.apply(rows), report)
+        beneath, placed = self._content.fitted or self._content, self._map.place(features.X)
         novel, labels = placed.novelty > NOVEL, beneath.columns[beneath.label] if beneath.label else None
         carried = carry_over(self._findings, labels, placed.neighbours, placed.distances, novel)
         results = pd.DataFrame({"novelty": placed.novelty.round(3), "novel": novel}).join(carried)
-        content = _content(rows, placed.embedding, replace(self._findings, results=results), placed.neighbours, {})
-        return replace(self, _content=replace(content, fitted=beneath), _rows=rows, _searched=None)
+        findings = replace(self._findings, results=results)
+        content = replace(_content(rows, placed.embedding, findings, placed.neighbours, {}, features), fitted=beneath)
+        return replace(self, _content=content, _data=rows, _features=features, _searched=None)
 
     def plot(self, path: str | Path | None = None, *, colour: str | None = None) -> Figure:
         """A picture with the clusters' names, coloured by a column or gene. `path` ends in .png, .svg or .pdf."""
@@ -191,13 +207,13 @@ class Atlas:
 
     def write(self, path: str | Path) -> None:
         """Writes `table` in the format that `path` ends in. An .h5ad is a copy of the input, with the results added."""
-        path, origin = Path(path), self._rows and self._rows.path
+        path, origin = Path(path), self._data.path
         if origin and path.exists() and path.samefile(origin):
             raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
         if ending(path) == ".h5ad":
             if not origin or ending(origin) != ".h5ad":
                 raise ValueError("an .h5ad output is a copy of an .h5ad input. For an AnnData, call annotate")
-            self._slots().write_copy(origin, path)
+            self._for_anndata().write_copy(origin, path, self._data.options.ignore)
         elif ending(path) == ".npy":
             with atomic(path) as temporary, temporary.open("wb") as file:
                 np.save(file, self._content.coordinates)
@@ -208,30 +224,31 @@ class Atlas:
         """Adds the results to the AnnData that these rows came from, in place, where scanpy looks for them."""
         if adata.n_obs != len(self.table):
             raise ValueError(f"the atlas has {len(self.table):,} rows, and the AnnData {adata.n_obs:,}")
-        self._slots().add_to(adata, key_added)
+        self._for_anndata().add_to(adata, key_added)
 
     def save(self, path: str | Path) -> None:
-        """Keeps the map for `load`. The file holds the rows' features, labels and texts: treat it as the data."""
+        """Keeps the map for `load`. The file holds the rows' features and columns: treat it as the data."""
         content = self._content
         if content.fitted:
             raise ValueError("these rows were placed on a map: save that atlas, or write these rows with write")
-        kept = dict.fromkeys(filter(None, [*content.identifiers, content.label, content.text]))
-        frames = {"columns": content.columns[list(kept)], "results": content.results, "markers": self.markers}
-        facts = {name: getattr(content, name) for name in ("label", "identifiers", "text", "title", "scores", "notes")}
+        frames = {"results": content.results, "markers": self.markers}
+        facts = {"scores": content.scores, "notes": content.notes}
         stored: dict[str, Any] = {"atlas": json.dumps(facts | {"version": FORMAT_VERSION, "levels": list(self.levels)})}
         stored |= {f"atlas.{n}": np.frombuffer(as_parquet(f), np.uint8) for n, f in (frames | self.levels).items()}
         stored |= {} if content.neighbours is None else {"atlas.neighbours": content.neighbours.astype(np.int32)}
-        self._map.save(path, self._recipe.to_arrays() | stored)
+        self._map.save(path, self._pipeline.to_arrays() | self._data.to_arrays() | stored)
 
-    def _slots(self) -> Slots:
-        content, rows, fit = self._content, self._rows, self._searched
+    def _for_anndata(self) -> AnnDataResults:
+        content, features, fit = self._content, self._features, self._searched
         graph = distances = None
-        if rows and fit and (near := fit.neighbours) is not None:
-            points = rows.X if isinstance(rows.X, np.ndarray) else fit.rows[fit.places]
+        if features and fit and (near := fit.neighbours) is not None:
+            points = features.X if isinstance(features.X, np.ndarray) else fit.rows[fit.places]
             lengths, ends = neighbour_distances(points, near).ravel(), np.arange(len(near) + 1) * near.shape[1]
             graph, distances = fit.graph, sparse.csr_array((lengths, near.ravel(), ends), (len(near), len(near)))
-        components = rows.components if rows else {}
-        return Slots(content.coordinates, content.results, self.levels, self.markers, components, graph, distances)
+        components = features.components if features else {}
+        return AnnDataResults(
+            content.coordinates, content.results, self.levels, self.markers, components, graph, distances
+        )
 
     def __repr__(self) -> str:
         return f"<Atlas of {self._content.title}: {len(self.table):,} rows, {len(self.clusters):,} clusters>"
@@ -241,35 +258,43 @@ class Atlas:
 
 
 def _content(
-    rows: Input, Z: np.ndarray, findings: Findings, neighbours: np.ndarray | None, scores: dict[str, float]
+    data: Data,
+    Z: np.ndarray,
+    findings: Findings,
+    neighbours: np.ndarray | None,
+    scores: dict[str, float],
+    features: Features | None = None,
 ) -> MapContent:
-    prepared, genes = rows.prepared, None
-    if expression := prepared.expression:
+    genes = None
+    if features and (expression := features.expression):
         names = gene_names(expression)
         where = {name: position for position, name in reversed(list(enumerate(names)))}
         markers = findings.markers.sort_values("level", key=lambda level: level != DEFAULT, kind="stable")["feature"]
-        wanted = [*(getattr(prepared.steps.recipe, "kept_names", None) or ()), *names]
+        wanted = [*expression.variable, *names]
         known = ([name for name in dict.fromkeys(listed) if name in where] for listed in (markers, wanted))
         genes = Genes(next(known), next(known), lambda asked: expression.columns([where[name] for name in asked]))
     return MapContent(
         Z,
-        prepared.frame,
+        data.frame,
         findings.results,
-        rows.source.verbatim,
-        prepared.steps.label,
-        prepared.steps.identifiers,
-        prepared.text,
+        data.verbatim,
+        data.types,
+        data.label,
+        data.identifiers,
+        data.text,
         findings.levels,
         neighbours,
         genes,
-        prepared.images,
-        title=rows.title,
+        data.images,
+        title=data.title,
         scores=scores,
-        notes=rows.notes,
+        notes=list(map(str, features.notes if features else ())),
     )
 
 
-def _warn(shape: tuple[int, int], notes: Sequence[str]) -> None:
-    for note in notes:
-        if note.startswith("Warning"):
-            warnings.warn(note.removeprefix("Warning: "), stacklevel=3)
+def _tell(features: Features, report: Report | None) -> None:
+    if report:
+        return report(features.X.shape, list(map(str, features.notes)))
+    for note in features.notes:
+        if note.level == Severity.WARNING:
+            warnings.warn(note.message, stacklevel=3)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from autodv_exp._utils.memory import available_memory
+from autodv_exp.columns.missing_codes import stray_values
 from autodv_exp.neighbors.axes import COMPONENTS
 from autodv_exp.neighbors.space import BY_PIVOTS, PIVOTS, Matrix, dense, largest_magnitude, width_for
 
@@ -17,7 +18,6 @@ MOST_COMPONENTS = 50
 MOST_ROWS = 20_000_000  # the edges of more rows overflow 32-bit indices
 BYTES_A_ROW, BYTES_A_COMPONENT = 1_000, 50  # graph and layout, measured at a million rows
 DOMINANT = 50  # a column's variance, in units of all the others' together
-CODE_GAP = 20  # between a missing-value code and a column's other values, in units of their range
 
 
 def check_settings(n_components: int, metric: str) -> str:
@@ -75,17 +75,14 @@ def warn_of_columns(X: Matrix, distinct: np.ndarray) -> None:
     scaled = sample / max(abs(sample).max(), 1e-300)
     variances = scaled.var(axis=0) if isinstance(scaled, np.ndarray) else (scaled**2).mean(0) - scaled.mean(0) ** 2
     widest = np.argsort(-variances)[:16]
-    for column, values in zip(widest, dense(sample[:, widest]).T, strict=True):
-        for code in (values.min(), values.max()):
-            rest = values[values != code]
-            gap = np.abs(rest - code).min() if 2 <= len(values) - len(rest) < len(rest) else 0
-            if gap and gap / CODE_GAP > np.ptp(rest) > 0 and variances[column] > 0.01 * variances.sum():
-                warnings.warn(
-                    f"Column {column} (counted from 0) holds {code:g} in {1 - len(rest) / len(values):.1%} of the "
-                    "rows, far from its other values. If that marks a missing value, fill it in: it shapes the map.",
-                    stacklevel=4,
-                )
-                return
+    for column, (code, count) in stray_values(widest.tolist(), dense(sample[:, widest]).T).items():
+        if 2 <= count < sample.shape[0] / 2 and variances[column] > 0.01 * variances.sum():
+            warnings.warn(
+                f"Column {column} (counted from 0) holds {code:g} in {count / sample.shape[0]:.1%} of the rows, "
+                "far from its other values. If that marks a missing value, fill it in: it shapes the map.",
+                stacklevel=4,
+            )
+            return
     if sample.shape[0] >= 10 and variances[widest[0]] > DOMINANT * np.delete(variances, widest[0]).sum() > 0:
         warnings.warn(
             f"Column {widest[0]} (counted from 0) holds {variances[widest[0]] / variances.sum():.1%} of the variance, "

@@ -1,9 +1,15 @@
 import os
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import yaml
+
+from autodv_exp.files.options import InputOptions
+from autodv_exp.files.read import read
+from autodv_exp.notes import naming_flags
+from autodv_exp.prepare.pipeline import Pipeline
 
 TINY = {
     "base": "profiles/method.yaml",
@@ -30,6 +36,26 @@ def own_folders(tmp_path, monkeypatch):
         yield
     os.environ.clear()
     os.environ.update(before)
+
+
+@pytest.fixture
+def prepared(tmp_path):
+    """Reads and prepares a file with this content, or a path or an object, with the messages of the command.
+
+    The result has the fields of its `data` and its features, and the `pipeline`. With `like`, one of those is repeated.
+    """
+
+    def prepared(source, name="table.csv", like=None, **options):
+        if isinstance(source, str | bytes):
+            (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+            source = tmp_path / name
+        with naming_flags():
+            data = read(source, InputOptions.of(options), like and like.schema)
+            pipeline, features = (like, like.apply(data)) if like else Pipeline.fit(data)
+            found = {"notes": list(map(str, features.notes)), "labels": data.labels, "classes": data.classes}
+        return SimpleNamespace(**vars(data) | vars(features) | found, data=data, pipeline=pipeline)
+
+    return prepared
 
 
 @pytest.fixture

@@ -95,7 +95,7 @@ def test_few_distinct_rows_still_give_an_atlas(rows, count, tmp_path):
         (lambda atlas: explore(TABLE, lable="kind"), TypeError, "no option 'lable'"),
         (lambda atlas: explore(TABLE, dims=3, align=atlas), ValueError, "has 2 dimensions"),
         (lambda atlas: explore(TABLE, dims=5), ValueError, "use AutoDV"),
-        (lambda atlas: atlas.place(TABLE, batch="kind"), ValueError, "without --batch"),
+        (lambda atlas: atlas.place(TABLE, batch="kind"), ValueError, "without batch="),
         (lambda atlas: atlas.place(TABLE).save("map"), ValueError, "placed on a map"),
         (lambda atlas: atlas.write("map.h5ad"), ValueError, "annotate"),
         (lambda atlas: atlas.write("map.docx"), ValueError, "must end in"),

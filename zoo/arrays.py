@@ -59,8 +59,8 @@ class Bundled(Source):
     def load(self, store: Store) -> Dataset:
         from sklearn import datasets
 
-        from zoo.tables import encode
+        from autodv_exp.prepare.tables import standardised
 
         bunch = getattr(datasets, self.name.replace("sklearn_", "load_"))(as_frame=True)
-        X, how = (bunch.data, "pixels") if self.domain == "image" else encode(bunch.data)
+        X, how = (bunch.data, "pixels") if self.domain == "image" else standardised(bunch.data)
         return self.dataset(X, bunch.target, class_names=bunch.target_names, how=how)

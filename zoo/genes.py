@@ -29,8 +29,8 @@ class Counts(Source):
 
     def load(self, store: Store, preprocess: str = "raw", min_share: float = 0.03, label: str | None = None) -> Dataset:
         """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
-        from autodv_exp.prepare.columns import find_column
-        from autodv_exp.prepare.counts import CountsRecipe
+        from autodv_exp.columns.names import find_column
+        from autodv_exp.prepare.counts import CountsPCA
         from zoo import gene_cache, gene_files
 
         if preprocess not in ("raw", "pca"):
@@ -47,8 +47,8 @@ class Counts(Source):
             raise DatasetError(f"no cell type has a share of {min_share} or more. Lower min_share.")
         X, how = X[kept], "counts as given"
         if preprocess == "pca":
-            recipe = CountsRecipe.fit(X)
-            X, how = recipe.apply(X), recipe.describe(X)[0]
+            step = CountsPCA.of_matrix(X)
+            X, how = step.transform(X), step.describe()
         role = f"a stand-in for the paper's {self.stand_in_for}; " if self.stand_in_for else ""
         which = f"{kept.sum():,} of {len(kept):,} cells{' as published' if published else ''}"
         how = f"{role}{which}, types under {100 * min_share:g}% left out; {how}"

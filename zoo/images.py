@@ -124,7 +124,7 @@ class Olivetti(Pixels):
 
 
 @dataclass(kw_only=True)
-class Features(Source):
+class EncodedImages(Source):
     """The images of another set, passed through an encoder."""
 
     domain: str = "image"

@@ -14,7 +14,7 @@ import numpy as np
 from autodv_exp.prepare import hub
 from autodv_exp.prepare.lazy_rows import LazyRows
 from zoo import download, registry
-from zoo.images import Features, Outline
+from zoo.images import EncodedImages, Outline
 from zoo.sources import Dataset, Source
 from zoo.store import Store
 
@@ -43,7 +43,7 @@ class Plan:
     def load(self, name: str, **settings: Any) -> Dataset | None:
         """Notes that a set is used. If its rows come from an encoder, returns a dummy that notes the rows read."""
         loader = self.sets[name] = registry.source(name)
-        if not (isinstance(loader, Features) and loader.available(self.store)):
+        if not (isinstance(loader, EncodedImages) and loader.available(self.store)):
             return None
         key = repr((name, sorted(settings.items())))
         if key not in self._images:

@@ -1,4 +1,4 @@
-"""Tables: a label column, columns to drop, and features prepared by `TableRecipe`."""
+"""Tables: a label column, columns to drop, and features that are standardised or one-hot."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from zoo.sources import Dataset, Source
 from zoo.store import Remote, Store
 
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
 
 
@@ -42,22 +41,23 @@ class Table(Source):
         return [Remote(self.url, self.name, self.checksum)] if self.url else []
 
     def load(self, store: Store) -> Dataset:
-        from autodv_exp.prepare.columns import find_column
+        from autodv_exp.columns.names import find_column
+        from autodv_exp.prepare.tables import standardised
 
         frame = self.read(store)
         if self.label is None:
-            X, how = encode(frame)
+            X, how = standardised(frame)
             return self.dataset(X, how=how)
         classes = as_classes(frame.pop(find_column(self.label, frame.columns)))
         labelled = classes.codes >= 0
-        X, how = encode(frame[labelled])
+        X, how = standardised(frame[labelled])
         if not labelled.all():
             how += f"; {(~labelled).sum():,} unlabelled rows left out"
         return self.dataset(X, classes.codes[labelled], class_names=classes.categories, how=how)
 
     def read(self, store: Store) -> pd.DataFrame:
         """The table without the columns to drop."""
-        from autodv_exp.prepare.columns import find_column
+        from autodv_exp.columns.names import find_column
 
         path = store.fetch(*self.remotes()) if self.url and not store.find(self.file) else store.require(self.file)
         frame = read_table(path, self.members, self.options)
@@ -67,15 +67,6 @@ class Table(Source):
 def as_classes(column: pd.Series) -> pd.Categorical:
     """A label column as text, spelled as it is published, but with 1.0 as "1"."""
     return column.convert_dtypes().astype("string").str.strip().astype("category").array
-
-
-def encode(frame: pd.DataFrame) -> tuple[np.ndarray, str]:
-    """A table's features, and what was done to get them."""
-    from autodv_exp.prepare.tables import TableRecipe, describe_left_out
-
-    recipe = TableRecipe.fit(frame)
-    steps = [f"{len(recipe.numbers):,} numbers standardised, {len(recipe.categories):,} categories one-hot"]
-    return recipe.apply(frame), "; ".join(steps + describe_left_out(recipe.roles))
 
 
 def read_table(path: Path, members: list[str], options: dict[str, Any]) -> pd.DataFrame:

@@ -32,7 +32,7 @@ def main(argv: list[str]) -> int:
     for peer in ("umap", "openTSNE"):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
-    prepared = options.load(args)
+    data, X = options.load(args)
 
     import pandas as pd
     from scipy import sparse
@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
     from autodv_exp.metrics.trust import score_map
     from autodv_exp.plots import static
 
-    X = prepared.X.toarray() if sparse.issparse(prepared.X) else prepared.X
+    X = X.toarray() if sparse.issparse(X) else X
     methods: dict[str, Callable[..., Any]] = {  # each may use all cores, which UMAP does only without a seed
         "AutoDV": options.make_mapper(args).fit_transform,
         "UMAP": partial(peers.umap, n_components=args.dims, seed=None),
@@ -59,14 +59,14 @@ def main(argv: list[str]) -> int:
             start = time.perf_counter()
             Z = methods[name](X)
             seconds = time.perf_counter() - start
-            scores = score_map(X, Z, prepared.classes)
+            scores = score_map(X, Z, data.classes)
         rows[name] = scores | {"Seconds": seconds}
         shown = [f"{key.split()[-1]} {scores[key]:.2f}" for key in ("Neighbour recall", "NMI") if key in scores]
         maps[f"{name}\n{', '.join([*shown, f'{seconds:.2f} s'])}"] = Z
 
     table = pd.DataFrame.from_dict(rows, orient="index")
     print(table.to_string(float_format="{:.3f}".format))
-    static.save(static.gallery(maps, prepared.labels, legend=prepared.steps.label), args.plot)
+    static.save(static.gallery(maps, data.labels, legend=data.label), args.plot)
     options.say(f"Picture: {args.plot}")
     if args.output:
         with atomic(args.output) as temporary:

@@ -21,7 +21,7 @@ FEWEST_ROWS = 100
 
 def main(argv: list[str]) -> int:
     args = _parse(argv)
-    prepared = options.load(args)
+    data, X = options.load(args)
 
     import pandas as pd
     from scipy import sparse
@@ -31,13 +31,13 @@ def main(argv: list[str]) -> int:
     from autodv_exp.evaluation.studies.convergence_runs import Growth, summarise
     from autodv_exp.plots import static
 
-    n_rows = prepared.X.shape[0]
+    n_rows = X.shape[0]
     if n_rows < FEWEST_ROWS:
         raise ValueError(f"{args.file} has {n_rows} rows, and {FEWEST_ROWS} are needed to see a map settle")
-    if args.stratified and prepared.classes is None:
+    if args.stratified and data.classes is None:
         raise ValueError("--stratified needs classes: name their column with --label")
-    labels = None if prepared.classes is None else pd.factorize(prepared.classes)[0]
-    X = prepared.X.tocsr() if sparse.issparse(prepared.X) else prepared.X
+    labels = None if data.classes is None else pd.factorize(data.classes)[0]
+    X = X.tocsr() if sparse.issparse(X) else X
     growth = Growth(X, labels, FRACTIONS, args.seeds, args.rows)
     held_out, pool = map(len, growth.split)
     growth.fractions = [fraction for fraction in FRACTIONS if fraction * pool >= FEWEST_MAPPED]

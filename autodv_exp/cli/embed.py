@@ -28,9 +28,9 @@ def main(argv: list[str]) -> int:
     with options.stoppable(), options.compiling_explained():
         from autodv_exp.atlas import explore
 
-        settings = {name: getattr(args, name) for name in ("dims", "batch", "align", "model", "device")}
+        settings = {name: getattr(args, name) for name in ("dims", "align", "model", "device")}
         settings |= options.input_options(args) | {"report": options.announcer(args.file)}
-        atlas = explore(args.file, args.label, clusters=not args.no_clusters, **settings)
+        atlas = explore(args.file, clusters=not args.no_clusters, **settings)
     _say_findings(atlas)
     outputs.write_outputs(args, atlas)
     outputs.write_clusters(args, atlas)

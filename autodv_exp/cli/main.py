@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autodv_exp import __version__
+from autodv_exp.notes import naming_flags
 
 
 class Command(NamedTuple):
@@ -59,7 +60,7 @@ def main(argv: list[str] | None = None) -> int:
     if command.module in NAME_CLASSES and (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)  # as under `python -m autodv_exp`
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), naming_flags():
             warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
             return import_module(f"autodv_exp.cli.{command.module}").main(argv)
     except KeyboardInterrupt:

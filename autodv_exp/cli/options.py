@@ -8,12 +8,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
-    from autodv_exp.prepare.features import Prepared
+    from autodv_exp.files.data import Data
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("columns", "Each is guessed where it is not given, and the guesses are printed.")
     for flag, name, meaning in (
         ("--id", "identifiers", "identifiers: copied to the output, and no part of the map"),
-        ("--ignore", "ignore", "columns to leave out"),
+        ("--ignore", "ignore", "columns to drop on reading: they are in no output"),
+        ("--show", "show", "columns to keep out of the map, and in the page to colour by"),
         ("--numbers", "numbers", "columns to take as numbers"),
         ("--categories", "categories", "columns to take as categories"),
     ):
@@ -97,19 +99,22 @@ def stoppable() -> Iterator[None]:
 
 def input_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options on reading and columns, as `explore` takes them."""
-    from autodv_exp.files.inputs import OPTIONS
+    from autodv_exp.files.options import InputOptions
 
-    return {name: getattr(args, name) for name in OPTIONS if hasattr(args, name)}
+    return {option.name: getattr(args, option.name) for option in fields(InputOptions) if hasattr(args, option.name)}
 
 
 @stoppable()
-def load(args: argparse.Namespace) -> Prepared:
-    """FILE, ready to be mapped. Prints what was done to it."""
-    from autodv_exp.files.inputs import prepare_input
+def load(args: argparse.Namespace) -> tuple[Data, Any]:
+    """FILE and its features. Prints what was done to it."""
+    from autodv_exp.files.options import InputOptions
+    from autodv_exp.files.read import read
+    from autodv_exp.prepare.pipeline import Pipeline
 
-    prepared = prepare_input(args.file, args.label, None, input_options(args)).prepared
-    announcer(args.file)(prepared.X.shape, prepared.notes)
-    return prepared
+    data = read(args.file, InputOptions.of(input_options(args)))
+    features = Pipeline.fit(data)[1]
+    announcer(args.file)(features.X.shape, list(map(str, features.notes)))
+    return data, features.X
 
 
 def announcer(path: Path) -> Callable[[tuple[int, int], Sequence[str]], None]:

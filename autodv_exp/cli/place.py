@@ -16,6 +16,7 @@ def main(argv: list[str]) -> int:
     outputs.add_output_options(parser, "placed")
     options.add_reading_options(parser)
     parser.add_argument("--batch", metavar="COLUMN", help="the batches, if not in the column that the map's were")
+    parser.add_argument("--ignore", nargs="+", action="extend", metavar="COLUMN", help="drop these, besides the map's")
     args = parser.parse_args(argv[1:])
     outputs.settle_outputs(args, "placed")
     outputs.check_paths([args.output, args.html, args.plot], [args.map, args.file, args.annotations])
@@ -23,8 +24,8 @@ def main(argv: list[str]) -> int:
     with options.stoppable(), options.compiling_explained():
         from autodv_exp.atlas import load
 
-        settings = options.input_options(args) | {"batch": args.batch, "report": options.announcer(args.file)}
-        placed = load(args.map).place(args.file, args.label, **settings)
+        settings = options.input_options(args) | {"report": options.announcer(args.file)}
+        placed = load(args.map).place(args.file, **settings)
     outputs.say_count(
         "Novel rows", placed.results["novel"], "are unlike the map's own rows, as up to 3% or so are by chance"
     )

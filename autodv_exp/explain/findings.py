@@ -9,10 +9,11 @@ from autodv_exp.explain import audit
 from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters
 from autodv_exp.explain.markers import COLUMNS, find_markers
 from autodv_exp.explain.names import describe
-from autodv_exp.explain.traits import traits_of
 from autodv_exp.explain.transfer import transfer
+from autodv_exp.explain.variables import variables_of
+from autodv_exp.files.data import Data
 from autodv_exp.fitted import FittedMap
-from autodv_exp.prepare.features import Prepared
+from autodv_exp.prepare.step import Features
 
 STRAY = 4  # an outlier that is this many times farther from its neighbours than they are from theirs fits no cluster
 
@@ -26,27 +27,27 @@ class Findings:
     markers: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["level", *COLUMNS]))
 
 
-def examine(prepared: Prepared, fitted: FittedMap, with_clusters: bool) -> Findings:
+def examine(data: Data, features: Features, fitted: FittedMap, with_clusters: bool) -> Findings:
     """The clusters, their names, and the audit."""
     points, places, layout = fitted.rows, fitted.places, fitted.layout
     assert places is not None, "only a fresh fit knows its rows' places"
     neighbours = np.zeros((len(points), 0), int) if layout is None else layout.neighbours
     distances = audit.neighbour_distances(points, neighbours)
-    doubts = audit.audit(places, neighbours, distances, prepared.classes)
+    flags = audit.audit(places, neighbours, distances, data.classes)
     if not with_clusters:
-        return Findings(doubts)
+        return Findings(flags)
 
     graph = None if layout is None else layout.graph
     found = find_clusters(graph, points, places, audit.outlying(neighbours, distances, STRAY))
     clusters = {level: own.clusters for level, own in found.items()}
-    traits = traits_of(prepared, clusters[FINE])
-    markers = find_markers(traits, clusters)
-    texts, points = prepared.frame[prepared.text] if prepared.text else None, points[places]
+    variables = variables_of(data, features, clusters[FINE])
+    markers = find_markers(variables, clusters)
+    texts, points = data.frame[data.text] if data.text else None, points[places]
     levels = {
-        level: describe(*own, markers[markers["level"] == level], traits, points, prepared.classes, texts)
+        level: describe(*own, markers[markers["level"] == level], variables, points, data.classes, texts)
         for level, own in found.items()
     }
-    return Findings(_cluster_columns(clusters, levels).join(doubts), levels, markers)
+    return Findings(_cluster_columns(clusters, levels).join(flags), levels, markers)
 
 
 def carry_over(

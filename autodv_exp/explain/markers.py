@@ -15,7 +15,7 @@ COLUMNS = ["cluster", "feature", "effect", "inside", "outside"]
 
 
 @dataclass(frozen=True)
-class Traits:
+class Variables:
     """The values that clusters are told apart by, for some or all rows. NaN is a missing value."""
 
     kind: Literal["genes", "words", "columns"]
@@ -37,19 +37,19 @@ def membership(clusters: np.ndarray, weights: np.ndarray | None = None) -> spars
     return sparse.csr_array((weights, (clusters, np.arange(len(clusters)))))
 
 
-def find_markers(traits: Traits, levels: dict[str, np.ndarray]) -> pd.DataFrame:
+def find_markers(variables: Variables, levels: dict[str, np.ndarray]) -> pd.DataFrame:
     """The best markers of each cluster of each level. The levels nest, and the finest comes last.
 
     `effect` is Cohen's d against all other rows; `inside` and `outside` are the two means.
     """
     _, first, finest, sizes = np.unique([*levels.values()][-1], True, True, True)
-    sampled = finest[traits.rows]
-    moments = _moments(traits.values, membership(sampled, (sizes / np.bincount(sampled))[sampled]))
-    found, is_share = [], pd.Index(traits.names).isin(traits.shares)
+    sampled = finest[variables.rows]
+    moments = _moments(variables.values, membership(sampled, (sizes / np.bincount(sampled))[sampled]))
+    found, is_share = [], pd.Index(variables.names).isin(variables.shares)
     for level, clusters in levels.items():
         for cluster in range(clusters.max() + 1):
             own = clusters[first] == cluster
-            markers = _contrast(traits, is_share, moments[:, own].sum(axis=1), moments[:, ~own].sum(axis=1))
+            markers = _contrast(variables, is_share, moments[:, own].sum(axis=1), moments[:, ~own].sum(axis=1))
             found += [(level, cluster, *marker) for marker in markers]
     return pd.DataFrame(found, columns=["level", *COLUMNS])
 
@@ -71,7 +71,7 @@ def _moments(values: Any, groups: sparse.csr_array) -> np.ndarray:
 
 
 def _contrast(
-    traits: Traits, is_share: np.ndarray, own: np.ndarray, others: np.ndarray
+    variables: Variables, is_share: np.ndarray, own: np.ndarray, others: np.ndarray
 ) -> list[tuple[str, float, float, float]]:
     with np.errstate(invalid="ignore", divide="ignore"):
         inside, outside, overall = own[1] / own[0], others[1] / others[0], (own + others)[1:] / (own + others)[0]
@@ -79,13 +79,13 @@ def _contrast(
         # The floor keeps the effect finite where a column tells the two sides apart exactly.
         effect = (inside - outside) / np.sqrt(np.maximum(variance, (overall[1] - overall[0] ** 2) / 100))
         effect = np.where(np.isfinite(effect), effect, 0)
-        if traits.kind == "columns":
+        if variables.kind == "columns":
             rank = np.where((effect < 0) & is_share, 0, np.abs(effect))
         else:
             # Weighing by the fold change keeps out what is high everywhere: ribosomal genes, common words.
-            floor = 0.1 if traits.kind == "genes" else 0.005
+            floor = 0.1 if variables.kind == "genes" else 0.005
             rank = np.where(effect > 0, effect * np.log1p(inside / (np.abs(outside) + floor)), 0)
     rank = np.where((np.abs(effect) >= LEAST_EFFECT) & (rank > 0), rank, 0)
     candidates = np.flatnonzero(rank)
     best = candidates[np.argsort(-rank[candidates], kind="stable")[:MOST_MARKERS]]
-    return [(traits.names[at], effect[at], inside[at], outside[at]) for at in best]
+    return [(variables.names[at], effect[at], inside[at], outside[at]) for at in best]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.markers import Traits, membership
+from autodv_exp.explain.markers import Variables, membership
 
 TERMS = {"genes": 3, "words": 3, "columns": 2}
 EVIDENCE = 5
@@ -16,7 +16,7 @@ def describe(
     clusters: np.ndarray,
     islands: np.ndarray,
     markers: pd.DataFrame,
-    traits: Traits,
+    variables: Variables,
     points: np.ndarray,
     labels: pd.Series | None,
     texts: pd.Series | None,
@@ -25,14 +25,16 @@ def describe(
     of_cluster: list[list[Any]] = [[] for _ in islands]
     for marker in markers.itertuples():
         of_cluster[marker.cluster].append(marker)
-    terms = [_terms(found, traits) for found in of_cluster]
+    terms = [_terms(found, variables) for found in of_cluster]
     table = pd.DataFrame(
         {
             "cluster": np.arange(len(islands)),
             "size": np.bincount(clusters[clusters >= 0], minlength=len(islands)),
-            "name": _distinct_names(terms, TERMS[traits.kind]) if len(islands) > 1 else ["all rows"] * len(islands),
+            "name": _distinct_names(terms, TERMS[variables.kind]) if len(islands) > 1 else ["all rows"] * len(islands),
             "kind": np.where(islands, "island", "continuum"),
-            "evidence": ["; ".join(_evidence(marker, traits) for marker in found[:EVIDENCE]) for found in of_cluster],
+            "evidence": [
+                "; ".join(_evidence(marker, variables) for marker in found[:EVIDENCE]) for found in of_cluster
+            ],
             "typical": _typical(clusters, points),
         }
     )
@@ -46,13 +48,13 @@ def describe(
     return table
 
 
-def _terms(markers: Sequence[Any], traits: Traits) -> list[str]:
+def _terms(markers: Sequence[Any], variables: Variables) -> list[str]:
     terms: list[str] = []
     for marker in markers:
         term = marker.feature
-        if traits.kind == "columns" and term not in traits.shares:
+        if variables.kind == "columns" and term not in variables.shares:
             term = f"{'high' if marker.effect > 0 else 'low'} {term}"
-        if traits.kind != "words" or not any(_same_stem(term, earlier) for earlier in terms):
+        if variables.kind != "words" or not any(_same_stem(term, earlier) for earlier in terms):
             terms.append(term)
     return terms
 
@@ -75,10 +77,10 @@ def _distinct_names(terms: Sequence[list[str]], length: int) -> list[str]:
     return names
 
 
-def _evidence(marker: Any, traits: Traits) -> str:
-    if traits.kind == "genes":
+def _evidence(marker: Any, variables: Variables) -> str:
+    if variables.kind == "genes":
         return f"{marker.feature} (d = {marker.effect:.1f})"
-    if traits.kind == "words" or marker.feature in traits.shares:
+    if variables.kind == "words" or marker.feature in variables.shares:
         return f"{marker.feature}: {marker.inside:.0%} vs {marker.outside:.0%}"
     places = max(0, 1 - int(np.floor(np.log10(abs(marker.inside - marker.outside)))))
     style = f",.{places}f" if places < 7 and abs(marker.inside) + abs(marker.outside) < 1e12 else ".3g"

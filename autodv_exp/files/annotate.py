@@ -6,60 +6,60 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.prepare.columns import IDENTIFIER_NAME, Role, assign_roles, listing, plain
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.columns.names import IDENTIFIER_NAME, plain
+from autodv_exp.columns.types import ColumnType, guess_type
+from autodv_exp.files.data import ANNOTATIONS, Data
+from autodv_exp.notes import Note, Option, listing, warning
 
 _SUFFIX = r"(?<=[ACGT]{8})[-.]1$|\.(?i:jpe?g|png|webp|bmp|gif|tiff?|npy)$"  # which some programs keep and others drop
 
 
-def annotate(source: DataSource, table: DataSource) -> DataSource:
+def annotate(data: Data, table: Data) -> Data:
     """Matches rows by identifier where a column of the table holds the file's, or else by their order."""
     if table.matrix is not None:
-        raise ValueError("--annotations must be a table")
-    notes = [f"Annotations: {note}".replace("Annotations: Warning: ", "Warning: annotations: ") for note in table.notes]
-    ours, theirs = _identifiers(source), _identifiers(table)
-    if match := _best_match({name: _keys(source, name) for name in ours}, table):
+        raise ValueError(f"{Option('annotations')} must be a table")
+    notes = [replace(note, text=f"Annotations: {note.text}") for note in table.notes]
+    ours, theirs = _identifiers(data), _identifiers(table)
+    if match := _best_match({name: _keys(data, name) for name in ours}, table):
         key, rows = match
         how = f"by {key}; {(rows < 0).sum():,} rows have none"
-        notes += [f"Warning: most rows are not in column {key!r} of the annotations"] * bool((rows < 0).mean() > 0.5)
-    elif len(table.frame) == len(source.frame):
-        key, rows, how = None, np.arange(len(source.frame)), "in order"
+        if (rows < 0).mean() > 0.5:
+            notes.append(warning("annotations", f"most rows are not in column {key!r} of the annotations"))
+    elif len(table.frame) == len(data.frame):
+        key, rows, how = None, np.arange(len(data.frame)), "in order"
         if ours and theirs:
-            notes.append(
-                f"Warning: {ours[0]} and the annotations' {theirs[0]} do not match, so rows are taken in order"
-            )
+            notes.append(warning("annotations", f"{ours[0]} and {theirs[0]} do not match, so rows are taken in order"))
     else:
         raise ValueError(
-            f"the annotations have {len(table.frame):,} rows for {len(source.frame):,}, "
+            f"the annotations have {len(table.frame):,} rows for {len(data.frame):,}, "
             "and no identifier in common with them"
         )
     names = [name for name in table.frame if name != key and name not in ours]
     added = table.frame[names].reindex(rows).reset_index(drop=True)
-    verbatim = {name: cells for name, cells in source.verbatim.items() if name not in names}
+    verbatim = {name: cells for name, cells in data.verbatim.items() if name not in names}
     positions = pa.array(rows, mask=rows < 0)
     verbatim |= {name: table.verbatim[name].take(positions).fill_null("") for name in names if name in table.verbatim}
     return replace(
-        source,
-        frame=source.frame.assign(**added),
+        data,
+        frame=data.frame.assign(**added),
         verbatim=verbatim,
-        annotations=[*source.annotations, *names],
-        notes=[*source.notes, *notes, f"Annotations, {how}: {listing(added)}"],
+        left_out=data.left_out | dict.fromkeys(names, ANNOTATIONS),
+        notes=[*data.notes, *notes, Note("annotations", f"Annotations, {how}: {listing(added)}")],
     )
 
 
-def _identifiers(source: DataSource) -> list[str]:
-    if source.identifier:
-        return [source.identifier]
-    return [name for name, role in assign_roles(source.frame.iloc[:, :100]).items() if role == Role.IDENTIFIER]
+def _identifiers(data: Data) -> list[str]:
+    columns = data.frame.iloc[:, :100].items()
+    return data.identifiers or [name for name, column in columns if guess_type(name, column) == ColumnType.IDENTIFIER]
 
 
-def _keys(source: DataSource, name: str) -> pd.Series:
-    keys = source.typed(name).convert_dtypes().astype("string").str.strip()
+def _keys(data: Data, name: str) -> pd.Series:
+    keys = data.as_typed(name).convert_dtypes().astype("string").str.strip()
     short = keys.str.replace(_SUFFIX, "", regex=True)
     return short if short.nunique() == keys.nunique() else keys
 
 
-def _best_match(ours: dict[str, pd.Series], table: DataSource) -> tuple[str, np.ndarray] | None:
+def _best_match(ours: dict[str, pd.Series], table: Data) -> tuple[str, np.ndarray] | None:
     """The table's column that holds the identifiers, and its row for each, or -1."""
     found = {}
     for key in table.frame if ours else ():

@@ -2,44 +2,60 @@
 
 import warnings
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from autodv_exp.files.arrays import choose
+from autodv_exp.files.data import Data
 from autodv_exp.files.limits import check_memory, text_size
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.files.options import InputOptions
+from autodv_exp.notes import Note, Option, listing, warning
 
 
-def read_h5ad(path: Path, reading: Reading) -> DataSource:
+@dataclass(frozen=True)
+class OnDisk:
+    """A dense matrix in an HDF5 file, which is open only while rows are read."""
+
+    path: Path
+    key: str
+    shape: tuple[int, ...]
+
+    def __getitem__(self, rows: Any) -> np.ndarray:
+        with h5py.File(self.path, "r") as file:
+            return file[self.key][rows]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
+
+
+def read_h5ad(path: Path, options: InputOptions) -> Data:
     """Reads only the matrix that is mapped. A dense one stays on disk, to be read in blocks."""
     import anndata
 
-    file = h5py.File(path, "r")
-    if "obs" not in file:
-        raise ValueError("this is not an AnnData file")
-    if "encoding-type" not in file.attrs:  # before anndata 0.8, whose layouts only its own reader knows
-        file.close()
-        with warnings.catch_warnings(action="ignore"):
-            cells = anndata.read_h5ad(path)
-        for name, column in pd.DataFrame(cells.obs).select_dtypes("category").items():
-            cells.obs[name] = column.cat.rename_categories(lambda v: v.decode() if isinstance(v, bytes) else v)
-        return from_anndata(cells, reading)
-
     def get(key: str) -> Any:
         on_disk = isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/")
-        return file[key] if on_disk else anndata.io.read_elem(file[key])
+        return OnDisk(path.resolve(), key, file[key].shape) if on_disk else anndata.io.read_elem(file[key])
 
-    keys = [f"{group}/{name}" for group in ("obsm", "layers") for name in file.get(group, ())]
-    return _from_parts(keys + [key for key in ("X", "raw/X") if key in file], get, reading.part)
+    with h5py.File(path, "r") as file:
+        if "obs" not in file:
+            raise ValueError("this is not an AnnData file")
+        if "encoding-type" in file.attrs:
+            keys = [f"{group}/{name}" for group in ("obsm", "layers") for name in file.get(group, ())]
+            return _from_parts(keys + [key for key in ("X", "raw/X") if key in file], get, options.part)
+    with warnings.catch_warnings(action="ignore"):  # before anndata 0.8, whose layouts only its own reader knows
+        cells = anndata.read_h5ad(path)
+    for name, column in pd.DataFrame(cells.obs).select_dtypes("category").items():
+        cells.obs[name] = column.cat.rename_categories(lambda v: v.decode() if isinstance(v, bytes) else v)
+    return from_anndata(cells, options)
 
 
-def from_anndata(cells: Any, reading: Reading) -> DataSource:
+def from_anndata(cells: Any, options: InputOptions) -> Data:
     """An AnnData object, which is never written to."""
     parts = {"obs": cells.obs, "var": cells.var}
     parts |= {} if cells.raw is None else {"raw/var": cells.raw.var}
@@ -47,36 +63,40 @@ def from_anndata(cells: Any, reading: Reading) -> DataSource:
     matrices |= {f"layers/{name}": matrix for name, matrix in cells.layers.items() if name}
     matrices |= {} if cells.X is None else {"X": cells.X}
     matrices |= {} if cells.raw is None else {"raw/X": cells.raw.X}
-    return _from_parts(matrices, (parts | matrices).__getitem__, reading.part)
+    return _from_parts(matrices, (parts | matrices).__getitem__, options.part)
 
 
-def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | None) -> DataSource:
+def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | None) -> Data:
     """X, or the layer, `raw` or `obsm` entry asked for."""
     parts = {"raw" if key == "raw/X" else key.split("/", 1)[-1]: key for key in keys}
     name = asked or "X"
     if name not in parts:
-        raise ValueError(f"there is no matrix {name!r}. Choose with --part from: {listing(sorted(parts), 30)}")
+        raise ValueError(
+            f"there is no matrix {name!r}. Choose with {Option('part')} from: {listing(sorted(parts), 30)}"
+        )
     key, cells = parts[name], get("obs")
     identifier = next(n for n in (cells.index.name or "cell", "obs_names", "_index") if n not in cells.columns)
-    source = DataSource(cells.rename_axis(identifier).reset_index(), identifier=identifier)
+    data = Data(cells.rename_axis(identifier).reset_index(), identifiers=[identifier])
     others = sorted(set(parts) - {name}) if asked is None else []
-    source.notes.append(f"Matrix {key}" + (f"; --part chooses another: {listing(others)}" if others else ""))
+    choice = f"; {Option('part')} chooses another: {listing(others)}" if others else ""
+    data.notes.append(Note("matrix", f"Matrix {key}{choice}"))
     matrix = get(key)
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    source.matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
+    data.matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
     if key.startswith("obsm/"):
-        source.matrix, source.kind = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else source.matrix, "array"
+        data.matrix, data.kind = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else data.matrix, "array"
+        data.cells = _from_parts(keys, get, "X").drop(list(data.frame)) if "X" in parts else None
     else:
-        source.kind, source.features = "counts", list(get("raw/var" if key == "raw/X" else "var").index)
-    return source
+        data.kind, data.matrix_columns = "counts", list(get("raw/var" if key == "raw/X" else "var").index)
+    return data
 
 
-def read_h5(path: Path, reading: Reading) -> DataSource:
+def read_h5(path: Path, options: InputOptions) -> Data:
     """Cell Ranger's matrix: one group from version 3 on, and before that a group for each genome."""
     with h5py.File(path, "r") as file:
         names = [name for name, item in file.items() if isinstance(item, h5py.Group) and "barcodes" in item]
         if names:
-            group = file[choose("genome", names, reading.part)]
+            group = file[choose("genome", names, options.part)]
             n_genes, n_cells = group["shape"]
             matrix = sparse.csr_array(tuple(group[key][:] for key in ("data", "indices", "indptr")), (n_cells, n_genes))
             matrix.check_format()
@@ -85,10 +105,10 @@ def read_h5(path: Path, reading: Reading) -> DataSource:
             return _from_10x(matrix, group["barcodes"].asstr()[:], genes, types)
         if "obs" not in file:
             raise ValueError("this HDF5 file is neither Cell Ranger's matrix nor AnnData")
-    return read_h5ad(path, reading)
+    return read_h5ad(path, options)
 
 
-def read_10x(folder: Path) -> DataSource:
+def read_10x(folder: Path) -> Data:
     """The gene counts of a folder with matrix.mtx, barcodes.tsv and features.tsv or genes.tsv, gzipped or not."""
     from scipy.io import mmread
 
@@ -100,7 +120,7 @@ def read_10x(folder: Path) -> DataSource:
     return _from_10x(matrix, barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
 
 
-def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> DataSource:
+def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> Data:
     if matrix.shape != (len(barcodes), len(genes)):
         raise ValueError(
             f"the matrix has {matrix.shape[1]:,} genes x {matrix.shape[0]:,} cells, "
@@ -108,11 +128,14 @@ def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -
         )
     notes = []
     if types is not None and 0 < (is_gene := pd.Index(types) == "Gene Expression").sum() < len(genes):
-        notes.append(f"Left out, features that are not genes: {listing(pd.unique(types[~is_gene]))}")
+        notes.append(Note("matrix", f"Left out, features that are not genes: {listing(pd.unique(types[~is_gene]))}"))
         matrix, genes = matrix[:, is_gene], genes[is_gene]
     if (empty := (matrix.sum(axis=1) < 10).mean()) > 0.5:
-        notes.append(f"Warning: {empty:.0%} of the barcodes have under 10 counts. Map the filtered matrix, not the raw")
-    return DataSource(pd.DataFrame({"barcode": barcodes}), matrix, "counts", list(genes), "barcode", notes=notes)
+        text = f"{empty:.0%} of the barcodes have under 10 counts. Map the filtered matrix, not the raw"
+        notes.append(warning("rows", text))
+    return Data(
+        pd.DataFrame({"barcode": barcodes}), matrix, list(genes), kind="counts", identifiers=["barcode"], notes=notes
+    )
 
 
 def _member(folder: Path, *endings: str) -> Path:

@@ -16,17 +16,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from autodv_exp.columns.names import plain
+from autodv_exp.files.data import ANNOTATIONS, Data
 from autodv_exp.files.grid import REMARK, from_grid
 from autodv_exp.files.header import HEAD_ROWS, Header, find_header
 from autodv_exp.files.limits import check_memory, text_size
-from autodv_exp.files.reading import Reading
+from autodv_exp.files.options import InputOptions
 from autodv_exp.files.streams import encoding_of, open_bytes, open_text
 from autodv_exp.files.vectors import take_vectors
-from autodv_exp.prepare.columns import listing, plain
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.notes import Note, Option, listing, warning
 
 # On a tie, the earlier one: a comma or a space may well stand inside a cell. The last two line columns up.
 SEPARATORS = ("\t", ";", "|", ",", r"[ \t]{2,}|\t", r"[ \t]+", " ")
+QUOTE = '"'
 LONGEST_ROW = 2**26  # bytes
 MOST_COLUMNS = 2_000_000
 BYTES_A_CELL = 40  # while reading, beside three copies of the text
@@ -64,20 +66,20 @@ class Dialect:
         )
 
 
-def read_delimited(path: Path, reading: Reading) -> DataSource:
+def read_delimited(path: Path, options: InputOptions) -> Data:
     """A CSV, TSV or other delimited file, gzipped or not."""
-    quote = None if reading.quote == "none" else reading.quote or '"'
+    quote = None if options.quote == "none" else options.quote or QUOTE
     if quote and (len(quote) > 1 or not quote.isascii()):
-        raise ValueError("--quote takes one ASCII character, or none")
+        raise ValueError(f"{Option('quote')} takes one ASCII character, or none")
     size = text_size(path)
-    with open_text(path, reading.encoding) as text:
+    with open_text(path, options.encoding) as text:
         preamble, lines = _first_lines(text)
     if not "".join(lines).strip():
         raise ValueError("the file is empty")
-    if reading.text and ".txt" in path.name.lower() and not _has_column(lines, reading.text):
-        return _read_lines(path, reading)
+    if options.text and ".txt" in path.name.lower() and not _has_column(lines, options.text):
+        return _read_lines(path, options)
     with _long_cells():
-        dialect = _find_dialect(lines, reading.separator, quote)
+        dialect = _find_dialect(lines, options.separator, quote)
         rows = dialect.rows(lines)
         head: list[list[str]] = [[] for _ in preamble]
         lines_above = list(range(len(preamble) + 1))
@@ -89,32 +91,32 @@ def read_delimited(path: Path, reading: Reading) -> DataSource:
         raise ValueError(f"the rows have {width:,} cells, and the limit is {MOST_COLUMNS:,}")
     cells_a_byte = sum(map(len, head)) / sum(map(len, lines[: lines_above[-1] - len(preamble)]))
     check_memory(size * (3 + BYTES_A_CELL * cells_a_byte))
-    if quotes_checked := reading.quote is None and lines_above[-1] > len(head):
-        _refuse_open_quote(path, reading, dialect)
-    header = find_header(head, width, reading.header)
+    if quotes_checked := options.quote is None and lines_above[-1] > len(head):
+        _refuse_open_quote(path, options, dialect)
+    header = find_header(head, width, options.header)
     if not any("".join(row).strip() for row in head[header.start :]) and len(head) < HEAD_ROWS:
         raise ValueError("the file has column names, but no rows below them")
 
-    table = _parse(path, reading, dialect, header, skip=lines_above[header.start])
-    if reading.quote is None and not quotes_checked and _spans_lines(table):
-        _refuse_open_quote(path, reading, dialect)
+    table = _parse(path, options, dialect, header, skip=lines_above[header.start])
+    if options.quote is None and not quotes_checked and _spans_lines(table):
+        _refuse_open_quote(path, options, dialect)
     # 1,234 in a file of commas has a thousands mark, and 1.234 is in doubt only among semicolons.
-    source = from_grid(table, header, reading, doubtful={",": "", ";": ".,"}.get(dialect.separator, ","))
+    data = from_grid(table, header, options, doubtful={",": "", ";": ".,"}.get(dialect.separator, ","))
     if any(line.startswith(_GEO) for line in preamble):
-        _add_geo_samples(source, preamble, reading.transpose)
-    return take_vectors(source, reading.part)
+        _add_geo_samples(data, preamble, bool(options.transpose))
+    return take_vectors(data, options)
 
 
 def _has_column(lines: list[str], name: str) -> bool:
     return any(plain(cell.strip('" \n')) == plain(name) for line in lines[:20] for cell in re.split(r"[\t;|,]", line))
 
 
-def _read_lines(path: Path, reading: Reading) -> DataSource:
+def _read_lines(path: Path, options: InputOptions) -> Data:
     """A text on each line."""
-    with open_text(path, reading.encoding) as text:
+    with open_text(path, options.encoding) as text:
         texts = {number: line.strip() for number, line in enumerate(text, 1) if line.strip()}
-    frame = pd.DataFrame({"line": list(texts), reading.text: list(texts.values())})
-    return DataSource(frame, identifier="line", notes=["Each line that is not empty is a text"])
+    frame = pd.DataFrame({"line": list(texts), options.text: list(texts.values())})
+    return Data(frame, identifiers=["line"], notes=[Note("rows", "Each line that is not empty is a text")])
 
 
 def _first_lines(text: IO[str]) -> tuple[list[str], list[str]]:
@@ -176,7 +178,7 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
     return max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
 
 
-def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip: int) -> pa.Table:
+def _parse(path: Path, options: InputOptions, dialect: Dialect, header: Header, skip: int) -> pa.Table:
     """Every cell as text. A line of another length is a remark, which is noted, or else an error."""
     ragged: list[pyarrow.csv.InvalidRow] = []
 
@@ -186,9 +188,9 @@ def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip:
 
     raw: IO[bytes]
     if len(dialect.separator) == 1:
-        raw, encoding = open_bytes(path), encoding_of(path, reading.encoding)
+        raw, encoding = open_bytes(path), encoding_of(path, options.encoding)
     else:
-        with open_text(path, reading.encoding) as text:
+        with open_text(path, options.encoding) as text:
             raw, encoding = io.BytesIO("".join(dialect.lines(text)).encode()), "utf-8"
     with raw:
         table = pyarrow.csv.read_csv(
@@ -206,25 +208,25 @@ def _parse(path: Path, reading: Reading, dialect: Dialect, header: Header, skip:
         )
     remarks = [row for row in ragged if row.text.replace(dialect.delimiter, "").strip()]
     for bad in remarks:
-        if len(re.split(r"[\r\n]+", bad.text.strip())) > 1 and reading.quote is None:
+        if len(re.split(r"[\r\n]+", bad.text.strip())) > 1 and options.quote is None:
             raise _open_quote(bad.number, bad.text)
         if not bad.text.startswith(("#", "!", '"!')) and not (bad.actual_columns == 1 and REMARK.fullmatch(bad.text)):
             raise ValueError(
                 f"row {bad.number:,} has {bad.actual_columns:,} cells where the others have {len(header.names):,} "
-                f"({bad.text[:40]!r}). Is the file cut short, or is {dialect.name} not its --separator?"
+                f"({bad.text[:40]!r}). Is the file cut short, or is {dialect.name} not its {Option('separator')}?"
             )
     if remarks:
         shown = listing((repr(row.text[:40]) for row in remarks), 3)
-        header.notes.append(f"Left out, lines that are not rows ({len(remarks):,}): {shown}")
+        header.notes.append(Note("lost rows", f"Left out, lines that are not rows ({len(remarks):,}): {shown}"))
     return table
 
 
-def _refuse_open_quote(path: Path, reading: Reading, dialect: Dialect) -> None:
+def _refuse_open_quote(path: Path, options: InputOptions, dialect: Dialect) -> None:
     """A stray quote, as in "6 inch, makes one cell of all up to the next quote, or to the end of the file.
 
     Either that cell does not end as a quoted cell must, or its lines look like rows.
     """
-    with open_text(path, reading.encoding) as text, _long_cells():
+    with open_text(path, options.encoding) as text, _long_cells():
         lines: list[str] = []
         rows = dialect.rows((lines.append(line) or line for line in text), strict=True)  # type: ignore[func-returns-value]
         for number in count(1):
@@ -254,20 +256,22 @@ def _spans_lines(table: pa.Table) -> bool:
 def _open_quote(row: int, text: str) -> ValueError:
     return ValueError(
         f"row {row:,} has a quote that takes in the lines below it ({text.strip().splitlines()[0][:40]!r}). "
-        """Close it, or give --quote none if quotes are plain text here, or --quote '"' if the cell is meant so"""
+        f"Close it, or give {Option('quote', 'none')} if quotes are plain text here, "
+        f"or {Option('quote', QUOTE)} if the cell is meant so"
     )
 
 
-def _add_geo_samples(source: DataSource, preamble: list[str], transposed: bool) -> None:
+def _add_geo_samples(data: Data, preamble: list[str], transposed: bool) -> None:
     """What a GEO series matrix says of each sample, such as its title and tissue."""
     if not transposed:
-        source.notes.append("Warning: the rows of a GEO series matrix are genes. To map the samples, add --transpose")
+        text = "the rows of a GEO series matrix are genes. To map the samples, add"
+        data.notes.append(warning("rows", text, Option("transpose", True)))
         return
     for key, *values in csv.reader(filter(str.strip, preamble), delimiter="\t"):
-        if len(values) == len(source.frame) and re.match(r"!Sample_(title|source_name|characteristics)", key):
+        if len(values) == len(data.frame) and re.match(r"!Sample_(title|source_name|characteristics)", key):
             name = key.removeprefix("!Sample_")
             if "characteristics" in key and len(fields := {value.partition(": ")[0] for value in values}) == 1:
                 name, values = fields.pop(), [value.partition(": ")[2] for value in values]
-            if name not in source.frame:
-                source.frame = source.frame.assign(**{name: values})
-                source.annotations.append(name)
+            if name not in data.frame:
+                data.frame = data.frame.assign(**{name: values})
+                data.left_out[name] = ANNOTATIONS

@@ -1,24 +1,21 @@
 """Folders: 10x counts, Parquet parts, or a file for each row (an image or a vector), with subfolders as classes."""
 
-import hashlib
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from autodv_exp._utils.storage import cache_folder
 from autodv_exp.files.arrays import choose, load_array
+from autodv_exp.files.data import Data
 from autodv_exp.files.frames import read_parquet_parts
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.images import CLIP, encode
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.files.options import InputOptions
+from autodv_exp.notes import Note, listing
 
 IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 
 
-def read_folder(folder: Path, reading: Reading) -> DataSource:
+def read_folder(folder: Path, options: InputOptions) -> Data:
     """A 10x matrix at any depth; or else the images, the vectors or the Parquet parts, whichever there are most of."""
     files = sorted(
         name
@@ -28,10 +25,10 @@ def read_folder(folder: Path, reading: Reading) -> DataSource:
     if samples := sorted({name.parent.as_posix() for name in files if "matrix.mtx" in name.name}):
         from autodv_exp.files.cells import read_10x
 
-        sample = "." if "." in samples else choose("10x folder", samples, reading.part)
-        source = read_10x(folder / sample)
-        source.notes[:0] = [f"The 10x folder {sample}"] if sample != "." else []
-        return source
+        sample = "." if "." in samples else choose("10x folder", samples, options.part)
+        data = read_10x(folder / sample)
+        data.notes[:0] = [Note("file", f"The 10x folder {sample}")] if sample != "." else []
+        return data
     parts = sorted((name for name in files if name.suffix.lower() in (".parquet", ".pq")), key=_natural)
     images = [name for name in files if name.suffix.lower() in IMAGES]
     vectors = [name for name in files if name.suffix.lower() == ".npy"]
@@ -40,23 +37,19 @@ def read_folder(folder: Path, reading: Reading) -> DataSource:
         raise ValueError("the folder has no images, no .npy vectors, no Parquet parts and no 10x matrix.mtx")
     paths = [folder / name for name in names]
     if names is parts:
-        source = read_parquet_parts(folder, paths, reading)
-        source.notes.insert(0, f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}")
-        return source
-    if names is images:
-        encoder = reading.encoder or CLIP
-        stamps = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
-        cache = cache_folder() / "images" / hashlib.sha256(stamps.encode()).hexdigest()[:16]
-        matrix = encode(paths, encoder, download=True, cache=cache)
-        notes = [f"{len(paths):,} images, encoded by {encoder} (see --encoder)"]
-    else:
-        matrix, notes = _stack(paths), [f"{len(paths):,} files, one vector each"]
+        data = read_parquet_parts(folder, paths, options)
+        data.notes.insert(0, Note("file", f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}"))
+        return data
+    matrix = None if names is images else _stack(paths)
+    notes = [] if names is images else [Note("file", f"{len(paths):,} files, one vector each")]
     if others := sorted(set(files) - set(names)):
-        notes.append(f"Left out, other files: {listing(others, 3)}")
+        notes.append(Note("file", f"Left out, other files: {listing(others, 3)}"))
     frame = pd.DataFrame({"file": [name.as_posix() for name in names]})
     if len({name.parent for name in names}) > 1:
         frame["class"] = [name.parent.as_posix() if name.parent.name else None for name in names]
-    return DataSource(frame, matrix, "array", identifier="file", notes=notes, images=paths if names is images else None)
+    return Data(
+        frame, matrix, kind="array", identifiers=["file"], notes=notes, images=paths if names is images else None
+    )
 
 
 def _natural(path: Path) -> list[str]:

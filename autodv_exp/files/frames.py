@@ -9,30 +9,30 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from autodv_exp.columns.names import tidy
+from autodv_exp.files.data import Data
 from autodv_exp.files.header import distinct_names
 from autodv_exp.files.limits import check_memory, text_size
-from autodv_exp.files.reading import Reading
+from autodv_exp.files.options import InputOptions
 from autodv_exp.files.streams import open_text
 from autodv_exp.files.summaries import summary_rows
 from autodv_exp.files.vectors import take_vectors
-from autodv_exp.prepare.columns import tidy
-from autodv_exp.prepare.source import DataSource
 
 
-def from_frame(frame: pd.DataFrame, reading: Reading) -> DataSource:
+def from_frame(frame: pd.DataFrame, options: InputOptions) -> Data:
     """A table, in which an index that is more than a count of the rows is the identifier."""
-    frame = frame.T.infer_objects() if reading.transpose else frame
+    frame = frame.T.infer_objects() if options.transpose else frame
     levels = 0 if isinstance(frame.index, pd.RangeIndex) else frame.index.nlevels
     names = [str(name or "") for name in frame.index.names[:levels]] + list(map(tidy, frame.columns))
     parts = [frame.index.to_frame(index=False).iloc[:, :levels], frame.reset_index(drop=True)]
     frame = pd.concat(parts, axis=1).set_axis(distinct_names(names), axis=1)
-    source = take_vectors(DataSource(frame, identifier=frame.columns[0] if levels else None), reading.part)
-    if source.matrix is None and len(rows := summary_rows(source.frame, source.notes)) < len(frame):
-        return source.take(rows)
-    return source
+    data = take_vectors(Data(frame, identifiers=list(frame.columns[: min(1, levels)])), options)
+    if data.matrix is None and len(rows := summary_rows(data.frame, data.notes)) < len(frame):
+        return data.take(rows)
+    return data
 
 
-def from_arrow(table: pa.Table, reading: Reading) -> DataSource:
+def from_arrow(table: pa.Table, options: InputOptions) -> Data:
     """An Arrow table. Of what pandas noted in it, only the index is used: it cannot read all its own types back."""
     noted = table.schema.pandas_metadata or {}
     index = [name for name in noted.get("index_columns", ()) if name in table.column_names]
@@ -42,43 +42,43 @@ def from_arrow(table: pa.Table, reading: Reading) -> DataSource:
             frame.isetitem(position, pd.array(column.to_pylist()))
     if index:
         frame = frame.set_index(index).rename_axis([None if n.startswith("__index_level") else n for n in index])
-    return from_frame(frame, reading)
+    return from_frame(frame, options)
 
 
-def read_parquet(path: Path, reading: Reading) -> DataSource:
+def read_parquet(path: Path, options: InputOptions) -> Data:
     """A Parquet file."""
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetFile(path) as file:
         check_memory(16 * file.metadata.num_rows * file.metadata.num_columns)
-        return from_arrow(file.read(), reading)
+        return from_arrow(file.read(), options)
 
 
-def read_parquet_parts(folder: Path, parts: Sequence[Path], reading: Reading) -> DataSource:
+def read_parquet_parts(folder: Path, parts: Sequence[Path], options: InputOptions) -> Data:
     """Parquet files as one table, with a column for each level of folders such as year=2024."""
     import pyarrow.dataset
 
-    options = {"source": list(map(str, parts)), "partitioning": "hive", "partition_base_dir": str(folder)}
-    found = pyarrow.dataset.dataset(**options)
+    settings = {"source": list(map(str, parts)), "partitioning": "hive", "partition_base_dir": str(folder)}
+    found = pyarrow.dataset.dataset(**settings)
     schemas = [part.physical_schema for part in found.get_fragments()]
     for path, schema in zip(parts, schemas, strict=True):
         if set(schema.names) != set(schemas[0].names):
             raise ValueError(f"{parts[0].name} and {path.name} have different columns, so are not parts of one table")
     schema = pa.unify_schemas([found.schema, *schemas], promote_options="permissive")
-    return from_arrow(pyarrow.dataset.dataset(**options, schema=schema).to_table(), reading)
+    return from_arrow(pyarrow.dataset.dataset(**settings, schema=schema).to_table(), options)
 
 
-def read_arrow(path: Path, reading: Reading) -> DataSource:
+def read_arrow(path: Path, options: InputOptions) -> Data:
     """An Arrow file, also called Feather, or an Arrow stream, as Hugging Face's data sets are saved."""
     with path.open("rb") as file:
         opener = pa.ipc.open_file if file.peek().startswith(b"ARROW1") else pa.ipc.open_stream
-        return from_arrow(opener(file).read_all(), reading)
+        return from_arrow(opener(file).read_all(), options)
 
 
-def read_json(path: Path, reading: Reading) -> DataSource:
+def read_json(path: Path, options: InputOptions) -> Data:
     """JSON Lines, or a JSON list. An object inside a record gives columns such as meta.source."""
     check_memory(3 * text_size(path))
-    with open_text(path, reading.encoding) as text:
+    with open_text(path, options.encoding) as text:
         lines = text.readlines()
     if "".join(lines[:5]).lstrip().startswith("[") and ".json" in map(str.lower, path.suffixes):
         records = json.loads("".join(lines), object_hook=_flat)
@@ -89,7 +89,7 @@ def read_json(path: Path, reading: Reading) -> DataSource:
     rows = [row if isinstance(row, dict) else {"text" if isinstance(row, str) else "vector": row} for row in records]
     frame = pd.DataFrame(rows, dtype=object)
     exact = [name for name in frame if pd.api.types.infer_dtype(frame[name]) == "integer" and frame[name].hasnans]
-    return from_frame(frame.infer_objects().assign(**frame[exact]), reading)  # as floats, long identifiers would change
+    return from_frame(frame.infer_objects().assign(**frame[exact]), options)  # as floats, long identifiers would change
 
 
 def _record(line: str, number: int) -> Any:

@@ -9,18 +9,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from autodv_exp.columns.names import IDENTIFIER_NAME
+from autodv_exp.files.data import Data
 from autodv_exp.files.header import Header, distinct_names
 from autodv_exp.files.numbers import decimal_mark, typed
-from autodv_exp.files.reading import Reading
+from autodv_exp.files.options import InputOptions
 from autodv_exp.files.summaries import COLUMNS_CHECKED, summary_rows
-from autodv_exp.prepare.columns import IDENTIFIER_NAME, listing
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.notes import Note, Option, listing
 
 REMARK = re.compile(r"#.*|```.*|[-=+ ]{3,}|\(\d+ rows\)|\[\d+ rows x \d+ columns\]|.*[^\W\d] .* .*|\w+: .*")
 _RULE = re.compile(r":?(-{3,}|={3,}):?")  # as under the header of a Markdown table
 
 
-def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) -> DataSource:
+def from_grid(table: pa.Table, header: Header, options: InputOptions, doubtful: str) -> Data:
     """Drops what is not a row of data, and turns the columns of numbers into numbers. See `typed` for `doubtful`."""
     names, notes = header.names, header.notes
     if not len(table):
@@ -31,22 +32,22 @@ def from_grid(table: pa.Table, header: Header, reading: Reading, doubtful: str) 
     rows = _rows_of_data(names, columns, notes)
     columns = columns if len(rows) == len(table) else [column.take(rows) for column in columns]
 
-    decimal = reading.decimal or decimal_mark(_sample(names, columns))
-    if decimal == "," and not reading.decimal:
-        notes.append("Numbers are read with a decimal comma (see --decimal)")
+    decimal = options.decimal or decimal_mark(_sample(names, columns))
+    if decimal == "," and not options.decimal:
+        notes.append(Note("values", "Numbers are read with a decimal comma", Option("decimal")))
     frame = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, doubtful="")
     rows = summary_rows(frame, notes)
     columns = columns if len(rows) == len(frame) else [column.take(rows) for column in columns]
-    if reading.transpose:
+    if options.transpose:
         names, columns = _transposed(names, columns)
     verbatim = {
         name: cells
         for name, cells in zip(names, columns, strict=True)
         if not re.fullmatch(r"index|column\d+", name) or cells[0].as_py() or pc.any(pc.not_equal(cells, "")).as_py()
     }
-    if reading.transpose or list(frame) != list(verbatim) or len(rows) < len(frame) or (doubtful and not decimal):
+    if options.transpose or list(frame) != list(verbatim) or len(rows) < len(frame) or (doubtful and not decimal):
         frame = _typed(verbatim, decimal, doubtful)
-    return DataSource(frame, verbatim=verbatim, notes=notes)
+    return Data(frame, verbatim=verbatim, notes=notes)
 
 
 def _each(function: Callable[[pa.ChunkedArray], pa.ChunkedArray], columns: list[pa.Array]) -> list[pa.Array]:
@@ -57,7 +58,7 @@ def _each(function: Callable[[pa.ChunkedArray], pa.ChunkedArray], columns: list[
     return [function(column) for column in columns]
 
 
-def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[str]) -> np.ndarray:
+def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[Note]) -> np.ndarray:
     """The rows that are not empty, a repeat of the header, a rule, a comment, or a remark at the end."""
     filled = pc.not_equal(pa.chunked_array(columns), "").to_numpy().reshape(len(columns), -1)
     n_filled = filled.sum(axis=0)
@@ -86,11 +87,12 @@ def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[str]) -
     if not len(rows):
         raise ValueError("the file has column names, but no rows below them")
     if gaps := (n_filled[: rows[-1]] == 0).sum():
-        notes.append(f"Left out, empty rows: {gaps:,}")
+        notes.append(Note("lost rows", f"Left out, empty rows: {gaps:,}"))
     if repeats:
-        notes.append(f"Left out, repeats of the header: {len(repeats):,}")
+        notes.append(Note("lost rows", f"Left out, repeats of the header: {len(repeats):,}"))
     if remarks:
-        notes.append(f"Left out, remarks ({len(remarks):,}): {listing((repr(t[:40]) for t in remarks.values()), 3)}")
+        shown = listing((repr(text[:40]) for text in remarks.values()), 3)
+        notes.append(Note("lost rows", f"Left out, remarks ({len(remarks):,}): {shown}"))
     return rows
 
 
@@ -104,7 +106,7 @@ def _sample(names: list[str], columns: list[pa.Array]) -> pa.Array:
 def _transposed(names: list[str], columns: list[pa.Array]) -> tuple[list[str], list[pa.Array]]:
     """The first column as the names, and the names as the first column."""
     if len(columns) < 2:
-        raise ValueError("--transpose needs a column of names, and then one for each point")
+        raise ValueError(f"{Option('transpose')} needs a column of names, and then one for each point")
     cells, n_rows = pa.concat_arrays(columns[1:]), len(columns[0])
     starts = np.arange(len(columns) - 1) * n_rows
     turned = chain([pa.array(names[1:], pa.large_string())], (cells.take(starts + row) for row in range(n_rows)))

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from autodv_exp.columns.names import tidy
+from autodv_exp.columns.values import MISSING
 from autodv_exp.files.numbers import looks_numeric
-from autodv_exp.prepare.columns import MISSING, listing, tidy
+from autodv_exp.notes import Note, Option, listing
 
 HEAD_ROWS = 100
 COLUMNS_LOOKED_AT = 200
@@ -20,34 +22,38 @@ _VECTOR = re.compile(r"[\[({]\s*(-?\d[-+.e\d]*[,\s]+){4}")
 class Header:
     names: list[str]
     start: int  # the number of rows above the data
-    notes: list[str]
+    notes: list[Note]
 
 
 def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     """The header among a sheet's first rows, or that of row `asked`, counted from 1, where 0 means none."""
     if asked is not None and not 0 <= asked <= len(head):
-        raise ValueError(f"--header must be from 0 to {len(head)} for this file")
+        raise ValueError(f"{Option('header')} must be from 0 to {len(head)} for this file")
     row, start = _locate(head, width) if asked is None else (asked - 1, asked)
     if row < 0:
-        notes = [] if asked == 0 else ["No header found: the columns are named column1, column2, ... (see --header)"]
+        notes = [] if asked == 0 else [_note("No header found: the columns are named column1, column2, ...")]
         return Header([f"column{i + 1}" for i in range(width)], start, notes)
     names = [tidy(cell) for cell in head[row]]
     if len(names) == width - 1 and any(len(cells) == width and cells[-1].strip() for cells in head[start:]):
         names.insert(0, "")  # R writes no name over the row names
     if asked and not any(names):
-        raise ValueError(f"--header {asked}: that row holds no column names")
+        raise ValueError(f"{Option('header', asked)}: that row holds no column names")
     unusual = row > 0 or looks_numeric(pa.array(names or [""])).mean() > 0.5
-    notes = [f"The column names are in row {row + 1} (see --header)"] if unusual and asked is None else []
+    notes = [_note(f"The column names are in row {row + 1}")] if unusual and asked is None else []
     if len(names) > len(head[row]):
-        notes.append("The header is one name short: the first column is taken as the rows' names")
+        notes.append(_note("The header is one name short: the first column is taken as the rows' names"))
     if start > row + 1:
         rows = listing(range(row + 2, start + 1))
-        notes.append(f"Left out, more of the header, such as units or questions: row {rows} (see --header)")
+        notes.append(_note(f"Left out, more of the header, such as units or questions: row {rows}"))
     if start > row + 1 and not any(head[start - 1][INDEX_LEVELS:]) and not any(head[start - 1][width - 1 :]):
         # pandas writes the index's names on a row of their own, and a name without a second level only above
         levels = [[*map(tidy, cells), *[""] * width] for cells in (head[start - 1], names, head[max(0, row - 1)])]
         names = [next(filter(None, choices), "") for choices in zip(*levels, strict=False)]
     return Header(distinct_names((names + [""] * width)[:width]), start, notes)
+
+
+def _note(text: str) -> Note:
+    return Note("header", text, Option("header"))
 
 
 def distinct_names(names: list[str]) -> list[str]:

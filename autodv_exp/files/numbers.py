@@ -7,7 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from autodv_exp.prepare.columns import BOUND, IDENTIFIER_NAME, MISSING
+from autodv_exp.columns.names import IDENTIFIER_NAME
+from autodv_exp.columns.values import BOUND, MISSING
+from autodv_exp.notes import Option
 
 _WITH_POINT = r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
 _WITH_COMMA = r"^[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$"
@@ -109,5 +111,5 @@ def _refuse_ambiguous(name: str, either_way: pa.Array, marks: str) -> None:
     if len(found := either_way.filter(pc.match_substring_regex(either_way, f"[{marks}]"))):
         raise ValueError(
             f"in column {name!r}, {found[0]} could have a decimal mark or a thousands mark: "
-            "say which is the decimal mark, with --decimal . or --decimal ,"
+            f"say which is the decimal mark, with {Option('decimal', '.')} or {Option('decimal', ',')}"
         )

@@ -1,12 +1,7 @@
-"""From a path or an object in memory to its rows."""
+"""From a path or an object in memory to one data set."""
 
-import csv
 import os
-import pkgutil
-import re
 import sys
-import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,113 +11,134 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
+from autodv_exp.columns.names import find_column, matched
 from autodv_exp.files.annotate import annotate
 from autodv_exp.files.arrays import from_array, from_tensor
+from autodv_exp.files.column_types import with_types
+from autodv_exp.files.data import Data, Schema
+from autodv_exp.files.formats import read_file
 from autodv_exp.files.frames import from_arrow, from_frame
+from autodv_exp.files.kinds import with_kind
 from autodv_exp.files.missing import without_codes
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.columns import find_column
-from autodv_exp.prepare.source import DataSource
-
-# Readers are named, not imported, so that a CSV does not wait for anndata.
-_TEXT = {
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".dat"), "delimited:read_delimited"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "frames:read_json"),
-}
-READERS = {
-    **_TEXT,
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "workbooks:read_workbook"),
-    **dict.fromkeys((".parquet", ".pq"), "frames:read_parquet"),
-    **dict.fromkeys((".arrow", ".feather"), "frames:read_arrow"),
-    ".npy": "arrays:read_npy",
-    ".npz": "arrays:read_npz",
-    ".safetensors": "arrays:read_safetensors",
-    **dict.fromkeys((".pt", ".pth"), "arrays:read_torch"),
-    ".h5ad": "cells:read_h5ad",
-    ".h5": "cells:read_h5",
-}
-_DAMAGE = (OSError, EOFError, LookupError, SyntaxError, RecursionError, csv.Error, zipfile.BadZipFile, zlib.error)
+from autodv_exp.files.options import InputOptions
+from autodv_exp.files.streams import format_of
+from autodv_exp.notes import Note, Option, listing
 
 
-def load(data: Any, reading: Reading, annotations: Any = None) -> DataSource:
-    """The rows of a path, DataFrame, AnnData, array, sparse matrix, tensor or list of texts, with any annotations.
+def read(source: Any, options: InputOptions, like: Schema | None = None) -> Data:
+    """The rows of a path, DataFrame, AnnData, array, sparse matrix, tensor or list of texts.
 
-    An object in memory is never written to, and keeps every row, in order.
+    With `like`, they are read as a map's own rows were. An object is never written to, and keeps every row, in order.
     """
-    source = read(Path(data), reading) if isinstance(data, str | os.PathLike) else _from_object(data, reading)
-    if not len(source.frame):
-        raise ValueError("there are no rows")
-    if annotations is not None:
-        source = annotate(source, load(annotations, Reading(decimal=reading.decimal, encoding=reading.encoding)))
-    if reading.text and not source.text:
-        source.text = find_column(reading.text, source.frame.columns)
-    source.encoder = reading.encoder
-    return without_codes(source, reading.missing) if reading.missing else source
+    data = _as_before(source, options, like) if like else _rows(source, options)
+    if options.annotations is not None:
+        table = _rows(options.annotations, InputOptions(decimal=options.decimal, encoding=options.encoding))
+        data = annotate(data, table)
+    data = _without_ignored(data, options)
+    data, label = _column(data, options.label, (like and like.label) or "label")
+    data, batch = _column(data, options.batch, (like and like.batch) or "batch")
+    data = replace(without_codes(data, data.options.missing), label=label, batch=batch)
+    return with_kind(with_types(data, like), like)
 
 
-def ending(path: Path) -> str:
-    """The end of a file's name that tells its format, such as .csv.gz."""
-    return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:]).lower()
+def _rows(source: Any, options: InputOptions) -> Data:
+    """The rows as the reader gives them, with where they came from."""
+    if isinstance(source, str | os.PathLike):
+        data = replace(read_file(path := Path(source), options), title=path.resolve().name, path=path)
+    else:
+        data = replace(_from_object(source, options), title=type(source).__name__)
+        index = source.index if isinstance(source, pd.DataFrame | pd.Series) else getattr(source, "obs_names", None)
+        if index is not None and len(index) == len(data.frame):
+            data.index = index.set_names([None] * index.nlevels)
+        if not len(data.frame):
+            raise ValueError("there are no rows")
+    return replace(data, options=replace(options, label=None, batch=None, annotations=None), format=_format(source))
 
 
-def read(path: Path, reading: Reading) -> DataSource:
-    """The rows of a file or folder. Whatever is wrong with it comes back as a ValueError that names it."""
-    empty = path.stat().st_size == 0
-    reader = "folders:read_folder" if path.is_dir() else READERS.get(ending(path), _TEXT.get(ending(path)[:-3]))
-    if reader is None:
-        raise ValueError(
-            f"{path}: unknown kind of file. Give a folder (10x, images, vectors, Parquet parts), "
-            f"or one of {' '.join(READERS)}"
-        )
-    if empty and path.is_file():
-        raise ValueError(f"{path}: the file is empty")
-    if reading.transpose and reader.startswith(("cells", "folders")):
-        raise ValueError("--transpose is for tables and arrays")
+def _as_before(source: Any, options: InputOptions, like: Schema) -> Data:
+    """Reads with the options given, and with those of the map that make sense for this format."""
+    if options.batch is not None and not like.batch:
+        raise ValueError(f"this map was made without {Option('batch')}")
+    carried = like.options.carried(like.format, _format(source))
+    carried = {name: value for name, value in carried.items() if name not in options.given()}
+    options = replace(options, ignore=[*like.options.ignore, *options.ignore])
     try:
-        source = pkgutil.resolve_name(f"autodv_exp.files.{reader}")(path, reading)
-    except PermissionError:
-        raise
-    except UnicodeError:
+        data = _rows(source, replace(options, **carried))
+    except ValueError:
+        if _format(source) not in (".xlsx", ".xlsm") or not carried.pop("part", None):
+            raise
+        data = _rows(source, replace(options, **carried))  # this workbook names its sheet otherwise
+    if carried:
+        spelled = " ".join(str(Option(name, value)) for name, value in carried.items())
+        data.notes.insert(0, Note("file", f"Read as the map's own rows were: {spelled}"))
+    return data
+
+
+def _format(source: Any) -> str | None:
+    """An AnnData counts as its file, and any other object as none."""
+    if isinstance(source, str | os.PathLike):
+        return format_of(Path(source))
+    return ".h5ad" if hasattr(source, "obsm") else None
+
+
+def _without_ignored(data: Data, given: InputOptions) -> Data:
+    """Drops the ignored columns. Those that the map ignored need not be there, unlike those that are `given`."""
+    asked = [find_column(name, data.frame.columns) for name in given.ignore]
+    if not (names := list(dict.fromkeys([*asked, *matched(data.options.ignore, data.frame.columns).values()]))):
+        return data
+    used = [given.label, given.batch, given.text, *given.identifiers, *given.numbers, *given.categories, *given.show]
+    if both := matched((name for name in used if isinstance(name, str)), names).keys() - set(data.frame).difference(
+        names
+    ):
         raise ValueError(
-            f"{path}: this is not {reading.encoding or 'UTF-8'} text. If it is a table, name its encoding: "
-            "--encoding cp1252 is right for Excel's CSV in Western Europe and the Americas"
-        ) from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
-    except (*_DAMAGE, pa.ArrowException) as error:
-        raise ValueError(f"{path}: damaged, cut short, or not the format that its name says ({error})") from error
-    if not len(source.frame):
-        raise ValueError(f"{path}: there are no rows")
-    return source
+            f"column {min(both)!r} is ignored, and named by another option too. "
+            f"To keep it out of the map alone, use {Option('show')}"
+        )
+    note = Note("columns", f"Dropped, as asked: {listing(names)}", Option("show"))
+    return replace(data.drop(names), notes=[*data.notes, note])
 
 
-def _from_object(data: Any, reading: Reading) -> DataSource:
+def _column(data: Data, column: Any, name: str) -> tuple[Data, str | None]:
+    """The name of a column that was given by its name, or as values: those are added to the rows."""
+    if column is None or np.isscalar(column):
+        return data, None if column is None else find_column(str(column), data.frame.columns)
+    if np.ndim(column) != 1 or len(column) != len(data.frame):
+        raise ValueError(f"{name} must be a column's name, or one value for each of the {len(data.frame):,} rows")
+    values = pd.Series(column).reset_index(drop=True)
+    name = values.name if isinstance(values.name, str) else name
+    if name in data.frame and not data.frame[name].astype(str).equals(values.astype(str)):
+        name = f"{name}_given"
+    return replace(data, frame=data.frame.assign(**{name: values})), name
+
+
+def _from_object(source: Any, options: InputOptions) -> Data:
     anndata, torch = sys.modules.get("anndata"), sys.modules.get("torch")
-    if anndata and isinstance(data, anndata.AnnData):
-        return pkgutil.resolve_name("autodv_exp.files.cells:from_anndata")(data, reading)
-    if torch and isinstance(data, torch.Tensor):
-        data = from_tensor(data)
-    if sparse.issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"):
-        return from_array(data, reading)
-    if isinstance(data, pd.DataFrame | dict):
-        source, n_rows = from_frame(frame := pd.DataFrame(data), reading), frame.shape[reading.transpose]
-    elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):  # pyarrow's and Polars' tables
-        source, n_rows = from_arrow(pa.table(data), reading), len(data)
-    elif not hasattr(data, "__len__"):
-        raise ValueError(f"cannot map {type(data).__name__}: give a path, DataFrame, AnnData, array or list of texts")
-    elif any(isinstance(item, str) for item in data):
-        name = reading.text or "text"
-        frame = pd.DataFrame({name: data if isinstance(data, pd.Series) else list(data)})
-        return replace(from_frame(frame, Reading()), text=name) if frame[name].notna().any() else DataSource(frame)
-    elif any(isinstance(item, dict) for item in data):
-        source, n_rows = from_frame(pd.DataFrame(list(data)), reading), len(data)
+    if anndata and isinstance(source, anndata.AnnData):
+        from autodv_exp.files.cells import from_anndata
+
+        return from_anndata(source, options)
+    if torch and isinstance(source, torch.Tensor):
+        source = from_tensor(source)
+    if sparse.issparse(source) or (isinstance(source, np.ndarray) and source.dtype.kind not in "OUT"):
+        return from_array(source, options)
+    if isinstance(source, pd.DataFrame | dict):
+        data = from_frame(pd.DataFrame(source), options)
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):  # pyarrow's and Polars' tables
+        data = from_arrow(pa.table(source), options)
+    elif not hasattr(source, "__len__"):
+        raise ValueError(f"cannot map {type(source).__name__}: give a path, DataFrame, AnnData, array or list of texts")
+    elif any(isinstance(item, str) for item in source):
+        name = options.text or "text"
+        frame = pd.DataFrame({name: source if isinstance(source, pd.Series) else list(source)})
+        return replace(from_frame(frame, InputOptions()), text=name) if frame[name].notna().any() else Data(frame)
+    elif any(isinstance(item, dict) for item in source):
+        data = from_frame(pd.DataFrame(list(source)), options)
     else:
         try:
-            array = np.asarray(list(data), dtype=float)
+            array = np.asarray(list(source), dtype=float)
         except (ValueError, TypeError) as error:
             raise ValueError(f"the rows must be numbers, and as many in each: {error}") from None
-        return from_array(array, reading)
-    if len(source.frame) < n_rows and not reading.transpose:
-        reason = next(note for note in source.notes if re.match("Left out, rows|Warning: left out", note))
-        raise ValueError(f"the table has {reason.partition(', ')[2]}. Leave them out")
-    return source
+        return from_array(array, options)
+    if not options.transpose and (lost := [note for note in data.notes if note.subject == "lost rows"]):
+        raise ValueError(f"a table in memory keeps every row, so remove those that a file would lose. {lost[0]}")
+    return data

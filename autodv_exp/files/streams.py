@@ -8,6 +8,16 @@ from pathlib import Path
 from typing import IO
 
 
+def ending(path: Path) -> str:
+    """The end of a file's name that tells its format, such as .csv.gz."""
+    return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:]).lower()
+
+
+def format_of(path: Path) -> str:
+    """That ending without its compression; "" for a folder."""
+    return "" if path.is_dir() else ending(path).removesuffix(".gz")
+
+
 def open_bytes(path: Path) -> IO[bytes]:
     """A file's content, unpacked if its name ends in .gz."""
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # type: ignore[return-value]

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from autodv_exp.prepare.columns import as_numbers, listing
+from autodv_exp.columns.values import as_numbers
+from autodv_exp.notes import Note, listing
 
 COLUMNS_CHECKED = 30
 LAST_ROWS = 10
@@ -37,7 +38,7 @@ _ANY = rf"(?i)^\W*({'|'.join(_STATISTICS)})\W*$"
 Cells = list[tuple[float, np.ndarray]]  # a row's numbers, each with the rest of its column
 
 
-def summary_rows(frame: pd.DataFrame, notes: list[str]) -> np.ndarray:
+def summary_rows(frame: pd.DataFrame, notes: list[Note]) -> np.ndarray:
     """The rows of a table that are data. The others, and any that only have a summary's name, go into `notes`."""
     frame = frame.iloc[:, :COLUMNS_CHECKED]
     named = _named_rows(frame)
@@ -56,7 +57,7 @@ def summary_rows(frame: pd.DataFrame, notes: list[str]) -> np.ndarray:
         pairs = ((values[row], values[others]) for values in numbers.values() if not np.isnan(values[row]))
         return [(value, rest) for value, values in pairs if len(rest := values[~np.isnan(values)]) > 1]
 
-    found, doubted = {}, {}
+    found, named_only = {}, {}
     for row, (home, word) in named.items():
         # A row of data has labels like the others'. A summary has none, or its name stands where a number should.
         others = [column for name, column in labels.items() if name != home]
@@ -74,7 +75,7 @@ def summary_rows(frame: pd.DataFrame, notes: list[str]) -> np.ndarray:
         ):
             found[row] = word
         elif at_end or total:
-            doubted[row] = word
+            named_only[row] = word
 
     # Whatever they are called, the last rows are a summary from one on that is the sum, spread or mean of those above.
     sample = body[:: 1 + len(body) // 20_000]
@@ -90,9 +91,13 @@ def summary_rows(frame: pd.DataFrame, notes: list[str]) -> np.ndarray:
             found |= {later: f"row {later + 1:,} of the data" for later in body[position:]}
             break
     if found:
-        notes.append(f"Left out, rows that sum up the others ({len(found):,}): {listing(found.values())}")
-    if doubted:
-        notes.append(f"Mapped, as their values are not a summary of the others: {listing(doubted.values())}")
+        notes.append(
+            Note("lost rows", f"Left out, rows that sum up the others ({len(found):,}): {listing(found.values())}")
+        )
+    if named_only:
+        notes.append(
+            Note("rows", f"Mapped, as their values are not a summary of the others: {listing(named_only.values())}")
+        )
     return np.setdiff1d(np.arange(len(frame)), list(found), assume_unique=True)
 
 

@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from autodv_exp.columns.names import matched
 from autodv_exp.files.arrays import choose
-from autodv_exp.prepare.columns import listing
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.files.data import Data
+from autodv_exp.files.options import InputOptions
+from autodv_exp.notes import Note, Option, listing, warning
 
 FEWEST = 8  # numbers, below which a list of whole ones, or text without brackets, is not taken for a vector
 _NESTED = (np.ndarray, list, tuple, dict, set, bytes)
@@ -17,9 +19,9 @@ _WRAPPING = re.compile(r"(dtype|device|shape|grad_fn)=.*|(np\.)?(array|tensor|u?
 _PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
 
 
-def take_vectors(source: DataSource, part: str | None) -> DataSource:
+def take_vectors(data: Data, options: InputOptions) -> Data:
     """A table's vectors as its matrix, if it has any or `part` names them. Other nested columns are left out."""
-    frame = source.frame
+    frame, part = data.frame.drop(columns=list(matched(options.ignore, data.frame.columns).values())), options.part
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
     samples = {name: _sample(frame[name]) for name in others}
     nested = [name for name in others if any(isinstance(cell, _NESTED) for cell in samples[name])]
@@ -30,16 +32,18 @@ def take_vectors(source: DataSource, part: str | None) -> DataSource:
     likely = floats or [name for name, vector in vectors.items() if len(vector) >= max(FEWEST, rest + 1)]
     if likely or part:
         name = choose("column of vectors", list(vectors) if part else likely, part)
-        source = _stack(source, name)
+        data = _stack(data, name)
         nested = [other for other in others if other != name and (other in nested or other in vectors)]
     if nested:
-        hint = " (--part maps a column of vectors)" if set(nested) & set(vectors) else ""
         bulk = sum(len(str(samples[name][:1])) for name in nested)
-        most = source.matrix is None and bulk > max(40, 10 * frame.shape[1])
-        title = "Warning: most of the table is not in the map," if most else "Left out,"
-        source.notes.append(f"{title} lists and other nested values: {listing(nested)}{hint}")
-        source.frame = source.frame.drop(columns=nested)
-    return source
+        text = f"lists and other nested values: {listing(nested)}"
+        text += f" ({Option('part')} maps a column of vectors)" if set(nested) & set(vectors) else ""
+        if data.matrix is None and bulk > max(40, 10 * frame.shape[1]):
+            data.notes.append(warning("columns", f"most of the table is not in the map, {text}"))
+        else:
+            data.notes.append(Note("columns", f"Left out, {text}"))
+        data = data.drop(nested)
+    return data
 
 
 def _sample(column: pd.Series) -> list[object]:
@@ -92,9 +96,9 @@ def _vector(cell: object) -> np.ndarray:
     return vector.ravel()
 
 
-def _stack(source: DataSource, name: str) -> DataSource:
+def _stack(data: Data, name: str) -> Data:
     vectors = []
-    for row, cell in enumerate(source.frame[name]):
+    for row, cell in enumerate(data.frame[name]):
         try:
             vectors.append(_vector(cell))
         except ValueError as error:
@@ -108,14 +112,14 @@ def _stack(source: DataSource, name: str) -> DataSource:
         )
     if not length:
         raise ValueError(f"the vectors in column {name!r} are all empty")
-    source = replace(source, frame=source.frame.drop(columns=name), kind="array", vectors=name)
-    source.verbatim.pop(name, None)
-    source.notes.append(f"The vectors in column {name!r}")
+    data = replace(data.drop([name]), kind="array")
+    data.notes.append(Note("matrix", f"The vectors in column {name!r}"))
     if not lengths.all():
         lacking = np.flatnonzero(lengths == 0) + 1
-        source.notes.append(f"Warning: left out, rows without a vector ({len(lacking):,}): row {listing(lacking)}")
-        if "row" not in source.frame:  # so that the results can be matched to the input
-            source.frame.insert(0, "row", np.arange(len(lengths)) + 1)
-        source = source.take(np.flatnonzero(lengths))
-    source.matrix = np.stack([vector for vector, kept in zip(vectors, lengths, strict=True) if kept])
-    return source
+        text = f"left out, rows without a vector ({len(lacking):,}): row {listing(lacking)}"
+        data.notes.append(warning("lost rows", text))
+        if "row" not in data.frame:  # so that the results can be matched to the input
+            data.frame.insert(0, "row", np.arange(len(lengths)) + 1)
+        data = data.take(np.flatnonzero(lengths))
+    data.matrix = np.stack([vector for vector, kept in zip(vectors, lengths, strict=True) if kept])
+    return data

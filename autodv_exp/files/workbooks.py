@@ -3,6 +3,7 @@
 import datetime
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +11,30 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
+from autodv_exp.columns.names import plain
+from autodv_exp.files.data import Data
 from autodv_exp.files.grid import from_grid
 from autodv_exp.files.header import HEAD_ROWS, find_header
 from autodv_exp.files.limits import archive_size, check_memory
-from autodv_exp.files.reading import Reading
+from autodv_exp.files.options import InputOptions
 from autodv_exp.files.vectors import take_vectors
-from autodv_exp.prepare.columns import listing, plain
-from autodv_exp.prepare.source import DataSource
+from autodv_exp.notes import Note, Option, listing
 
 MOST_CELLS = 100_000_000
 BYTES_A_CELL = 200
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)["'][^>/]*><(?!/)""")
 
 
-def read_workbook(path: Path, reading: Reading) -> DataSource:
+def read_workbook(path: Path, options: InputOptions) -> Data:
     """A sheet of a workbook: the one asked for, or else the one with the most cells."""
     zipped = zipfile.is_zipfile(path)
     if zipped:
         _check_size(path)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            asked = [name for name in book.sheet_names if reading.part is None or plain(name) == plain(reading.part)]
+            asked = [name for name in book.sheet_names if options.part is None or plain(name) == plain(options.part)]
             if not asked:
-                raise ValueError(f"there is no sheet {reading.part!r}. The sheets are: {listing(book.sheet_names, 30)}")
+                raise ValueError(f"there is no sheet {options.part!r}. The sheets are: {listing(book.sheet_names, 30)}")
             sheets = [book.get_sheet_by_name(name) for name in asked]
     except PasswordError:
         raise ValueError("the workbook has a password: save a copy without one") from None
@@ -55,16 +57,17 @@ def read_workbook(path: Path, reading: Reading) -> DataSource:
     cells[~filled.any(axis=1)] = ""  # below a title that is merged down the page
     cells, is_number = cells[:, filled.any(axis=0)], is_number[:, filled.any(axis=0)]
 
-    header = find_header(cells[:HEAD_ROWS].tolist(), cells.shape[1], reading.header)
+    header = find_header(cells[:HEAD_ROWS].tolist(), cells.shape[1], options.header)
     if others := [other.name for other in sheets if other is not sheet]:
-        header.notes.insert(0, f"Sheet {sheet.name!r}, the largest; --part chooses another: {listing(others)}")
+        choice = f"{Option('part')} chooses another: {listing(others)}"
+        header.notes.insert(0, Note("file", f"Sheet {sheet.name!r}, the largest; {choice}"))
     if any(top >= header.start for top, _, _ in merged):
-        header.notes.append("A cell that is merged down a column gives its value to each of its rows")
-    if reading.decimal == "," or any(re.search(r"\d,\d[^,]*$", text) for text in set(cells[~is_number])):
+        header.notes.append(Note("values", "A cell that is merged down a column gives its value to each of its rows"))
+    if options.decimal == "," or any(re.search(r"\d,\d[^,]*$", text) for text in set(cells[~is_number])):
         # Beside numbers typed as text, a true 1.234 must not pass for one with a thousands point.
         cells[is_number] = [re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", text) for text in cells[is_number]]
     table = pa.table([pa.array(column[header.start :], pa.large_string()) for column in cells.T], header.names)
-    return take_vectors(from_grid(table, header, reading, doubtful=","), None)
+    return take_vectors(from_grid(table, header, options, doubtful=","), replace(options, part=None))
 
 
 def _cell_text(value: Any) -> str:

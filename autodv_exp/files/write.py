@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp._utils.storage import atomic
-from autodv_exp.files.read import ending
+from autodv_exp.files.streams import ending
 
 DELIMITED = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 EXCEL_ROWS = 2**20 - 1

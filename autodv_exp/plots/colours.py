@@ -1,16 +1,15 @@
 """How a column is coloured, the same in pictures and on the page: as classes, or along a scale."""
 
 import re
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-from autodv_exp.prepare.columns import MISSING, as_numbers, is_continuous
+from autodv_exp.columns.types import ColumnType, is_continuous
+from autodv_exp.columns.values import as_numbers
 
 MOST_STEPS = 12  # a quantity with no more values than this has a legend entry for each
 MOST_SORTED = 1000
@@ -56,12 +55,10 @@ class Scale:
 
 
 def label_colouring(labels: Any) -> Classes | Scale:
-    """A label is a set of classes, even if they are numbered, unless it is plainly a quantity."""
+    """For labels without a type: classes, even if they are numbered, unless they are plainly a quantity."""
     values = pd.Series(labels)
     scale = as_scale(values)
-    if scale and (scale.dates or is_continuous(pd.Series(scale.numbers, name=values.name))):
-        return scale
-    return as_classes(values)
+    return scale if scale and (scale.dates or is_continuous(values)) else as_classes(values)
 
 
 def as_classes(values: pd.Series, known: Sequence[str] = ()) -> Classes:
@@ -100,41 +97,14 @@ def along_scale(steps: int) -> list[str]:
     return [SCALE[round(at)] for at in np.linspace(0, len(SCALE) - 1, steps)]
 
 
-def as_scale(values: pd.Series) -> Scale | None:
-    """The quantity that a column holds, if it does: numbers or dates, also as text with a mark such as - for none."""
+def as_scale(values: pd.Series, column_type: ColumnType | None = None) -> Scale | None:
+    """The quantity that a column holds, if it is one of numbers or dates. Codes and identifiers are none."""
+    if column_type not in (None, ColumnType.NUMBER, ColumnType.FLAG, ColumnType.DATE):
+        return None
     if values.dtype.kind in "iuf":
         plain = isinstance(values.dtype, np.dtype)  # which needs no search for missing values
         return Scale(values.to_numpy(np.float64) if plain else values.to_numpy(np.float64, na_value=np.nan))
-    if values.dtype.kind in "mM":
-        return Scale(as_numbers(values), dates=values.dtype.kind == "M")
-    if values.dtype.kind == "b" or isinstance(values.dtype, pd.CategoricalDtype):
-        return None
-    codes, distinct = pd.factorize(as_text(values), use_na_sentinel=False)
-    text = pd.Series(distinct, dtype=object).fillna("")
-    # A sample settles it for most columns, and spares parsing a million identifiers.
-    if not _parsed(text.iloc[:: len(text) // 200 + 1]) or not (scale := _parsed(text)):
-        return None
-    return replace(scale, numbers=scale.numbers[codes])
-
-
-def _parsed(text: pd.Series) -> Scale | None:
-    filled = (text.str.contains(r"\w") & ~text.str.strip().str.lower().isin(MISSING)).to_numpy(bool)
-    if not filled.any():
-        return None
-    numbers = as_numbers(text)
-    if np.isfinite(numbers[filled]).mean() >= 0.95:
-        return Scale(numbers)
-    with warnings.catch_warnings(action="ignore"):  # pandas warns where the order of day and month is not the one asked
-        forms = [guess_datetime_format(text[filled].iloc[0], dayfirst=dayfirst) for dayfirst in (False, True)]
-    if not any(forms := [form for form in forms if form and "%Y" in form]):
-        return None
-    forms += [form.replace("%B", "%b") for form in forms if "%B" in form]  # May is both
-    forms += [form.replace("%b", "%B") for form in forms if "%b" in form]
-    readings = [
-        as_numbers(pd.to_datetime(text, format=form, errors="coerce", utc=True)) for form in ("ISO8601", *forms)
-    ]
-    seconds = max(readings, key=lambda reading: np.isfinite(reading).sum())
-    return Scale(seconds, dates=True) if np.isfinite(seconds[filled]).mean() >= 0.95 else None
+    return Scale(as_numbers(values), dates=values.dtype.kind == "M") if values.dtype.kind in "mM" else None
 
 
 def as_text(values: pd.Series) -> pd.Series:

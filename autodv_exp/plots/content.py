@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from autodv_exp.columns.types import ColumnType
+
 
 @dataclass(frozen=True)
 class Genes:
@@ -29,6 +31,7 @@ class MapContent:
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's own
     results: pd.DataFrame = field(default_factory=pd.DataFrame)  # reliability, clusters, novelty and so on
     verbatim: Mapping[str, pa.Array] = field(default_factory=dict)  # any of `columns` as they were typed
+    types: Mapping[str, ColumnType] = field(default_factory=dict)  # without one, a column goes by its dtype
     label: str | None = None
     identifiers: Sequence[str] = ()
     text: str | None = None  # the column of free text

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from autodv_exp.plots.colours import Classes, Scale, as_classes, as_scale, as_text, label_colouring
+from autodv_exp.columns.types import ColumnType, is_continuous
+from autodv_exp.plots.colours import Classes, Scale, as_classes, as_scale, as_text
 from autodv_exp.plots.content import MapContent
 
 LIKE_LABEL = ("predicted_label", "suggested_label")
@@ -44,6 +44,7 @@ class Points:
         names = _renamed(list(own), [*row, *position, *results])
         self.table = pd.concat([row, own.rename(columns=names), position, results], axis=1)
         self.own = {new: old for old, new in names.items()}
+        self.types = {names[name]: found for p in self.parts for name, found in p.types.items() if name in names}
         self.label = names.get(label)
         self.text = names.get(content.text)
         self.identifiers = [names[name] for part in self.parts for name in part.identifiers if name in names]
@@ -86,21 +87,13 @@ class Points:
             return as_classes(values.map(names), list(names))
         if name == "cluster_name" and self.default_level:
             return as_classes(values, list(self.clusters[self.default_level]["name"]))
-        typed = self.typed(name)
-        # Digits with zeros before them are names, as postcodes are.
-        padded = typed is not None and pc.any(pc.match_substring_regex(typed, r"^0\d{2,}$")).as_py()
-        if padded or name in self.identifiers:
-            return self._keeping_colours(values if typed is None else typed.to_pandas())
-        return as_scale(values) or self._keeping_colours(values)
+        return as_scale(values, self.types.get(name)) or self._keeping_colours(values)
 
     @cached_property
     def _label(self) -> Classes | Scale:
-        values = self.table[self.label]
-        colouring = label_colouring(values)
-        if self.n_fitted and values.iloc[: self.n_fitted].notna().any():  # the fitted map has settled it
-            is_scale = isinstance(label_colouring(values.iloc[: self.n_fitted]), Scale)
-            return (is_scale and as_scale(values)) or self._keeping_colours(values)
-        return colouring
+        values, found = self.table[self.label], self.types.get(self.label or "")
+        is_quantity = found in (ColumnType.NUMBER, ColumnType.DATE) if found else is_continuous(values)
+        return (is_quantity and as_scale(values)) or self._keeping_colours(values)
 
     def _keeping_colours(self, values: pd.Series) -> Classes:
         return as_classes(values, as_classes(values.iloc[: self.n_fitted]).names if self.n_fitted else ())

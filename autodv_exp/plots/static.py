@@ -18,11 +18,11 @@ from matplotlib.ticker import ScalarFormatter
 from scipy import sparse
 
 from autodv_exp._utils.storage import atomic
+from autodv_exp.columns.names import find_column
 from autodv_exp.plots.colours import GREY, PALETTE, PLAIN, SCALE, Classes, Scale, as_steps, label_colouring
 from autodv_exp.plots.content import MapContent
 from autodv_exp.plots.names import draw_names
 from autodv_exp.plots.points import Points
-from autodv_exp.prepare.columns import find_column
 
 MOST_VECTOR_POINTS = 5000
 LEGEND_ROWS = 26

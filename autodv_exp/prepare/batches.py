@@ -1,16 +1,19 @@
 """Batch correction: Harmony (Korsunsky et al. 2019), and Symphony's way (Kang et al. 2021) for a new batch."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from autodv_exp.columns.names import matched
+from autodv_exp.columns.values import as_categories
+from autodv_exp.files.data import Data
+from autodv_exp.metrics.batches import integration
 from autodv_exp.metrics.kmeans import k_means
-from autodv_exp.prepare.columns import as_categories
+from autodv_exp.notes import Note, Option, listing, warning
+from autodv_exp.prepare.step import Features, Step
 
 SIGMA = 0.1  # the width of the soft clusters
 THETA = 2.0  # how strongly they are pressed to hold every batch
@@ -23,7 +26,7 @@ ROWS_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True)
-class Harmony:
+class Harmony(Step):
     """Soft clusters that hold every batch, and each batch's offset in each of them."""
 
     column: str
@@ -34,14 +37,16 @@ class Harmony:
     priors: np.ndarray  # batches x clusters: the diversity penalty
 
     @classmethod
-    def fit(cls, X: Any, column: pd.Series) -> Self:
-        """Learns the correction from the rows' features and their batches."""
+    def fit(cls, data: Data, features: Features) -> Self:
+        X, column = features.X, data.frame[data.batch]
         batches = _batches(column)
         if sparse.issparse(X):
-            raise ValueError("--batch needs dense features: for a sparse matrix of counts, add --as counts")
+            raise ValueError(
+                f"{Option('batch')} needs dense features: for sparse counts, add {Option('kind', 'counts')}"
+            )
         if not 2 <= len(batches.categories) <= min(MOST_BATCHES, len(X) / 5):
             raise ValueError(
-                f"--batch needs from 2 to {MOST_BATCHES:,} batches, of 5 rows or more on average, "
+                f"{Option('batch')} needs from 2 to {MOST_BATCHES:,} batches, of 5 rows or more on average, "
                 f"but {column.name!r} has {len(batches.categories):,} in {len(X):,} rows"
             )
         rng = np.random.default_rng(0)
@@ -52,7 +57,30 @@ class Harmony:
         learned = _harmonise(X[rows] - mean, batches.codes[rows], rng)
         return cls(str(column.name), list(batches.categories), mean, *learned)
 
-    def apply(self, X: np.ndarray, column: pd.Series | None) -> tuple[np.ndarray, list[str]]:
+    @classmethod
+    def fit_apply(cls, data: Data, features: Features) -> tuple[Self, Features]:
+        """Also scores how well the batches mix, before and after."""
+        step, batches = cls.fit(data, features), data.frame[data.batch]
+        X = step.correct(features.X, batches)[0]
+        found = {
+            "before": integration(features.X, batches, data.classes),
+            "after": integration(X, batches, data.classes),
+        }
+        scores = {f"{name} {when}": found[when][name] for name in found["before"] for when in found}
+        note = Note("batches", f"Batches, corrected with Harmony: {step.column} ({len(step.batches):,})")
+        return step, features.then(X, [note], components=features.components | {"X_pca_harmony": X}, scores=scores)
+
+    def apply(self, data: Data, features: Features) -> Features:
+        name = data.batch or matched([self.column], data.frame.columns).get(self.column)
+        X, unseen = self.correct(features.X, data.frame[name] if name else None)
+        notes = [Note("batches", f"Batches, corrected as the map's own were: {name}")] if name else []
+        if unseen:
+            which = listing(unseen) if name else f"all rows, as there is no column {self.column!r}"
+            text = f"new batches are corrected from their rows here, which takes 100 or more: {which}"
+            notes.append(warning("batches", text))
+        return features.then(X, notes, components=features.components | {"X_pca_harmony": X})
+
+    def correct(self, X: np.ndarray, column: pd.Series | None) -> tuple[np.ndarray, list[str]]:
         """The corrected rows, and the batches that the fit did not see. Without a column, all rows are one such."""
         batches = _batches(pd.Series(["all rows"] * len(X)) if column is None else column)
         corrected = np.empty(X.shape, np.float32)
@@ -74,18 +102,6 @@ class Harmony:
         shares = _memberships(given, self.centres, np.ones(1))
         counts = shares.sum(axis=0)[:, None]
         return (shares.T @ given - counts * self.centres) / (counts + NEW_RIDGE)
-
-    def to_arrays(self) -> dict[str, np.ndarray | str]:
-        """The correction as plain values."""
-        arrays = {f"harmony.{name}": value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return {"harmony": json.dumps([self.column, self.batches]), **arrays}
-
-    @classmethod
-    def from_arrays(cls, stored: Mapping[str, Any]) -> Self:
-        """The correction that `to_arrays` stored."""
-        arrays = {name: stored[f"harmony.{name}"] for name in ("mean", "centres", "offsets", "priors")}
-        column, batches = json.loads(stored["harmony"])
-        return cls(column, batches, **arrays)
 
 
 def _batches(column: pd.Series) -> pd.Categorical:

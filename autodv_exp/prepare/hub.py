@@ -23,6 +23,11 @@ class ModelNotFoundError(ValueError):
     """A pretrained model is not on this machine, and could not or may not be downloaded."""
 
 
+def absolute(model: str) -> str:
+    """A model's name, or its folder so that it is found from anywhere."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model
+
+
 def model_folder(model: str, *, download: bool, needs: Sequence[str] = ()) -> Path:
     """The folder of a model, given as one or by name. One that is cached with its `needs` costs no request."""
     if folder := cached(model, needs if download else ()):

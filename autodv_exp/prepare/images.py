@@ -1,21 +1,50 @@
 """Images to feature rows, by a pretrained vision model. Needs the `images` extra."""
 
+from __future__ import annotations
+
+import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache as once
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from autodv_exp._utils.storage import cache_folder
+from autodv_exp.notes import Note, Option
 from autodv_exp.prepare import hub
 from autodv_exp.prepare.lazy_rows import LazyRows, cache_of
+from autodv_exp.prepare.step import Features, Step
+
+if TYPE_CHECKING:  # the zoo lists its sets without pandas
+    from autodv_exp.files.data import Data
 
 CLIP = "openai/clip-vit-base-patch32"
 BATCH = 32
 
 Network = Callable[[list[Any]], np.ndarray]
 _in_use: WeakValueDictionary[tuple[str, str | None], Network] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class ImageEncoder(Step):
+    """A row of features for each image. Rows that come as vectors already pass as they are."""
+
+    encoder: str
+
+    @classmethod
+    def fit(cls, data: Data, features: Features) -> Self:
+        return cls(hub.absolute(data.options.encoder or CLIP))
+
+    def apply(self, data: Data, features: Features) -> Features:
+        if not data.images:
+            return features
+        stamps = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in data.images])
+        cache = cache_folder() / "images" / hashlib.sha256(stamps.encode()).hexdigest()[:16]
+        X = encode(data.images, self.encoder, download=True, cache=cache)
+        return features.then(X, [Note("features", f"{len(X):,} images, encoded by {self.encoder}", Option("encoder"))])
 
 
 def describe(encoder: str) -> str:
@@ -71,7 +100,7 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
         way_out = "Check the name and the connection" if download else "Allow its download"
         raise hub.ModelNotFoundError(
             f"Could not load the image encoder {encoder}. {way_out}, or give another model or its folder "
-            "as the encoder, such as: autodv embed FOLDER --encoder facebook/dinov2-small"
+            f"as the encoder, such as {Option('encoder', 'facebook/dinov2-small')}"
         ) from error
     model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).float().eval()
     forward = getattr(model, "get_image_features", model)

@@ -1,11 +1,10 @@
 """Texts to feature rows, by a sentence model. Needs the `text` extra."""
 
 import hashlib
-import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,7 +12,11 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp._utils.storage import cache_folder
+from autodv_exp.columns.names import find_column
+from autodv_exp.files.data import Data
+from autodv_exp.notes import Note, Option, warning
 from autodv_exp.prepare import hub
+from autodv_exp.prepare.step import Features, Step
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -22,43 +25,29 @@ CHUNK = 256  # texts between two saves to the cache
 
 
 @dataclass(frozen=True)
-class TextRecipe:
-    """The column of texts, and the model that encodes it."""
+class TextEncoder(Step):
+    """A unit vector for each text of a column."""
 
     column: str
     encoder: str
 
     @classmethod
-    def fit(cls, column: str, encoder: str | None) -> Self:
-        """The recipe, with a model's folder named so that it is found from anywhere."""
-        return cls(column, str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder or MINILM)
+    def fit(cls, data: Data, features: Features) -> Self:
+        return cls(str(data.text), hub.absolute(data.options.encoder or MINILM))
 
-    def apply(self, texts: pd.Series) -> np.ndarray:
-        """A unit vector for each text."""
-        strings = _strings(texts)
-        if not any(strings):
-            raise ValueError(f"column {texts.name!r} holds no text")
-        return encode(strings, self.encoder)
-
-    def describe(self, texts: pd.Series) -> list[str]:
-        """A few lines on what `apply` does to these texts."""
-        strings = _strings(texts)
-        lines = [f"The texts in column {texts.name!r}, encoded by {self.encoder} (see --encoder)"]
-        if empty := strings.count(""):
-            lines.append(f"Warning: rows without text share one point: {empty:,}, first row {strings.index('') + 1:,}")
-        letters = [letter for text in strings[:: 1 + len(strings) // 500] for letter in text[:200] if letter.isalpha()]
+    def apply(self, data: Data, features: Features) -> Features:
+        column = data.text or find_column(self.column, data.frame.columns)
+        if not any(texts := _strings(data.as_typed(column))):
+            raise ValueError(f"column {column!r} holds no text")
+        notes = [Note("features", f"The texts in column {column!r}, encoded by {self.encoder}", Option("encoder"))]
+        if empty := texts.count(""):
+            text = f"rows without text share one point: {empty:,}, first row {texts.index('') + 1:,}"
+            notes.append(warning("rows", text))
+        letters = [letter for text in texts[:: 1 + len(texts) // 500] for letter in text[:200] if letter.isalpha()]
         if self.encoder == MINILM and letters and np.mean([letter.isascii() for letter in letters]) < 0.99:
-            lines.append(f"Warning: this model knows English only. For other languages: --encoder {MULTILINGUAL}")
-        return lines
-
-    def to_arrays(self) -> dict[str, np.ndarray | str]:
-        """The recipe as plain values."""
-        return {"texts": json.dumps(asdict(self))}
-
-    @classmethod
-    def from_arrays(cls, stored: Mapping[str, Any]) -> Self:
-        """The recipe that `to_arrays` stored."""
-        return cls(**json.loads(stored["texts"]))
+            text = "this model knows English only. For other languages, add"
+            notes.append(warning("features", text, Option("encoder", MULTILINGUAL)))
+        return features.then(encode(texts, self.encoder), notes)
 
 
 def encode(texts: Sequence[str], encoder: str = MINILM) -> np.ndarray:
@@ -103,7 +92,7 @@ def _load(encoder: str) -> Any:
     except (OSError, ValueError) as error:
         raise ValueError(
             f"could not load the sentence model {encoder}. Check the name and the connection, "
-            "or give another model or its folder with --encoder"
+            f"or give another model or its folder with {Option('encoder')}"
         ) from error
     finally:
         if bars:

@@ -9,7 +9,7 @@ import numpy as np
 
 import zoo
 from autodv_exp.pretraining import prior
-from zoo.images import Features
+from zoo.images import EncodedImages
 
 MOST_DRAWS = 200
 ENCODED_IMAGES = 6000  # of each set
@@ -74,7 +74,7 @@ class Mixture:
 def settings_of(name: str) -> dict[str, Any]:
     """How a set of the zoo is loaded for pretraining."""
     source = zoo.source(name)
-    if isinstance(source, Features):
+    if isinstance(source, EncodedImages):
         return {"rows": ENCODED_IMAGES}
     return {"preprocess": "pca", "min_share": 0} if source.domain == "gene" else {}
 

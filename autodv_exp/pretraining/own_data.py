@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 import zoo
+from autodv_exp.files.column_types import USUAL_LABELS
+from autodv_exp.files.options import InputOptions
 from autodv_exp.files.read import read
-from autodv_exp.files.reading import Reading
 from autodv_exp.neighbors.space import fit_space
-from autodv_exp.prepare.features import USUAL_LABELS, Choices, prepare
+from autodv_exp.prepare.pipeline import Pipeline
 
 ENDINGS = (".npz", ".h5ad")
 HELD_BACK = 4  # one file in so many, or one row in so many of a single file
@@ -41,13 +42,13 @@ def split(files: Sequence[Path], folder: Path, label: str | None) -> tuple[Datas
 
 def _read(path: Path, name: str, label: str | None) -> zoo.Dataset:
     """The rows as `autodv embed` would map them, without those that have no label."""
-    source = read(path, Reading())
-    prepared = prepare(source, Choices(label=label or ("y" if "y" in source.frame else None)))
-    if prepared.labels is None:
+    data = read(path, InputOptions(label=label))
+    data = read(path, InputOptions(label="y")) if label is None and "y" in data.frame else data
+    if data.labels is None:
         usual = ", ".join((*USUAL_LABELS, "y"))
         raise ValueError(f"{path} has no labels under a usual name ({usual}). Give yours with --data.label=NAME.")
-    labels, names = pd.factorize(prepared.labels)
-    X, known = prepared.X, labels >= 0
+    labels, names = pd.factorize(data.labels)
+    X, known = Pipeline.fit(data)[1].X, labels >= 0
     if sparse.issparse(X):
         X = fit_space(sparse.csr_array(X), "euclidean")[0].coordinates(sparse.csr_array(X))
     if not np.isfinite(X).all():

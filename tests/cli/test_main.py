@@ -75,6 +75,7 @@ def test_compiling_is_explained_once_and_only_when_it_happens(capsys):
 def test_images_without_their_extra_ask_for_it(tmp_path, monkeypatch, capsys):
     (tmp_path / "images").mkdir()
     (tmp_path / "images/a.png").touch()
+    (tmp_path / "images/b.png").touch()
     for package in ("torch", "transformers"):
         monkeypatch.setitem(sys.modules, package, None)
     assert main(["embed", str(tmp_path / "images")]) == 1

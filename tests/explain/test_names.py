@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from autodv_exp import explore
-from autodv_exp.explain import traits
+from autodv_exp.explain import variables
 
 GROUPS = np.arange(300) % 3
 
@@ -30,9 +30,9 @@ def test_columns_are_given_in_their_own_units_and_as_typed():
     assert f"mass: {inside.mean():,.0f} vs {outside.mean():,.0f}" in atlas.clusters["evidence"][heavy]
 
 
-@pytest.mark.parametrize("sample", [traits.SAMPLE, 100])
+@pytest.mark.parametrize("sample", [variables.SAMPLE, 100])
 def test_texts_beside_vectors_name_the_clusters_by_their_own_words(monkeypatch, sample):
-    monkeypatch.setattr(traits, "SAMPLE", sample)
+    monkeypatch.setattr(variables, "SAMPLE", sample)
     topics = ["my Card is lost, both cards", "the refund didn't arrive", "où est mon reçu"]
     texts = [f"Hello, {topics[group]} (ticket {row})" for row, group in enumerate(GROUPS)]
     atlas = explore(pd.DataFrame({"body": texts, "vector": list(vectors(np.random.default_rng(0)))}), text="body")

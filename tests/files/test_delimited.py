@@ -7,10 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autodv_exp.files.read import read
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.features import Choices, prepare
-
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
     {
@@ -31,12 +27,8 @@ def spelled(column, spell, **options):
 
 
 @pytest.fixture
-def load(tmp_path):
-    def load(content, name="table.csv", label="kind", **reading):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return prepare(read(tmp_path / name, Reading(**reading)), Choices(label))
-
-    return load
+def load(prepared):
+    return lambda content, name="table.csv", label="kind", **options: prepared(content, name, label=label, **options)
 
 
 SAVED = {
@@ -70,7 +62,7 @@ def test_a_file_as_people_save_it_gives_the_clean_features(load, way):
     np.testing.assert_array_equal(prepared.X, load(CLEAN).X)
     assert prepared.X.shape == (24, 4)
     assert list(prepared.labels) == list(TABLE["kind"])
-    assert list(prepared.frame[prepared.steps.identifiers[0]]) == list(TABLE["id"])
+    assert list(prepared.frame[prepared.identifiers[0]]) == list(TABLE["id"])
 
 
 def test_gzip_parquet_and_workbooks_give_the_same_features(load):

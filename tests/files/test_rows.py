@@ -105,7 +105,7 @@ def test_an_ordinary_last_row_is_mapped_whatever_its_name(prepared, table, name,
 
 def test_a_dataframe_keeps_its_rows_or_is_refused(prepared, table):
     table.loc[300] = ["Total", None, *table[list("abcde")].sum()]
-    with pytest.raises(ValueError, match=r"sum up the others \(1\): Total. Leave them out"):
+    with pytest.raises(ValueError, match=r"remove those .* sum up the others \(1\): Total"):
         prepared(table)
 
 

@@ -8,9 +8,6 @@ import openpyxl
 import pytest
 
 from autodv_exp.files import limits
-from autodv_exp.files.read import load
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.features import repeat
 
 
 def warnings(result):
@@ -33,17 +30,13 @@ def test_codes_stay_as_typed(prepared, table, tmp_path, codes, name):
     assert list(prepared(tmp_path / name, label="code").classes) == list(table["code"])
     as_category = prepared(tmp_path / name, label="group", categories=["code"])
     assert as_category.X.shape[1] == 5 + len(codes)
-    assert list(as_category.typed("code")) == list(table["code"])
+    assert list(as_category.data.as_typed("code")) == list(table["code"])
 
 
 def test_a_code_is_placed_as_it_was_fitted(prepared, tmp_path):
     fitted = prepared("a,code\n1.5,1.1\n2.5,1.10\n3.5,2.5\n", categories=["code"])
     (tmp_path / "new.csv").write_text("a,code\n2.5,1.10\n3.5,2.50\n")
-    np.testing.assert_array_equal(repeat(load(tmp_path / "new.csv", Reading()), fitted.steps).X, fitted.X[1:])
-
-
-def test_codes_that_are_taken_as_numbers_get_a_warning(prepared, table):
-    assert "look like codes" in warnings(prepared(table.assign(zip=["05798", "10115"] * 150).to_csv(index=False)))
+    np.testing.assert_array_equal(prepared(tmp_path / "new.csv", like=fitted.pipeline).X, fitted.X[1:])
 
 
 @pytest.mark.parametrize("values", [["5k", "10k"], ["900", "10k", "12k"], ["3", "4", "3A", "4A"]])
@@ -91,7 +84,7 @@ def test_a_bound_is_its_number_with_a_note(prepared, table, typed, meant, option
 
 
 def test_bounds_alone_are_classes(prepared, table):
-    assert "age" in prepared(table.assign(age=["<50", ">50"] * 150)).steps.recipe.categories
+    assert "age" in prepared(table.assign(age=["<50", ">50"] * 150)).pipeline.steps[-1].categories
 
 
 @pytest.mark.parametrize("code", [-999, 99999, -9999.9, -99, 123456])
@@ -117,17 +110,17 @@ def test_a_word_can_stand_for_missing_in_the_label_too(prepared, table):
 
 
 def test_new_rows_on_another_scale_get_a_warning(prepared, table):
-    steps = prepared(table).steps
-    assert "--decimal?: c" in warnings(repeat(load(table.assign(c=table["c"] * 1000), Reading()), steps))
-    assert "whole numbers" in warnings(repeat(load(table.round(), Reading()), steps))
+    pipeline = prepared(table).pipeline
+    assert "unit: c (see --decimal)" in warnings(prepared(table.assign(c=table["c"] * 1000), like=pipeline))
+    assert "whole numbers" in warnings(prepared(table.round(), like=pipeline))
 
 
 def test_a_map_of_what_little_is_left_says_so(prepared, table):
     texts = [f"My order number {i} has not arrived, and nobody answers the telephone" for i in range(300)]
     tickets = table[["id"]].assign(body=texts)
-    with pytest.raises(ValueError, match="add --text 'body'"):
+    with pytest.raises(ValueError, match="add --text body"):
         prepared(tickets)
-    assert "It shows only a. To map the texts, add --text 'body'" in warnings(prepared(tickets.assign(a=table["a"])))
+    assert "It shows only a. To map the texts, add --text body" in warnings(prepared(tickets.assign(a=table["a"])))
     assert not warnings(prepared(tickets.assign(a=table["a"]), ignore=["body"]))
     assert "not in the map: id, b, c, d, e" in warnings(
         prepared(table.assign(**table[list("bcde")].map("{} ± 1".format)))

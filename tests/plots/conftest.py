@@ -20,17 +20,20 @@ def content():
     rng, row = np.random.default_rng(0), np.arange(90)
     group, half = row % 3, row // 45
     Z = rng.normal(0, 0.25, (90, 2)) + np.column_stack([10 * group, 2 * half])
+    days = pd.date_range("2024-01-01", periods=90)
+    weights = [100 * g + i if i % 10 else np.nan for i, g in enumerate(group)]
     typed = {"zip": [f"{501 + i:05}" for i in row], "price": [f"{1234567.89 + i:.2f}" for i in row]}
+    typed |= {"day": list(days.strftime("%d/%m/%Y")), "weight": [str(w).replace("nan", "-") for w in weights]}
     columns = {
         "id": [f"t{i:03}" for i in row],
         "kind": np.array(KINDS)[group],
         "body": [f"Ticket {i}, about\n{['Refunds', 'passwords', 'café'][i % 3]}" for i in row],
-        "zip": 501.0 + row,
+        "zip": typed["zip"],
         "price": np.array(typed["price"], float),
         "y": rng.random(90, np.float32),
-        "weight": [str(100 * g + i) if i % 10 else "-" for i, g in enumerate(group)],
+        "weight": weights,
         "band": 20 + 10 * (row % 5),
-        "day": pd.date_range("2024-01-01", periods=90).strftime("%d/%m/%Y"),
+        "day": days,
         "serial": np.linspace(100001, 100009, 90),
     }
     results = {"reliability": rng.random(90), "coarse": 0, "cluster": group, "fine": 2 * group + half}

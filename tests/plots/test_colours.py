@@ -35,20 +35,6 @@ def test_an_ordered_categorical_is_coloured_along_the_scale():
 
 
 @pytest.mark.parametrize(
-    ("cells", "order"),
-    [
-        (["10", "-", "9", "n/a"], [2, 0]),
-        (["02/01/2024", "13/12/2023", "", "01/02/2024"], [1, 0, 3]),
-        (["2024-01-02 10:00", "2024-01-02"], [1, 0]),
-        (["3 May 2021", "14 March 2021"], [1, 0]),
-        (pd.to_datetime(["2024-01-02", None, "2020-01-01"], utc=True), [2, 0]),
-    ],
-)
-def test_numbers_and_dates_are_ordered_however_they_are_written(cells, order):
-    assert list(pd.Series(as_scale(pd.Series(cells)).numbers).dropna().sort_values().index) == order
-
-
-@pytest.mark.parametrize(
     "cells", [["1", "2", "X"], ["May", "June"], [True, False], [None, None], pd.Categorical([1, 2])]
 )
 def test_other_columns_are_no_quantity(cells):

@@ -86,7 +86,8 @@ def test_hover_click_and_export_give_every_column_as_typed_and_text_stays_text(s
     assert list(rows) == ["row", *expected.rename(columns={"y": "y_input"}), "x", "y", *content.results]
     assert list(rows.loc[0, ["row", "zip", "price", "kind"]]) == ["2", "00502", "1234568.89", "'=1+1"]
     for name in ("id", "body", "weight", "day", "band", "serial"):
-        assert list(rows[name]) == list(expected[name].astype(str))
+        typed = content.verbatim[name].to_pandas()[1::3] if name in content.verbatim else expected[name].astype(str)
+        assert list(rows[name]) == list(typed)
     assert list(rows.y_input) == [str(value) for value in expected.y.to_numpy()]
     assert not page.locator("#app :is(b:text-is('bold'), i:text-is('right'), img, u)").count()
 

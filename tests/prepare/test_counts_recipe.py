@@ -1,12 +1,14 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from autodv_exp.prepare import counts as module
-from autodv_exp.prepare.counts import CountsRecipe
+from autodv_exp.prepare import expression as module
+from autodv_exp.prepare.counts import CountsPCA
+from autodv_exp.prepare.pipeline import Pipeline
 
 RNG = np.random.default_rng(0)
 COUNTS = RNG.poisson(np.repeat(RNG.gamma(0.5, 2, (4, 120)), 25, axis=0))
@@ -15,7 +17,7 @@ GENES = [f"g{i}" for i in range(120)]
 
 
 def fit(matrix, genes=None):
-    return CountsRecipe.fit(matrix, genes, n_variable=60, n_components=3)
+    return CountsPCA.of_matrix(matrix, genes, n_variable=60, n_components=3)
 
 
 @pytest.mark.parametrize(
@@ -34,15 +36,16 @@ def test_each_step_is_taken_exactly_once(matrix, state, monkeypatch):
     before = matrix.copy()
     recipe = fit(matrix)
     assert recipe.state == state
-    np.testing.assert_allclose(recipe.apply(matrix), expected, atol=2e-3)
+    np.testing.assert_allclose(recipe.transform(matrix), expected, atol=2e-3)
     assert (matrix != before).sum() == 0
 
 
-def test_a_stored_recipe_matches_genes_by_name():
-    recipe = fit(COUNTS, GENES)
-    stored = CountsRecipe.from_arrays(recipe.to_arrays())
-    np.testing.assert_allclose(stored.apply(COUNTS[:1, ::-1], GENES[::-1]), recipe.apply(COUNTS)[:1], atol=1e-4)
-    assert "count as zero" in stored.describe(COUNTS[:, :100], GENES[:100])[-1]
+def test_a_stored_recipe_matches_genes_by_name(prepared):
+    cells = pd.DataFrame(COUNTS, columns=GENES)
+    fitted = prepared(cells, kind="counts")
+    stored = Pipeline.from_arrays(fitted.pipeline.to_arrays())
+    np.testing.assert_allclose(prepared(cells.iloc[:1, ::-1], like=stored).X, fitted.X[:1], atol=1e-4)
+    assert "count as zero" in prepared(cells.iloc[:, :100], like=stored).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -56,13 +59,13 @@ def test_a_stored_recipe_matches_genes_by_name():
 )
 def test_cells_that_do_not_fit_the_recipe_are_refused(matrix, genes, message):
     with pytest.raises(ValueError, match=message):
-        fit(COUNTS, GENES).apply(matrix, genes)
+        fit(COUNTS, GENES).transform(matrix, genes)
 
 
 def test_a_sparse_matrix_is_never_dense_whole():
     matrix = sparse.random_array((10_000, 10_000), density=0.001, format="csr", rng=0).ceil()
     tracemalloc.start()
-    fit(matrix).apply(matrix)
+    fit(matrix).transform(matrix)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000 * 10_000 * 4 / 20
@@ -72,9 +75,9 @@ def test_a_sparse_matrix_is_never_dense_whole():
 @pytest.mark.parametrize("step", [np.log1p, lambda values: np.log2(values + 1), np.asarray])
 def test_raw_counts_are_normalised_as_the_maps_cells_were(total, step):
     fitted = step(NORMALISED * total / 10_000)
-    recipe = CountsRecipe.from_arrays(fit(fitted).to_arrays())
+    recipe = fit(fitted)
     for cells in (COUNTS, COUNTS[:1], fitted[:1], NORMALISED):
-        np.testing.assert_allclose(recipe.apply(cells), recipe.apply(fitted)[: len(cells)], atol=2e-3)
+        np.testing.assert_allclose(recipe.transform(cells), recipe.transform(fitted)[: len(cells)], atol=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,7 @@ def test_raw_counts_are_normalised_as_the_maps_cells_were(total, step):
 )
 def test_cells_that_cannot_be_brought_to_the_maps_scale_are_refused(fitted, new, message):
     with pytest.raises(ValueError, match=message):
-        fit(fitted).apply(new)
+        fit(fitted).transform(new)
 
 
 def test_a_genes_expression_is_given_as_it_is_mapped():

@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autodv_exp.files.read import load
-from autodv_exp.files.reading import Reading
-from autodv_exp.prepare.features import Steps, repeat
+from autodv_exp.prepare.pipeline import Pipeline
 
 CASES = {
     f"{path.stem}, {name}": case
@@ -19,18 +17,16 @@ CASES = {
 
 def steps(name):
     stored = CASES[name]["stored"]
-    return Steps.from_arrays(
+    return Pipeline.from_arrays(
         {key: value if isinstance(value, str) else np.array(value) for key, value in stored.items()}
     )
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_stored_steps_still_apply(tmp_path, name):
-    (path := tmp_path / "t.csv").write_text(CASES[name]["file"])
-    np.testing.assert_allclose(repeat(load(path, Reading()), steps(name)).X, CASES[name]["features"], atol=1e-5)
+def test_stored_steps_still_apply(prepared, name):
+    np.testing.assert_allclose(prepared(CASES[name]["file"], like=steps(name)).X, CASES[name]["features"], atol=1e-5)
 
 
-def test_steps_that_do_not_know_their_total_refuse_raw_counts(tmp_path):
-    (path := tmp_path / "t.csv").write_text(CASES["steps-1, counts"]["file"])
+def test_steps_that_do_not_know_their_total_refuse_raw_counts(prepared):
     with pytest.raises(ValueError, match="logged values, but this holds counts"):
-        repeat(load(path, Reading()), steps("steps-1, logged"))
+        prepared(CASES["steps-1, counts"]["file"], like=steps("steps-1, logged"))

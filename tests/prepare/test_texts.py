@@ -1,11 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from autodv_exp.files.read import load
-from autodv_exp.files.reading import Reading
 from autodv_exp.prepare import texts
-from autodv_exp.prepare.features import Choices, Steps, prepare, repeat
+from autodv_exp.prepare.pipeline import Pipeline
 
 TICKETS = pd.DataFrame(
     {"id": ["a", "b", "c"], "body": ["my card is lost", "where is my parcel now", "my card is lost"]}
@@ -41,30 +41,37 @@ def test_a_damaged_cache_is_done_without(encoded, tmp_path):
     assert texts.encode(["a"])[0, 0] == 1
 
 
-def test_a_column_a_list_and_a_file_of_lines_give_the_same_rows_and_new_rows_the_same_model(encoded, tmp_path):
-    prepared = prepare(load(TICKETS, Reading(text="Body", encoder="my/model")), Choices())
-    assert (prepared.text, prepared.steps.identifiers) == ("body", ["id"])
-    steps = Steps.from_arrays(prepared.steps.to_arrays())
-    assert steps.recipe.encoder == "my/model"
+def test_a_column_a_list_and_a_file_of_lines_give_the_same_rows_and_new_rows_the_same_model(
+    prepared, encoded, tmp_path
+):
+    result = prepared(TICKETS, text="Body", encoder="my/model")
+    assert (result.text, result.identifiers) == ("body", ["id"])
+    pipeline = Pipeline.from_arrays(result.pipeline.to_arrays())
+    assert pipeline.steps[0].encoder == "my/model"
     (tmp_path / "lines.txt").write_text("\n".join(TICKETS["body"]))
     TICKETS[["body"]].to_csv(tmp_path / "one.csv", index=False)
-    for data, text in ((TICKETS, None), (list(TICKETS["body"]), None), ("lines.txt", "text"), ("one.csv", None)):
-        np.testing.assert_array_equal(repeat(load(data, Reading(text=text)), steps).X, prepared.X)
+    for data, text in (
+        (TICKETS, None),
+        (list(TICKETS["body"]), None),
+        (Path("lines.txt"), "text"),
+        (Path("one.csv"), None),
+    ):
+        np.testing.assert_array_equal(prepared(data, text=text, like=pipeline).X, result.X)
 
 
-def test_vectors_beside_the_texts_are_mapped_unless_a_model_is_named(encoded):
+def test_vectors_beside_the_texts_are_mapped_unless_a_model_is_named(prepared, encoded):
     both = TICKETS.assign(embedding=list(np.eye(3)))
-    assert prepare(load(both, Reading(text="body")), Choices()).X.shape == (3, 3)
-    assert prepare(load(both, Reading(text="body", encoder="my/model")), Choices()).X.shape == (3, 5)
+    assert prepared(both, text="body").X.shape == (3, 3)
+    assert prepared(both, text="body", encoder="my/model").X.shape == (3, 5)
 
 
-def test_empty_texts_and_other_languages_get_a_warning(encoded):
-    notes = "\n".join(prepare(load(["Где моя посылка", None, "Карта потеряна"], Reading()), Choices()).notes)
+def test_empty_texts_and_other_languages_get_a_warning(prepared, encoded):
+    notes = "\n".join(prepared(["Где моя посылка", None, "Карта потеряна"]).notes)
     assert "share one point: 1, first row 2" in notes
     assert "knows English only" in notes
 
 
-def test_a_model_in_a_folder_gives_unit_vectors(tmp_path):
+def test_a_model_in_a_folder_gives_unit_vectors(prepared, tmp_path):
     pytest.importorskip("sentence_transformers")
     from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -72,6 +79,6 @@ def test_a_model_in_a_folder_gives_unit_vectors(tmp_path):
     size = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     BertModel(BertConfig(vocab_size=8, **size)).save_pretrained(tmp_path / "model")
     BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "model")
-    X = prepare(load(TICKETS, Reading(text="body", encoder="model")), Choices()).X
+    X = prepared(TICKETS, text="body", encoder="model").X
     np.testing.assert_allclose(np.linalg.norm(X, axis=1), 1, rtol=1e-5)
     assert X[0] @ X[1] < X[0] @ X[2]

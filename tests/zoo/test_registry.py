@@ -108,7 +108,7 @@ def test_a_small_class_adds_a_set_from_yaml_or_python(catalogue, monkeypatch):
         ("birds: {file: absent.csv}", "absent.csv is missing"),
         ("birds: birds.csv", "must map each set's name"),
         ("birds: {file: [", "Cannot read the list"),
-        ("birds: {kind: 'zoo.images:Features', pixels: iris}", "not a set of pixels"),
+        ("birds: {kind: 'zoo.images:EncodedImages', pixels: iris}", "not a set of pixels"),
         ("iris: {file: birds.csv}", "iris is a built-in"),
     ],
 )

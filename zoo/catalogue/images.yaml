@@ -42,7 +42,7 @@ olivetti_pixels:
   checksums: # as scikit-learn ships it
     olivettifaces.mat: sha256:b612fb967f2dc77c9c62d3e1266e0c73d5fca46a4b8906c18e454d41af987794
 
-mnist: {kind: &features "zoo.images:Features", pixels: mnist_pixels, paper: true, about: *mnist, size: 60000}
+mnist: {kind: &features "zoo.images:EncodedImages", pixels: mnist_pixels, paper: true, about: *mnist, size: 60000}
 fashion_mnist: {kind: *features, pixels: fashion_mnist_pixels, paper: true, about: *fashion, size: 60000}
 cifar10: {kind: *features, pixels: cifar10_pixels, paper: true, about: *cifar, size: 50000}
 olivetti: {kind: *features, pixels: olivetti_pixels, about: *olivetti, size: 400, classes: 40}

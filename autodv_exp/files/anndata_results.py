@@ -1,7 +1,7 @@
-"""Results in the slots of an AnnData where scanpy looks for them: in memory, or in a copy of an .h5ad file."""
+"""Results in an AnnData, where scanpy looks for them: in memory, or in a copy of an .h5ad file."""
 
-import shutil
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ import pandas as pd
 from scipy import sparse
 
 from autodv_exp._utils.storage import atomic
+from autodv_exp.columns.names import matched
 
 GROUPS = ("obsm", "obsp", "uns")
 
 
 @dataclass(frozen=True)
-class Slots:
+class AnnDataResults:
     """What an AnnData gets. The user's own components and neighbour graph are never replaced."""
 
     coordinates: np.ndarray
@@ -36,19 +37,30 @@ class Slots:
             for name, value in entries.items():
                 getattr(cells, group)[name] = value
 
-    def write_copy(self, origin: Path, path: Path) -> None:
-        """Copies an .h5ad file and adds to the copy, without reading its matrices."""
+    def write_copy(self, origin: Path, path: Path, ignored: Sequence[str] = ()) -> None:
+        """Copies an .h5ad file but for the `ignored` columns, and adds to the copy. Its matrices are not read."""
         import anndata
         import h5py
 
+        def without_ignored(obs: pd.DataFrame) -> pd.DataFrame:
+            columns = matched(ignored, obs.columns)
+            if set(matched(ignored, [obs.index.name or "cell"])) - set(columns):
+                raise ValueError("an .h5ad output cannot do without the cells' names, which are ignored: write a .csv")
+            return obs.drop(columns=list(columns.values()))
+
         with atomic(path) as temporary:
-            with h5py.File(origin) as file:
-                current = "encoding-type" in file.attrs
-            if current:
-                shutil.copyfile(origin, temporary)
-            else:  # from before anndata 0.8
-                with warnings.catch_warnings(action="ignore"):
-                    anndata.read_h5ad(origin).write_h5ad(temporary)
+            with h5py.File(origin) as old:
+                if "encoding-type" in old.attrs:
+                    with h5py.File(temporary, "w") as file:  # what is deleted from an HDF5 file stays in its bytes
+                        file.attrs.update(old.attrs)
+                        for name in old.keys() - {"obs"}:
+                            old.copy(name, file)
+                        anndata.io.write_elem(file, "obs", without_ignored(anndata.io.read_elem(old["obs"])))
+                else:  # from before anndata 0.8
+                    with warnings.catch_warnings(action="ignore"):
+                        cells = anndata.read_h5ad(origin)
+                        cells.obs = without_ignored(cells.obs)
+                        cells.write_h5ad(temporary)
             with h5py.File(temporary, "r+") as file:
                 taken = {name for group in GROUPS for name in file.get(group, ())}
                 for group, entries in ({"obs": self._columns(None)} | self._entries(taken, None)).items():

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from autodv_exp.explain.markers import Traits, some_of_each
-from autodv_exp.prepare.columns import as_categories, number_blocks
-from autodv_exp.prepare.counts import Expression
-from autodv_exp.prepare.features import Prepared
-from autodv_exp.prepare.tables import TableRecipe
+from autodv_exp.columns.values import as_categories, number_blocks
+from autodv_exp.explain.markers import Variables, some_of_each
+from autodv_exp.files.data import Data
+from autodv_exp.prepare.expression import Expression
+from autodv_exp.prepare.step import Features
 
 SAMPLE, FEWEST_OF_EACH = 10_000, 50  # of more rows than this, genes and words are read from some of each cluster
 LETTERS = 2000  # read of each text
@@ -21,23 +21,25 @@ MOST_NAMELESS = 64  # a wider array without column names holds embeddings or pix
 WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f\u0900-\u0dff]*(?:['\u2019]\w+)?")
 
 
-def traits_of(prepared: Prepared, clusters: np.ndarray) -> Traits:
+def variables_of(data: Data, features: Features, clusters: np.ndarray) -> Variables:
     """What the finest clusters, and those made of them, are to be named by."""
-    rows, recipe = np.arange(len(clusters)), prepared.steps.recipe
-    if prepared.text or prepared.expression:
+    rows = np.arange(len(clusters))
+    if data.text or features.expression:
         if len(rows) > SAMPLE:
             rows = some_of_each(clusters, max(FEWEST_OF_EACH, SAMPLE // (clusters.max() + 2)))
-        if prepared.expression:
-            blocks = sparse.vstack(list(prepared.expression.blocks(rows if len(rows) < len(clusters) else None)))
-            return Traits("genes", gene_names(prepared.expression), blocks, rows)
-        return _words(prepared.frame[prepared.text].iloc[rows], rows)
-    if isinstance(recipe, TableRecipe) and prepared.source and prepared.source.matrix is None:
-        return _columns(prepared.frame, list(recipe.numbers), list(recipe.categories))
-    values = prepared.source.matrix if recipe and prepared.source else prepared.X
-    if not prepared.steps.features and values.shape[1] > MOST_NAMELESS and prepared.classes is not None:
-        return _columns(prepared.frame, [], [str(prepared.steps.label)])
-    names = prepared.steps.features or [f"column{number + 1}" for number in range(values.shape[1])]
-    return Traits("columns", names, values, rows)
+        if features.expression:
+            blocks = sparse.vstack(list(features.expression.blocks(rows if len(rows) < len(clusters) else None)))
+            return Variables("genes", gene_names(features.expression), blocks, rows)
+        return _words(data.frame[data.text].iloc[rows], rows)
+    if data.kind == "table" and data.matrix is None and not data.images:
+        numbers = data.numeric(data.mapped)
+        return _columns(data.frame, numbers, list(pd.Index(data.mapped).difference(numbers, sort=False)))
+    values = data.matrix if data.kind == "table" and data.matrix is not None else features.X
+    names = data.mapped if data.matrix is None and not data.images else data.matrix_columns
+    if not names and values.shape[1] > MOST_NAMELESS and data.classes is not None:
+        return _columns(data.frame, [], [str(data.label)])
+    names = names or [f"column{number + 1}" for number in range(values.shape[1])]
+    return Variables("columns", names, values, rows)
 
 
 def gene_names(expression: Expression) -> list[str]:
@@ -45,7 +47,7 @@ def gene_names(expression: Expression) -> list[str]:
     return expression.genes or [f"gene{number + 1}" for number in range(expression.matrix.shape[1])]
 
 
-def _columns(frame: pd.DataFrame, numbers: list[str], categories: list[str]) -> Traits:
+def _columns(frame: pd.DataFrame, numbers: list[str], categories: list[str]) -> Variables:
     columns: dict[str, Any] = {}
     for names, block in number_blocks(frame, numbers):
         columns.update(zip(names, block, strict=True))
@@ -55,10 +57,10 @@ def _columns(frame: pd.DataFrame, numbers: list[str], categories: list[str]) -> 
             if code >= 0:
                 columns[f"{name} = {str(frame[name].iloc[row]).strip()}"] = np.where(codes < 0, np.nan, codes == code)
     values = np.array(list(columns.values())).T
-    return Traits("columns", list(columns), values, np.arange(len(frame)), frozenset(columns) - set(numbers))
+    return Variables("columns", list(columns), values, np.arange(len(frame)), frozenset(columns) - set(numbers))
 
 
-def _words(texts: pd.Series, rows: np.ndarray) -> Traits:
+def _words(texts: pd.Series, rows: np.ndarray) -> Variables:
     """Which texts hold which words. Words that one text alone holds, and English function words, are left out."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -70,6 +72,6 @@ def _words(texts: pd.Series, rows: np.ndarray) -> Traits:
     places = {word: place for place, word in enumerate(words)}
     held = [[places[word] for word in own if word in places] for own in found]
     columns, ends = np.fromiter(chain.from_iterable(held), int), np.cumsum([0, *map(len, held)])
-    return Traits(
+    return Variables(
         "words", words, sparse.csr_array((np.ones(len(columns)), columns, ends), (len(rows), len(words))), rows
     )

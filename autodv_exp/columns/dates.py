@@ -1,0 +1,63 @@
+"""Dates and times as people write them. A column is read in one order of day, month and year throughout."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+ISO = "ISO8601"
+# Of two orders that read a column equally well, the earlier is taken, but the day goes first between points.
+ORDERS = (
+    *("%Y %m %d", "%m %d %Y", "%d %m %Y", "%m %d %y", "%d %m %y"),
+    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%b %Y", "%b %y", "%Y %m"),
+)
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_TIME = r"(?P<hours>\d\d?):(?P<minutes>\d\d)(?::(?P<seconds>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+_DATE = re.compile(
+    rf"(?i)\d{{4}}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d{{1,4}}([-/.])\d\d?\3\d{{1,4}}([ T,].*)?|{_TIME}|(19|20)\d{{6}}"
+    rf"|(\w+,? )?(\d\d?\.?[ -])?({_MONTHS})[a-z]*\.?[ -](\d\d?,? )?\d{{2,4}}( .*)?"
+)
+
+
+def are_dates(values: pd.Series) -> bool:
+    """Whether most of a column's distinct values, given as text, are dates or times."""
+    sample = values.iloc[:: 1 + len(values) // 200].str.strip()
+    return bool(sample.str.fullmatch(_DATE).mean() >= 0.8 and as_dates(sample)[0].notna().mean() >= 0.8)
+
+
+def are_compact_dates(values: np.ndarray) -> bool:
+    """Whether whole numbers are all dates such as 20240727."""
+    if not 19_000_101 <= values.min() <= values.max() <= 20_991_231:
+        return False
+    return bool(as_dates(pd.Series(np.unique(values)))[0].notna().all())
+
+
+def as_dates(column: pd.Series, known: str | None = None) -> tuple[pd.Series, list[str]]:
+    """A column as datetime64, and the orders that read most of it. The first of them, `known` if it is one, was used.
+
+    A time of day alone falls on 1 January 1970.
+    """
+    codes, distinct = pd.factorize(column)
+    text = pd.Series(distinct, dtype=object).astype(str).str.strip().str.replace(r"^(\d{8})\.0$", r"\1", regex=True)
+    best, orders = pd.to_datetime(text, format=ISO, errors="coerce", utc=True).dt.tz_localize(None), [ISO]
+    if best.isna().any():
+        days, times = _days_and_times(text.str.lower())
+        day_first = text.str.match(r"\d+\.").any()
+        tried = sorted(ORDERS, key=lambda order: (order != known, day_first and order.startswith("%m")))
+        sample = days.drop_duplicates()
+        counts = {order: pd.to_datetime(sample, format=order, errors="coerce").count() for order in tried}
+        most = [order for order in tried if counts[order] == max(counts.values())]
+        if (dates := pd.to_datetime(days, format=most[0], errors="coerce") + times).count() > best.count():
+            best, orders = dates, most
+    return pd.Series(best.array.take(codes, allow_fill=True), column.index, name=column.name), orders
+
+
+def _days_and_times(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each date as its parts with a space between them, and the time that follows it."""
+    time = text.str.extract(_TIME)
+    hours, minutes, seconds = (time[part].astype(float).fillna(0) for part in ("hours", "minutes", "seconds"))
+    hours = hours.where(time["half"].isna(), hours % 12 + 12 * (time["half"] == "pm"))
+    days = text.str.replace(r"t?\d\d?:\d\d.*|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", regex=True)
+    days = days.str.replace(rf"({_MONTHS})[a-z]*", r"\1", regex=True).str.replace(r"\W+", " ", regex=True).str.strip()
+    days = days.mask((days == "") & time["hours"].notna(), "1970 1 1")
+    return days, pd.to_timedelta(3600 * hours + 60 * minutes + seconds, unit="s")

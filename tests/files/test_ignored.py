@@ -1,0 +1,44 @@
+"""An ignored column is in nothing that is written; a shown one is in the page and not in the map."""
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+
+from autodv_exp import explore, load
+from autodv_exp.cli.main import main
+from autodv_exp.plots.points import Points
+
+SECRETS = [f"078-05-{1120 + i}" for i in range(300)]
+
+
+def test_an_ignored_column_is_in_no_output_also_of_new_rows(table, tmp_path):
+    table.assign(ssn=SECRETS).to_csv(tmp_path / "t.csv", index=False)
+    atlas = explore(tmp_path / "t.csv", ignore="SSN", show="group")
+    atlas.save(tmp_path / "map")
+    loaded = load(tmp_path / "map")
+    for one in (atlas, loaded, loaded.place(tmp_path / "t.csv"), loaded.place(table)):
+        shown = Points(one._content).table
+        assert "group" in shown
+        assert "078-05" not in shown.to_csv() + one.table.to_csv()
+    pd.testing.assert_frame_equal(atlas.table, explore(table.drop(columns="group")).table)
+
+
+def test_the_copy_of_an_h5ad_has_no_trace_of_an_ignored_column_and_the_input_is_closed(tmp_path):
+    obs = pd.DataFrame({"ssn": SECRETS[:40], "donor": ["a", "b"] * 20}, index=[f"c{i}" for i in range(40)])
+    cells = anndata.AnnData(np.random.default_rng(0).poisson(1, (40, 30)).astype(np.float32), obs)
+    cells.write_h5ad(tmp_path / "c.h5ad")
+    atlas = explore(tmp_path / "c.h5ad", ignore=["ssn"])
+    atlas.write(tmp_path / "out.h5ad")
+    assert b"078-05" in (tmp_path / "c.h5ad").read_bytes()
+    assert b"078-05" not in (tmp_path / "out.h5ad").read_bytes()
+    assert list(anndata.read_h5ad(tmp_path / "out.h5ad").obs["donor"]) == list(obs["donor"])
+    cells.write_h5ad(tmp_path / "c.h5ad")
+
+
+def test_python_names_keywords_and_the_command_names_flags(table, tmp_path, capsys):
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    with pytest.raises(ValueError, match="use show="):
+        explore(path, "group", ignore="group")
+    assert main(["embed", str(path), "--label", "group", "--ignore", "group"]) == 1
+    assert "use --show" in capsys.readouterr().err
