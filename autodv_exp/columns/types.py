@@ -65,11 +65,14 @@ def guess_type(name: str, column: pd.Series) -> ColumnType:
 def type_of_numbers(name: str, values: np.ndarray) -> ColumnType:
     """Numbers are measurements, unless they are whole and no measurements would fall as they do."""
     values = values[~np.isnan(values)]
-    if not len(values) or (low := values.min()) == (high := values.max()) or (values != np.rint(values)).any():
+    if not len(values) or (values != np.rint(values)).any():
         return ColumnType.NUMBER
+    low, high = values.min(), values.max()
+    if 2**53 < low <= high < min(2**64, 2 * low):  # floats can no longer tell these apart
+        return ColumnType.IDENTIFIER
     if (low, high) == (0, 1):
         return ColumnType.FLAG
-    if are_compact_dates(values):
+    if low < high and are_compact_dates(values):
         return ColumnType.DATE
     if len(values) < 10 or high - low < len(values) - 1:
         return ColumnType.NUMBER

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from autodv_exp.columns import types
 from autodv_exp.columns.dates import as_dates
 from autodv_exp.columns.names import IDENTIFIER_NAME, find_column, matched, plain, tidy
 from autodv_exp.columns.types import ColumnType
-from autodv_exp.columns.values import BOUND, as_categories, as_numbers, missing_words, number_blocks
+from autodv_exp.columns.values import BOUND, as_categories, as_flags, as_numbers, missing_words, number_blocks
 from autodv_exp.files.data import CONSTANT, SHOWN, Data, Schema
 from autodv_exp.notes import Note, Option, listing, warning
 
@@ -22,6 +23,7 @@ REASONS = {
     ColumnType.DATE: "dates and times",
     ColumnType.TEXT: "text with too many values",
 }
+TICKED = "ticked"  # the spelling of a flag whose cells are filled for yes and empty for no
 COLUMNS_AS_TYPED = 200  # only the first are searched for leading zeros: a call for each gene would take seconds
 
 
@@ -35,6 +37,9 @@ def with_types(data: Data, like: Schema | None = None) -> Data:
     if not like:
         _choose_label(data, [*asked, *shown])
     given = dict.fromkeys(data.identifiers, ColumnType.IDENTIFIER) | known | asked
+    ticked = _tick_boxes(data, [name for name in data.frame if name not in given and name != data.label])
+    data.spellings = data.spellings | dict.fromkeys(ticked, TICKED)
+    given |= dict.fromkeys(ticked, ColumnType.FLAG)
     data.types = _guessed(data, [name for name in data.frame if name not in given]) | given
     data.types = {name: data.types[name] for name in data.frame}
     if data.label and data.label not in known | asked:
@@ -87,6 +92,20 @@ def _choose_label(data: Data, taken: list[str]) -> None:
         data.notes.append(Note("label", f"Label: {found}, going by its name", Option("label")))
 
 
+def _tick_boxes(data: Data, names: list[str]) -> list[str]:
+    """Columns of one value and empty cells, where the value is in the name or a neighbour is ticked in other rows."""
+    filled = data.frame.notna()
+    single = {}
+    for name in pd.Index(names).intersection(filled.columns[filled.any() & ~filled.all()], sort=False):
+        if len(values := data.frame[name].dropna().unique()) == 1:
+            single[name] = plain(values[0])
+    boxes = {name for name, value in single.items() if len(value) > 1 and plain(name).endswith(value)}
+    for pair in pairwise(data.frame.columns):
+        if single.keys() >= set(pair) and not filled[pair[0]].equals(filled[pair[1]]):
+            boxes.update(pair)
+    return [name for name in single if name in boxes]
+
+
 def _guessed(data: Data, names: list[str]) -> dict[str, ColumnType]:
     frame = data.frame
     guessed: dict[str, ColumnType] = {}
@@ -137,6 +156,9 @@ def _convert(data: Data, fixed: set[str], noted: set[str]) -> None:
     frame, bounds, unreadable = data.frame, [], []
     for name, dtype in frame.dtypes.items():
         found = data.types[name]
+        if data.spellings.get(name) == TICKED:
+            frame[name] = frame[name].notna() & (as_flags(frame[name]) != 0)
+            continue
         if found in (ColumnType.NUMBER, ColumnType.FLAG) and dtype.kind in "iuf":
             continue
         column = frame[name]

@@ -27,7 +27,7 @@ class Schema:
     format: str | None = None  # a file's ending; "" for a folder, and None for an object
     kind: Kind = "table"  # what is mapped: the columns, the matrix as counts or as it is, or the texts
     types: dict[str, ColumnType] = field(default_factory=dict)
-    spellings: dict[str, str] = field(default_factory=dict)  # the order of a date's parts, or NA where that is a value
+    spellings: dict[str, str] = field(default_factory=dict)  # a date's order, a tick box, or NA as a value
     left_out: dict[str, str] = field(default_factory=dict)  # columns that are not for the map, and why
     identifiers: list[str] = field(default_factory=list)  # those that go with the results
     label: str | None = None

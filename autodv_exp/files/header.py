@@ -30,6 +30,8 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     if asked is not None and not 0 <= asked <= len(head):
         raise ValueError(f"{Option('header')} must be from 0 to {len(head)} for this file")
     row, start = _locate(head, width) if asked is None else (asked - 1, asked)
+    if asked is None and (header := _of_two_rows(head, width)) and start <= header.start:
+        return header
     if row < 0:
         notes = [] if asked == 0 else [_note("No header found: the columns are named column1, column2, ...")]
         return Header([f"column{i + 1}" for i in range(width)], start, notes)
@@ -50,6 +52,34 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
         levels = [[*map(tidy, cells), *[""] * width] for cells in (head[start - 1], names, head[max(0, row - 1)])]
         names = [next(filter(None, choices), "") for choices in zip(*levels, strict=False)]
     return Header(distinct_names((names + [""] * width)[:width]), start, notes)
+
+
+def _of_two_rows(head: list[list[str]], width: int) -> Header | None:
+    """A survey's header: questions, each over one or more columns, and below them a row of items or of answers."""
+    cells = np.array([[tidy(cell) for cell in (row + [""] * width)[:width]] for row in head[: 10**6 // width]], object)
+    top = int(((cells != "").sum(axis=1) > 1).argmax()) if len(cells) else 0
+    if len(cells) < top + 5:
+        return None
+    upper, lower, body = cells[top], cells[top + 1], cells[top + 2 :]
+    questions = pd.Series(upper).where(upper != "").ffill().fillna("")
+    shared = questions.duplicated(keep=False).to_numpy() & (questions != "").to_numpy() & (lower != "")
+    unlike_data = ((lower == "") & (body != "").all(axis=0)).any()
+    named_below = len(set(lower)) == width and all(lower[1:]) and (bool(lower[0]) or (upper != "").sum() < 3)
+    if named_below or not (shared.sum() > 1 or unlike_data) or ((upper == "") & (lower == ""))[1:-1].any():
+        return None
+    # A cell of the header does not come again below it, unless as the one value of a tick box.
+    values = [set(column) - {""} for column in body.T]
+    recurring = np.array([len(found) < (column != "").sum() for found, column in zip(values, body.T, strict=True)])
+    again = [item in found and len(found) > 1 for item, found in zip(lower, values, strict=True)]
+    if (
+        any(again)
+        or (recurring & (lower != "")).sum() < 2
+        or looks_numeric(pa.array(lower[~shared], pa.string())).any()
+    ):
+        return None
+    names = np.where(shared, questions + ": " + lower, np.where(upper == "", lower, upper))
+    note = _note(f"The column names are in rows {top + 1} and {top + 2}")
+    return Header(distinct_names(list(names)), top + 2, [note])
 
 
 def _note(text: str) -> Note:
@@ -78,7 +108,8 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     number |= np.array([[bool(_VECTOR.match(cell)) for cell in row] for row in cells])
     text = ~number & np.array([[cell.lower() not in MISSING for cell in row] for row in cells])
     fits = np.array([len(row) >= width - 1 and not "".join(row[:1]).startswith("# ") for row in head])
-    wide = np.flatnonzero(fits & (filled.sum(axis=1) > filled.sum(axis=1).max() / 2))
+    n_filled = filled.sum(axis=1) + (~filled[:, 0] & filled[:, 1:].all(axis=1) & (shown > 1))  # an index has no name
+    wide = np.flatnonzero(fits & (n_filled > n_filled.max() / 2))
     if not len(wide):
         return 0, 1
     body = wide[len(wide) // 2 :]
@@ -108,8 +139,8 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     while start < first and numeric.any():
         like_data = ((cells[start] == cells[first:]).sum(axis=0) > 1) & text[start] & ~numeric
         words = not like_data.any() and 2 * text[start, numeric].sum() >= numeric.sum() > 2 * number[start].sum()
-        n_filled, levels = filled[start].sum(), len(head[start]) == 1 or (start > 1 and filled[start - 2, 1:].any())
-        leading = 0 < n_filled <= min(INDEX_LEVELS, shown - 1) and text[start, :n_filled].all()
+        count, levels = filled[start].sum(), len(head[start]) == 1 or (start > 1 and filled[start - 2, 1:].any())
+        leading = 0 < count <= min(INDEX_LEVELS, shown - 1) and text[start, :count].all()
         index_name = levels and leading and not like_data.any()
         if not (words or index_name):
             break
@@ -122,7 +153,8 @@ def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:
     if len(cells) < 2:
         return False
     both = number[0] & number[1]
-    names, values = (pd.to_numeric([cell.replace(",", ".") for cell in row[both]], "coerce") for row in cells[:2])
+    rows = np.array([pd.to_numeric([cell.replace(",", ".") for cell in row[both]], "coerce") for row in cells], float)
+    names, values = rows[:2]
     steps = np.diff(names)
     if len(steps) and (steps == 1).all() and (len(steps) > 1 or names[0] == 0 or names[0] > 1900):
         return True
@@ -132,4 +164,7 @@ def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:
     in_order = len(steps) > 0 and ((steps > 0).all() or (steps < 0).all())
     if corner and in_order and (names % 1 == 0).all():
         return True
+    low, high = np.fmin.reduce(rows[1:]), np.fmax.reduce(rows[1:])
+    if in_order and len(rows) > 5 and (np.maximum(names - high, low - names) > high - low).all():
+        return True  # each lies far from all that is below it
     return bool(in_order and len(steps) >= 6 and (np.sign(np.diff(values)) != np.sign(steps)).any())

@@ -197,3 +197,42 @@ def test_many_stray_quotes_cannot_pair_up_unseen(prepared, table):
 def test_a_heading_among_the_rows_gets_a_warning(prepared, table):
     lines = table.to_csv(index=False).splitlines(keepends=True)
     assert "share one point: row 50" in said(prepared("".join([*lines[:50], "Batch two,,,,,,\n", *lines[50:]])))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize("ranks", [True, False])
+def test_a_survey_with_two_header_rows_has_every_answer_under_its_question(prepared, tmp_path, name, ranks):
+    rng = np.random.default_rng(0)
+    answers = {
+        ("Respondent", ""): 5000 + np.arange(80),
+        ("Do you cook?", "Response"): rng.choice(["Yes", "No"], 80),
+        ("What do you own?", "Oven"): rng.choice(["Oven", ""], 80),
+        ("", "Wok"): rng.choice(["Wok", ""], 80),
+        ("Rate these", "Oven"): rng.choice([1, 2, 3] if ranks else ["good", "bad"], 80),
+        ("", "Wok "): rng.choice([1, 2, 3] if ranks else ["good", "bad"], 80),
+        ("Region", "Response"): rng.choice(["north", "south"], 80),
+    }
+    sheet = pd.DataFrame([[*names, *values] for names, values in answers.items()]).T
+    (sheet.to_csv if name == "t.csv" else sheet.to_excel)(tmp_path / name, index=False, header=False)
+    result = prepared(tmp_path / name)
+    own = ["What do you own?: Oven", "What do you own?: Wok"]
+    assert result.data.mapped == ["Do you cook?", *own, "Rate these: Oven", "Rate these: Wok", "Region"]
+    assert list(result.frame[own[1]]) == list(answers["", "Wok"] == "Wok")
+    sheet[:9].to_csv(tmp_path / "new.csv", index=False, header=False)
+    np.testing.assert_array_equal(prepared(tmp_path / "new.csv", like=result.pipeline).X, result.X[:7])
+
+
+def test_boxes_side_by_side_are_flags_and_a_constant_with_gaps_is_not(prepared, table):
+    marks = {"tea": ["x", None] * 150, "coffee": [1, 1, None] * 100, "f": table["a"], "country": ["US", None] * 150}
+    result = prepared(table.assign(**marks).to_csv(index=False))
+    assert result.frame[["tea", "coffee"]].sum().tolist() == [150, 200]
+    assert result.left_out["country"] == "constant or empty"
+
+
+@pytest.mark.parametrize("names", [[400.5, 402.5, 404.5], [400.5, 410.25, 433.0, 450.5], np.arange(400.5, 600, 2.5)])
+@pytest.mark.parametrize("index", [None, "sample"])
+def test_wavelengths_above_rising_spectra_are_names(prepared, names, index):
+    spectra = pd.DataFrame(np.random.default_rng(0).random((30, len(names))).cumsum(axis=1), columns=names)
+    result = prepared(spectra.rename(index="s{}".format).to_csv(index=bool(index), index_label=index))
+    assert (len(result.X), result.data.mapped[0]) == (30, "400.5")
+    assert len(prepared(spectra.to_csv(index=False, header=False)).X) == 30
