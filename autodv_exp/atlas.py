@@ -37,9 +37,11 @@ from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.prepare.step import Features
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from autodv_exp.plots.page import Page
+    from autodv_exp.plots.widget import MapWidget
 
 FORMAT_VERSION = 2  # 1 kept only the identifiers, the label and the texts, without their types
 AXES = ("x", "y", "z")
@@ -187,23 +189,54 @@ class Atlas:
         content = replace(_content(rows, placed.embedding, findings, placed.neighbours, {}, features), fitted=beneath)
         return replace(self, _content=content, _data=rows, _features=features, _searched=None)
 
-    def plot(self, path: str | Path | None = None, *, colour: str | None = None) -> Figure:
-        """A picture with the clusters' names, coloured by a column or gene. `path` ends in .png, .svg or .pdf."""
+    def plot(
+        self,
+        path: str | Path | None = None,
+        *,
+        colour: str | Sequence[str] | None = None,
+        color: str | Sequence[str] | None = None,
+        ax: Axes | Sequence[Axes] | None = None,
+        title: str | Sequence[str] | None = None,
+        vmin: Any = None,
+        vmax: Any = None,
+        names: bool = True,
+    ) -> Figure:
+        """A picture of the map with the clusters' names.
+
+        Args:
+            path: Where to save it. It ends in .png, .svg or .pdf.
+            colour: A column or a gene, or several for a panel each. A level of clusters brings its own names.
+            color: Another spelling of `colour`.
+            ax: The matplotlib axes to draw in, one for each colour.
+            title: One for the picture, or one for each panel.
+            vmin: The low end of the scales, a number or a date. By default outliers lie beyond the ends.
+            vmax: Their high end.
+            names: False leaves out the clusters' names.
+        """
         from autodv_exp.plots import static
 
-        figure = static.picture(self._content, colour)
+        if colour is not None and color is not None:
+            raise ValueError("colour and color are the same: give one of them")
+        colour = color if colour is None else colour
+        figure = static.picture(self._content, colour, ax=ax, title=title, vmin=vmin, vmax=vmax, names=names)
         if path:
             static.save(figure, path, dpi=300)
         return figure
 
-    def page(self, path: str | Path | None = None) -> Page:
-        """A page to explore, which works offline. A notebook shows it inline."""
+    def page(self, path: str | Path | None = None, *, genes: Sequence[str] = ()) -> Page:
+        """A page to explore, which works offline and shows inline in a notebook. It holds `genes` if not all fit."""
         from autodv_exp.plots.page import Page
 
-        page = Page(self._content)
+        page = Page(self._content, genes)
         if path:
             page.save(Path(path))
         return page
+
+    def widget(self, *, genes: Sequence[str] = ()) -> MapWidget:
+        """The page as a notebook widget, whose `selection` Python can read and set. It needs the `widget` extra."""
+        from autodv_exp.plots.widget import MapWidget
+
+        return MapWidget(self.page(genes=genes), len(self.table))
 
     def write(self, path: str | Path) -> None:
         """Writes `table` in the format that `path` ends in. An .h5ad is a copy of the input, with the results added."""

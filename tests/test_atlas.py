@@ -37,7 +37,7 @@ def test_a_loaded_atlas_is_the_saved_one_and_takes_raw_rows(atlas, tmp_path):
         assert getattr(loaded, part).to_csv() == getattr(atlas, part).to_csv()
     assert loaded.scores == atlas.scores
     assert loaded.place(TABLE[300:]).table.to_csv() == atlas.place(TABLE[300:]).table.to_csv()
-    assert {text.get_text() for text in loaded.plot().legends[0].get_texts()} == set(KINDS)
+    assert {text.get_text() for text in loaded.plot().axes[0].get_legend().get_texts()} == set(KINDS)
 
 
 def test_new_rows_get_labels_and_clusters_unless_they_are_unlike_all(atlas):

@@ -12,8 +12,10 @@ from autodv_exp.files.streams import ending
 
 DELIMITED = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 EXCEL_ROWS = 2**20 - 1
-# What a spreadsheet would run as a formula; a signed number, or signs alone, are harmless.
-FORMULA = r"[=@\t\r]|[+-](?![+-]*$|\d*[.,]?\d+(?:[eE][+-]?\d+)?$)"
+_CURRENCY = "$£¥\u20a0-\u20bf"
+_AMOUNT = rf"[{_CURRENCY}]?\s?[.,]?\d[\d.,'\u2019\s]*(?:[eE][+-]?\d+\s?)?(?:[%‰{_CURRENCY}]|°?[A-Za-zμ]{{0,3}})"
+# What a spreadsheet would run as a formula; a signed amount such as -$3,560.94, or signs alone, are harmless.
+FORMULA = rf"[=@\t\r]|[+-](?![+-]*$|{_AMOUNT}$)"
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

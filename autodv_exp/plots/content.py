@@ -35,11 +35,11 @@ class MapContent:
     label: str | None = None
     identifiers: Sequence[str] = ()
     text: str | None = None  # the column of free text
-    # From coarse to fine: a column of `results`, and its clusters' `cluster`, `name`, and any `kind` and `evidence`.
+    # From coarse to fine: a column of `results`, and its clusters' `cluster`, `name`, and what is said of each.
     clusters: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     neighbours: np.ndarray | None = None  # each row's nearest in the data: rows of `fitted`, if there is one
     genes: Genes | None = None
-    images: Sequence[Path] | None = None
+    images: Sequence[Path | bytes] | None = None  # files, or stored thumbnails
     fitted: MapContent | None = None  # the map that these rows were placed on
     title: str = "AutoDV"
     scores: Mapping[str, float] = field(default_factory=dict)

@@ -4,18 +4,27 @@ import base64
 import io
 import json
 import zlib
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
+from autodv_exp.columns.types import ColumnType
+from autodv_exp.columns.values import as_categories, as_flags
+from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.plots.colours import Classes, Scale, as_steps, as_text
 from autodv_exp.plots.points import Points
 
 BLOCK = 4096  # values that are compressed together, so that the page can show a row without unpacking whole columns
+BLOCK_LETTERS = 500_000  # long texts come in smaller blocks
+MOST_LETTERS = 100_000_000  # of one column, in bytes
+LEVELS = 4095  # of a gene, above its lowest
+MOST_THUMBNAILS, MOST_LARGE = 50_000, 5000
 MOST_CLASSES = 1000  # a column with more values is free text
 Json = dict[str, Any]
 
@@ -24,16 +33,20 @@ def pack(values: Any, dtype: str) -> Json:
     """Numbers, with the first bytes of all of a block's values before the second ones, which compresses better."""
     array = np.ascontiguousarray(values, f"<{dtype}").ravel()
     planes = array.view(np.uint8).reshape(-1, array.itemsize)
-    return _blocks(dtype, len(array), [planes[at : at + BLOCK].T.tobytes() for at in range(0, len(array), BLOCK)])
+    blocks = [planes[at : at + BLOCK].T.tobytes() for at in range(0, len(array), BLOCK)]
+    return _blocks(dtype, len(array), BLOCK, blocks)
 
 
 def pack_text(cells: Sequence[str]) -> Json:
-    blocks = [json.dumps(cells[at : at + BLOCK], separators=(",", ":")).encode() for at in range(0, len(cells), BLOCK)]
-    return _blocks("text", len(cells), blocks)
+    block = int(np.clip(BLOCK_LETTERS * len(cells) / (sum(map(len, cells)) + 1), 1, BLOCK))
+    write = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    blocks = (write(cells[at : at + block]).encode(errors="replace") for at in range(0, len(cells), block))
+    return _blocks("text", len(cells), block, blocks)
 
 
-def _blocks(kind: str, length: int, blocks: list[bytes]) -> Json:
-    return {"type": kind, "length": length, "blocks": [base64.b64encode(zlib.compress(b, 1)).decode() for b in blocks]}
+def _blocks(kind: str, length: int, block: int, blocks: Iterable[bytes]) -> Json:
+    packed = [base64.b64encode(zlib.compress(values, 1)).decode() for values in blocks]
+    return {"type": kind, "length": length, "block": block, "blocks": packed}
 
 
 def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
@@ -47,10 +60,19 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
     elif isinstance(colouring, Classes) or values.dtype.kind not in "iuf" or _beyond_float(values):
         text = as_text(values.iloc[rows]).fillna("").tolist()
 
+    if text is not None and (cut := _cut_length(text)):
+        return column | {
+            "text": pack_text([f"{cell[:cut]}…" if len(cell) > cut else cell for cell in text]),
+            "cut": cut,
+        }
+
     classes = colouring if isinstance(colouring, Classes) else as_steps(colouring) if name in points.own else None
     if classes and (len(classes.names) <= MOST_CLASSES or name == points.label or name in points.clusters):
         codes = classes.codes[rows]
         column["classes"] = {"codes": pack(codes, "i4"), "names": classes.names, "colours": classes.colours}
+        is_flag = points.types.get(name) == ColumnType.FLAG
+        if name in points.own and (is_flag or isinstance(colouring, Classes)):
+            column["traits"] = _traits(name, classes.names, is_flag)
         if isinstance(colouring, Classes) and text == np.array(classes.names, object)[codes].tolist():
             text = None
     if isinstance(colouring, Scale):
@@ -60,7 +82,28 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         )
         spelled = typed is not None and _spells(typed, numbers)
         column |= {"numbers": "text" if spelled else pack(numbers, "f4" if single else "f8"), "dates": colouring.dates}
+        column["skewed"] = bool(abs(pd.Series(colouring.numbers).skew()) > 1)
     return column if text is None else column | {"text": pack_text(text)}
+
+
+def _traits(column: str, classes: list[str], is_flag: bool) -> list[str]:
+    """What each class says of its rows, in the words of the markers."""
+    names = pd.Series(classes, dtype=object)
+    if is_flag:
+        return [{1: column, 0: f"not {column}"}.get(flag, f"{column} is empty") for flag in as_flags(names)]
+    codes = as_categories(names).codes
+    spellings = names.groupby(codes).first().str.strip()
+    return [f"{column} = {spellings[code]}" if code >= 0 else f"{column} is empty" for code in codes]
+
+
+def _cut_length(cells: Sequence[str]) -> int | None:
+    """The characters to keep of each text so that the column fits, or None if it fits whole."""
+    lengths = np.fromiter(map(len, cells), int, len(cells))
+    sample = "".join(cells[:: len(cells) // 1000 + 1])
+    room = MOST_LETTERS * (len(sample) + 1) / (len(sample.encode(errors="replace")) + 1)
+    if lengths.sum() <= room:
+        return None
+    return bisect(range(1, lengths.max()), room, key=lambda cut: np.minimum(lengths, cut).sum()) or 1
 
 
 def _beyond_float(values: pd.Series) -> bool:
@@ -75,32 +118,37 @@ def _spells(typed: pa.Array, numbers: np.ndarray) -> bool:
         return False
 
 
-def pack_genes(names: Sequence[str], matrix: Any, first_row: int) -> list[Json]:
-    """Each gene's rows that are not zero, as steps from one to the next, and their values in 256 levels."""
-    from scipy import sparse
-
-    matrix = sparse.csc_array(matrix)
+def pack_genes(matrix: sparse.csc_array) -> Json:
+    """Gene by gene, the rows that are not zero, as steps from one to the next, and their values as levels."""
     matrix.sort_indices()
-    genes = []
-    for name, start, stop in zip(names, matrix.indptr[:-1], matrix.indptr[1:], strict=True):
-        values = np.nan_to_num(matrix.data[start:stop].astype(float), posinf=0, neginf=0)
-        low, high = values.min(initial=0), values.max(initial=0)
-        levels = np.round(255 * (values - low) / (high - low or 1))
-        steps = np.diff(matrix.indices[start:stop] + first_row, prepend=0)
-        genes.append({"name": name, "low": low, "high": high, "steps": pack(steps, "i4"), "levels": pack(levels, "u1")})
-    return genes
+    values = matrix.data = np.nan_to_num(matrix.data, posinf=0, neginf=0)
+    lows, highs = (np.ravel(ends.toarray()) for ends in (matrix.min(axis=0), matrix.max(axis=0)))
+    units, counts = np.where(highs > lows, (highs - lows) / LEVELS, 1), np.diff(matrix.indptr)
+    levels = np.rint((values - lows.repeat(counts)) / units.repeat(counts))
+    steps, firsts = np.diff(matrix.indices, prepend=0), matrix.indptr[:-1][counts > 0]
+    steps[firsts] = matrix.indices[firsts]
+    scales = {"starts": pack(matrix.indptr, "i4"), "lows": pack(lows, "f4"), "units": pack(units, "f4")}
+    return scales | {"steps": pack(steps, "i4"), "levels": pack(levels, "u2")}
 
 
-def thumbnail(path: Path, side: int) -> str:
-    """An image as a small JPEG in base64, or "" if it can no longer be read."""
+def thumbnails(images: Sequence[Path | bytes | None]) -> list[bytes]:
+    """Each image as a small JPEG, which one in bytes is already. It is empty if there is none, or no room for it."""
+    pictured = np.flatnonzero([bool(image) for image in images])
+    side, small = 128 if len(pictured) <= MOST_LARGE else 64, [b""] * len(images)
+    for at in pictured[sample_rows(len(pictured), MOST_THUMBNAILS)]:
+        small[at] = image if isinstance(image := images[at], bytes) else _thumbnail(image, side)
+    return small
+
+
+def _thumbnail(path: Path, side: int) -> bytes:
     from PIL import Image
 
     from autodv_exp.prepare.images import as_rgb
 
     try:
         image = as_rgb(path)
-    except ValueError:
-        return ""
+    except ValueError:  # it can no longer be read
+        return b""
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     image.save(file := io.BytesIO(), "JPEG", quality=75, optimize=True)
-    return base64.b64encode(file.getvalue()).decode()
+    return file.getvalue()

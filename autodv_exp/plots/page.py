@@ -1,49 +1,60 @@
 """A map as one HTML page that needs no network: the data, and the bundle that is built from web/."""
 
+import base64
 import html
 import json
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from autodv_exp._utils.storage import write_text
+from autodv_exp._utils.storage import digest, write_text
+from autodv_exp.columns.names import find_column
 from autodv_exp.files.write import FORMULA
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.metrics.trust import MEANINGS
 from autodv_exp.plots.colours import GREY, PALETTE, PLAIN, SCALE
 from autodv_exp.plots.content import MapContent
-from autodv_exp.plots.packing import BLOCK, Json, pack, pack_column, pack_genes, pack_text, thumbnail
+from autodv_exp.plots.edits import header
+from autodv_exp.plots.genes import JoinedGenes
+from autodv_exp.plots.packing import Json, pack, pack_column, pack_genes, pack_text, thumbnails
 from autodv_exp.plots.points import Points
 
 MOST_POINTS = 2_000_000
 MOST_COLUMNS = 2000
 MOST_COLUMN_BYTES = 200_000_000  # a browser's strings end at 512 MB, and the page's data is one
-MOST_GENES, MOST_GENE_CELLS = 2000, 20_000_000  # besides the markers
-MOST_THUMBNAILS = 50_000
 NEIGHBOURS = 10
+
+
+def bundled(name: str) -> str:
+    return (files("autodv_exp.plots") / "bundle" / name).read_text("utf-8")
 
 
 class Page:
     """The page of a map. A notebook shows it inline. `limits` has a sentence for all that was kept off it."""
 
-    def __init__(self, content: MapContent) -> None:
+    def __init__(self, content: MapContent, genes: Sequence[str] = ()) -> None:
         self.limits: list[str] = []
+        self.edits_header = header(content)
         self._points = points = Points(content)
         self._rows = self._choose_rows()
+        levels = [self._level(level) for level in points.clusters]
         data = {
             "title": content.title,
             "size": len(self._rows),
             "fitted": int((self._rows < points.n_fitted).sum()),
-            "block": BLOCK,
             "columns": self._columns(),
             "axes": points.axes,
             "colourBy": points.default_colour,
-            "levels": [self._level(level) for level in points.clusters],
+            "levels": levels,
+            "defaultLevel": points.default_level,
+            # Edits that the browser has kept must not write over names that were given in Python since.
+            "edits": {"header": self.edits_header, "key": f"autodv-edits-{digest([self.edits_header, levels])}"},
             "neighbours": self._neighbours(),
-            "genes": self._genes(content),
-            "allGenes": len({*content.genes.markers, *content.genes.others}) if content.genes else 0,
+            "genes": self._genes([genes] if isinstance(genes, str) else genes),
             "thumbnails": self._thumbnails(),
             "scores": [
                 {"name": name, "value": f"{value:.2f}", "meaning": MEANINGS.get(name, "")}
@@ -54,8 +65,7 @@ class Page:
             "colours": {"plain": PLAIN, "grey": GREY, "scale": SCALE, "palette": PALETTE},
             "formula": FORMULA,
         }
-        bundle = files("autodv_exp.plots") / "bundle"
-        parts = {name: (bundle / name).read_text("utf-8") for name in ("page.js", "page.css", "LICENSES.txt")}
+        parts = {name: bundled(name) for name in ("page.js", "page.css", "LICENSES.txt")}
         parts["data"] = json.dumps(data).replace("<", r"\u003c")  # so that no text can close its <script> element
         template = (files("autodv_exp.plots") / "page.html").read_text("utf-8")
         self.html = re.sub(r"\{\{([\w.]+)\}\}", lambda slot: parts[slot[1]], template)
@@ -87,16 +97,16 @@ class Page:
                 continue
             columns.append(pack_column(points, name, self._rows) | {"role": role})
             size += len(json.dumps(columns[-1]))
+            if cut := columns[-1].get("cut"):
+                self.limits.append(f"It cuts each text of {name} after {cut:,} characters")
         if left_out:
             self.limits.append(f"It leaves out the last {left_out:,} columns")
         return columns
 
     def _level(self, level: str) -> Json:
-        clusters = self._points.named_clusters(level).reindex(
-            columns=["name", "size", "anchor", "radius", "kind", "evidence"]
-        )
-        clusters = clusters.assign(position=[self._points.coordinates[row, :3].tolist() for row in clusters["anchor"]])
-        return {"column": level, "clusters": clusters.drop(columns="anchor").fillna("").to_dict("records")}
+        clusters = self._points.clusters[level].filter(["cluster", "name", "kind", "stability", "evidence"])
+        listed = [{key: value for key, value in row.items() if pd.notna(value)} for row in clusters.to_dict("records")]
+        return {"column": level, "clusters": listed}
 
     def _neighbours(self) -> Json | None:
         """Each point's nearest as positions on the page, with -1 for one that is unknown or not there."""
@@ -112,33 +122,31 @@ class Page:
         position[self._rows] = np.arange(len(self._rows))
         return pack(position[nearest[self._rows]], "i4")
 
-    def _genes(self, content: MapContent) -> list[Json]:
-        if content.genes is None:
-            return []
-        markers = dict.fromkeys(content.genes.markers)
-        others = [name for name in dict.fromkeys(content.genes.others) if name not in markers]
-        names = [*markers, *others[: min(MOST_GENES, MOST_GENE_CELLS // len(content.coordinates))]]
-        rows = self._rows[self._rows >= self._points.n_fitted] - self._points.n_fitted
-        matrix = content.genes.read(names)
-        matrix = matrix if len(rows) == matrix.shape[0] else matrix[rows]
-        genes = pack_genes(names, matrix, len(self._rows) - len(rows))
-        return [gene | {"marker": gene["name"] in markers} for gene in genes]
+    def _genes(self, wanted: Sequence[str]) -> Json | None:
+        genes = JoinedGenes(self._points.parts)
+        if not genes.names:
+            if len(wanted):
+                raise ValueError(f"{wanted[0]} cannot be put on the page, as this map has no genes")
+            return None
+        names, matrix = genes.fitting([find_column(name, genes.names) for name in wanted])
+        if len(names) < len(genes.names):
+            self.limits.append(f"It holds {len(names):,} of the {len(genes.names):,} genes")
+        matrix = matrix if len(self._rows) == matrix.shape[0] else matrix[self._rows]
+        only = [[name for name in names if name not in known] for known in reversed(genes.known)]
+        return {"names": names, "all": len(genes.names), "only": [*only, []][:2], **pack_genes(matrix)}
 
     def _thumbnails(self) -> Json | None:
-        paths = [
-            path
-            for part, size in zip(self._points.parts, self._points.sizes, strict=True)
-            for path in ([None] * size if part.images is None else part.images)
-        ]
-        pictured = [at for at, row in enumerate(self._rows) if paths[row]]
-        if not pictured:
+        if all(part.images is None for part in self._points.parts):
             return None
-        if len(pictured) > MOST_THUMBNAILS:
-            self.limits.append(f"It has thumbnails of {MOST_THUMBNAILS:,} of the {len(pictured):,} images")
-        side, cells = 128 if len(pictured) <= 5000 else 64, [""] * len(self._rows)
-        for at in np.array(pictured)[sample_rows(len(pictured), MOST_THUMBNAILS)]:
-            cells[at] = thumbnail(paths[self._rows[at]], side)
-        return pack_text(cells)
+        images = [
+            image
+            for part, size in zip(self._points.parts, self._points.sizes, strict=True)
+            for image in ([None] * size if part.images is None else part.images)
+        ]
+        small = thumbnails([images[row] for row in self._rows])
+        if (held := sum(map(bool, small))) < len(small):
+            self.limits.append(f"It has thumbnails of {held:,} of the {len(small):,} images")
+        return pack_text([base64.b64encode(jpeg).decode() for jpeg in small])
 
 
 def write_page(path: str | Path, content: MapContent) -> list[str]:

@@ -8,12 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.columns.types import ColumnType, is_continuous
-from autodv_exp.plots.colours import Classes, Scale, as_classes, as_scale, as_text
+from autodv_exp.plots.colours import GREY, PALETTE, Classes, Scale, as_classes, as_scale, as_text
 from autodv_exp.plots.content import MapContent
 
 LIKE_LABEL = ("predicted_label", "suggested_label")
-UNASSIGNED = -1
-MEDOID_SAMPLE = 200
+
+
+def default_level(content: MapContent) -> str | None:
+    """The middle one of the levels of clusters."""
+    return list(content.clusters)[len(content.clusters) // 2] if content.clusters else None
 
 
 class Points:
@@ -48,7 +51,7 @@ class Points:
         self.label = names.get(label)
         self.text = names.get(content.text)
         self.identifiers = [names[name] for part in self.parts for name in part.identifiers if name in names]
-        self.default_level = list(self.clusters)[len(self.clusters) // 2] if self.clusters else None
+        self.default_level = default_level(content) or default_level(self.parts[0])
         wanted = (content.label and self.label, "predicted_label", self.label, self.default_level, "reliability")
         self.default_colour = next((name for name in wanted if name in self.table), None)
 
@@ -83,11 +86,17 @@ class Points:
         if name in LIKE_LABEL and self.label and isinstance(self._label, Classes):
             return as_classes(values, self._label.names)
         if name in self.clusters:
-            names = self.clusters[name].set_index("cluster")["name"]
-            return as_classes(values.map(names), list(names))
+            return self._clusters(name)
         if name == "cluster_name" and self.default_level:
-            return as_classes(values, list(self.clusters[self.default_level]["name"]))
+            return self._clusters(self.default_level)
         return as_scale(values, self.types.get(name)) or self._keeping_colours(values)
+
+    def _clusters(self, level: str) -> Classes:
+        """Clusters by name. Their colours go by their numbers, and so outlast the edits of others."""
+        names = self.clusters[level].set_index("cluster")["name"]
+        classes = as_classes(self.table[level].map(names), list(names))
+        colours = {name: PALETTE[number % len(PALETTE)] for number, name in names.items()}
+        return replace(classes, colours=[colours.get(name, GREY) for name in classes.names])
 
     @cached_property
     def _label(self) -> Classes | Scale:
@@ -97,25 +106,6 @@ class Points:
 
     def _keeping_colours(self, values: pd.Series) -> Classes:
         return as_classes(values, as_classes(values.iloc[: self.n_fitted]).names if self.n_fitted else ())
-
-    def named_clusters(self, level: str) -> pd.DataFrame:
-        """A level's clusters, largest first, each with its medoid as `anchor`, and a `radius` that holds most."""
-        numbers = self.table[level].iloc[: self.sizes[0]]
-        numbers = numbers if numbers.notna().any() else self.table[level]
-        members = numbers.groupby(numbers).indices
-        clusters = self.clusters[level]
-        clusters = clusters[clusters["cluster"].isin(list(members)) & (clusters["cluster"] != UNASSIGNED)]
-        groups = [members[number] for number in clusters["cluster"]]
-        middles = pd.DataFrame([self._middle(rows) for rows in groups], clusters.index, ["anchor", "radius"])
-        clusters = clusters.assign(size=[len(rows) for rows in groups]).join(middles)
-        return clusters.sort_values("size", ascending=False, kind="stable")
-
-    def _middle(self, rows: np.ndarray) -> tuple[int, float]:
-        sample = rows[:: len(rows) // MEDOID_SAMPLE + 1]
-        points = self.coordinates[sample]
-        distances = np.linalg.norm(points[:, None] - points, axis=2)
-        medoid = distances.sum(axis=1).argmin()
-        return int(sample[medoid]), float(np.quantile(distances[medoid], 0.75))
 
 
 def _renamed(own: list[str], taken: list[str]) -> dict[str | None, str]:

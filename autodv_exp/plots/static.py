@@ -1,35 +1,30 @@
 """Maps as PNG, SVG or PDF pictures. Nothing here touches pyplot's global state."""
 
 import math
-import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import ScalarFormatter
-from scipy import sparse
 
 from autodv_exp._utils.storage import atomic
 from autodv_exp.columns.names import find_column
-from autodv_exp.plots.colours import GREY, PALETTE, PLAIN, SCALE, Classes, Scale, as_steps, label_colouring
+from autodv_exp.plots.colours import GREY, PLAIN, Classes, Scale, as_steps, label_colouring
 from autodv_exp.plots.content import MapContent
-from autodv_exp.plots.names import draw_names
+from autodv_exp.plots.genes import JoinedGenes
+from autodv_exp.plots.keys import Bar, as_bar, draw_key, rgba
+from autodv_exp.plots.names import ClusterNames
 from autodv_exp.plots.points import Points
 
 MOST_VECTOR_POINTS = 5000
-LEGEND_ROWS = 26
-LEGEND_LETTERS = 36
-PICTURE_INCHES = 6
+PICTURE_INCHES, PANEL_INCHES, MARGIN_INCHES = 6, 4.5, 0.1
+PANELS_ACROSS = 3
 FITTED_ALPHA = 0.18
-DAY = 86_400
+SHARES = ("reliability", "novelty", "confidence")  # results whose scale runs from 0 to 1
 
 
 def draw_map(
@@ -37,7 +32,7 @@ def draw_map(
 ) -> None:
     """Draws a map with equal axes, coloured by classes or by a quantity. A 3-D map needs 3-D axes."""
     points = np.asarray(Z)[:, : 3 if ax.name == "3d" else 2]
-    colours = _rgba(None if labels is None else label_colouring(labels), len(points))
+    colours = _rgba(None if labels is None else _of_label(labels), len(points))
     _dots(ax, points, colours, s=size or _dot_area(ax, len(points)))
     _frame(ax, points)
     if title:
@@ -46,61 +41,115 @@ def draw_map(
 
 def draw_legend(figure: Figure, labels: Any, title: str | None = None) -> None:
     """Puts the key to `draw_map`'s colours at the right of a figure."""
-    _key(figure, label_colouring(labels), title)
+    draw_key(figure, _of_label(labels), title)
 
 
-def picture(content: MapContent, colour: str | None = None) -> Figure:
-    """One map with its legend and its clusters' names. `colour` names a column or a gene."""
+def _of_label(labels: Any) -> Classes | Bar:
+    return as_bar(colouring) if isinstance(colouring := label_colouring(labels), Scale) else colouring
+
+
+def picture(
+    content: MapContent,
+    colour: str | Sequence[str] | None = None,
+    *,
+    ax: Axes | Sequence[Axes] | None = None,
+    title: str | Sequence[str] | None = None,
+    vmin: Any = None,
+    vmax: Any = None,
+    names: bool = True,
+) -> Figure:
+    """A map for each colour, with its key and its clusters' names. `Atlas.plot` says what the arguments are."""
     points = Points(content)
+    asked = [points.default_colour] if colour is None else np.ravel(colour).tolist()
+    panels = [_colouring(points, name, vmin, vmax) for name in asked]
+    if not panels:
+        raise ValueError("the list of colours is empty")
+    if (vmin, vmax) != (None, None) and not any(isinstance(colouring, Bar) for _, colouring in panels):
+        raise ValueError(f"vmin and vmax are the ends of a scale, and {panels[0][0] or 'this map'} has none")
+    titles = [name if len(panels) > 1 else None for name, _ in panels]
+    heading = title if isinstance(title, str) and len(panels) > 1 else None
+    titles = titles if title is None or heading else np.ravel(title).tolist()
+    projection = "3d" if points.coordinates.shape[1] > 2 else None
+    axes = _new_axes(len(panels), projection) if ax is None else list(np.ravel(np.array(ax, object)))
+    for what, given in (("axes", axes), ("titles", titles)):
+        if len(given) != len(panels):
+            raise ValueError(f"give as many {what} as colours: there are {len(given)} for {len(panels)}")
+    if any((own.name == "3d") != bool(projection) for own in axes):
+        raise ValueError(f"this map needs axes with projection={projection!r}")
+
+    for own, (name, colouring), above in zip(axes, panels, titles, strict=True):
+        if not _draw_panel(own, points, name, colouring, names) and colouring:
+            draw_key(own, colouring, None if above == name else name)
+        own.set_title(above or own.get_title(), parse_math=False)
+    figure = axes[0].figure.figure  # axes may lie in a subfigure
+    if ax is None:
+        _arrange(figure, axes, room_above=0.4 if heading else 0)
+    if heading:
+        axes[0].figure.suptitle(heading, fontsize="x-large", parse_math=False)
+    return figure
+
+
+def _colouring(points: Points, name: str | None, low: Any, high: Any) -> tuple[str | None, Classes | Bar | None]:
+    if name is None:
+        return None, None
+    genes = JoinedGenes(points.parts)
+    name = find_column(str(name), dict.fromkeys([*points.table, *genes.names]))
+    if name not in points.table:  # cells with none of a gene are grey, and its scale starts there
+        levels = genes.values(name)
+        low = 0 if low is None and not (levels < 0).any() and (levels > 0).any() else low
+        return name, as_bar(Scale(np.where(levels == 0, np.nan, levels)), low, high)
+    colouring = points.colouring(name)
+    if isinstance(colouring, Classes):
+        return name, colouring
+    if name in points.own and (low, high) == (None, None):
+        return name, as_steps(colouring) or as_bar(colouring)
+    if name in SHARES and name not in points.own:
+        low, high = 0 if low is None else low, 1 if high is None else high
+    return name, as_bar(colouring, low, high)
+
+
+def _draw_panel(ax: Axes, points: Points, name: str | None, colouring: Classes | Bar | None, names: bool) -> bool:
+    """Returns whether the names that it has written are a whole key to its colours."""
     Z = points.coordinates[:, :3]
-    figure = Figure(figsize=(PICTURE_INCHES, PICTURE_INCHES))
-    ax = figure.add_axes((0, 0, 1, 1), projection="3d" if Z.shape[1] == 3 else None)
-    title = points.default_colour if colour is None else colour
-    title, colouring = (None, None) if title is None else _colouring(points, content, title)
     colours, area, new = _rgba(colouring, len(Z)), _dot_area(ax, len(Z)), slice(points.n_fitted, None)
     if points.n_fitted:
         _dots(ax, Z[: points.n_fitted], colours[: points.n_fitted], s=area, alpha=FITTED_ALPHA)
         area = min(_dot_area(ax, len(Z[new])), 2 * area)
+        caption = "Pale: the fitted rows." + (" Ringed: novel rows." if "novel" in points.table else "")
+        ax.annotate(caption, (0, -0.01), xycoords="axes fraction", va="top", fontsize=9, color="#596273")
     _dots(ax, Z[new], colours[new], s=area)
     if "novel" in points.table and (novel := points.table["novel"].fillna(False).to_numpy(bool)).any():
         _dots(ax, Z[novel], np.zeros((novel.sum(), 4)), s=2 * area + 8, edgecolors="black", linewidths=0.6)
     _frame(ax, Z)
-    if points.n_fitted:
-        caption = "Pale: the fitted rows." + (" Ringed: novel rows." if "novel" in points.table else "")
-        figure.text(0, -0.01, caption, va="top", fontsize=9, color="#596273")
-    unnamed = 0
-    if points.default_level:
-        clusters = points.named_clusters(points.default_level)
-        unnamed = draw_names(ax, Z[clusters["anchor"].to_numpy(int)], list(clusters["radius"]), list(clusters["name"]))
-    if colouring and (title != points.default_level or unnamed):
-        _key(figure, colouring, title)
-    return figure
+    level = name if name in points.clusters else points.default_level
+    if not (names and level and isinstance(clusters := points.colouring(level), Classes)):
+        return False
+    return not ClusterNames(ax, Z, clusters.codes, clusters.names).left_out and name == level
 
 
-def _colouring(points: Points, content: MapContent, name: str) -> tuple[str, Classes | Scale]:
-    genes = [*content.genes.markers, *content.genes.others] if content.genes else []
-    name = find_column(name, dict.fromkeys([*points.table, *genes]))
-    if content.genes and name not in points.table:
-        values = sparse.csc_array(content.genes.read([name])).toarray()[:, 0]
-        return name, Scale(np.concatenate([np.full(points.n_fitted, np.nan), values]))
-    colouring = points.colouring(name)
-    return name, (name in points.own and isinstance(colouring, Scale) and as_steps(colouring)) or colouring
+def _new_axes(panels: int, projection: str | None) -> list[Axes]:
+    """Axes of their final size that lie on each other, until `_arrange` knows how much room their keys take."""
+    figure = Figure(figsize=(PICTURE_INCHES if panels == 1 else PANEL_INCHES,) * 2)
+    return [figure.add_axes((0, 0, 1, 1), projection=projection) for _ in range(panels)]
 
 
-def _rgba(colouring: Classes | Scale | None, n: int) -> np.ndarray:
-    if isinstance(colouring, Scale):
-        return _mappable(colouring).to_rgba(np.ma.masked_invalid(_in_units(colouring)))
-    return to_rgba_array(colouring.colours)[colouring.codes] if colouring else np.tile(to_rgba_array(PLAIN), (n, 1))
+def _arrange(figure: Figure, axes: list[Axes], room_above: float) -> None:
+    """Sets the panels in rows, and makes the figure just large enough for them and their keys."""
+    side, across = figure.get_figwidth(), math.ceil(len(axes) / math.ceil(len(axes) / PANELS_ACROSS))
+    extents = np.array([(ax.get_tightbbox() or ax.bbox).padded(MARGIN_INCHES * figure.dpi).extents for ax in axes])
+    left, bottom, _, _ = extents.min(axis=0) / figure.dpi
+    widths = [extents[column::across, 2].max() / figure.dpi - left for column in range(across)]
+    height = extents[:, 3].max() / figure.dpi - bottom
+    rows = math.ceil(len(axes) / across)
+    figure.set_size_inches(size := (sum(widths), rows * height + room_above))
+    for at, ax in enumerate(axes):
+        corner = sum(widths[: at % across]) - left, (rows - 1 - at // across) * height - bottom
+        ax.set_position(tuple(np.divide([*corner, side, side], 2 * size)))
+        ax.set_in_layout(True)  # which setting a position has switched off
 
 
-def _in_units(scale: Scale) -> np.ndarray:
-    return scale.numbers / DAY if scale.dates else scale.numbers
-
-
-def _mappable(scale: Scale) -> ScalarMappable:
-    numbers = _in_units(scale)[np.isfinite(scale.numbers)]
-    colours = LinearSegmentedColormap.from_list("viridis", SCALE).with_extremes(bad=GREY)
-    return ScalarMappable(Normalize(*((numbers.min(), numbers.max()) if len(numbers) else (0, 1))), colours)
+def _rgba(colouring: Classes | Bar | None, n: int) -> np.ndarray:
+    return rgba(colouring) if colouring else np.tile(to_rgba_array(PLAIN), (n, 1))
 
 
 def _dot_area(ax: Axes, n: int) -> float:
@@ -110,6 +159,7 @@ def _dot_area(ax: Axes, n: int) -> float:
 
 def _dots(ax: Axes, points: np.ndarray, colours: np.ndarray, **style: Any) -> None:
     order = np.random.default_rng(0).permutation(len(points))  # so that no class hides the others
+    order = order[np.argsort((colours[order] != to_rgba(GREY)).any(axis=1), kind="stable")]  # grey lies beneath
     if ax.name == "3d":
         style["depthshade"] = False  # shades would not match the legend
     style = {"c": colours[order], "linewidths": 0, "rasterized": len(points) > MOST_VECTOR_POINTS, **style}
@@ -123,35 +173,6 @@ def _frame(ax: Axes, points: np.ndarray) -> None:
     ax.set_aspect("equal")
     for spine in ax.spines.values():
         spine.set_color(GREY)
-
-
-def _key(figure: Figure, colouring: Classes | Scale, title: str | None) -> None:
-    if isinstance(colouring, Scale):
-        bar = figure.colorbar(_mappable(colouring), cax=figure.add_axes((1.03, 0.2, 0.2 / figure.get_figwidth(), 0.6)))
-        bar.set_label(title or "", parse_math=False)
-        if colouring.dates:
-            bar.locator = AutoDateLocator()
-        bar.formatter = ConciseDateFormatter(bar.locator) if colouring.dates else ScalarFormatter(useOffset=False)
-        return
-    shown = np.sort(np.argsort(-np.bincount(colouring.codes), kind="stable")[: len(PALETTE)])
-    entries = [(colouring.names[code] or "(none)", colouring.colours[code]) for code in shown]
-    if len(shown) < len(colouring.names):
-        entries.append((f"and {len(colouring.names) - len(shown):,} smaller classes", "none"))
-    legend = figure.legend(
-        [Line2D([], [], marker="o", linestyle="", markeredgewidth=0, markersize=7, color=c) for _, c in entries],
-        [textwrap.fill(name, LEGEND_LETTERS, max_lines=2, placeholder="…") for name, _ in entries],
-        title=title,
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        ncols=math.ceil(len(entries) / LEGEND_ROWS),
-        alignment="left",
-        frameon=False,
-        fontsize=9,
-        handletextpad=0.1,
-        columnspacing=0.8,
-    )
-    for text in (*legend.get_texts(), legend.get_title()):
-        text.set_parse_math(False)
 
 
 def grid(rows: int, columns: int, *, inches: float = 2.4, dims: int = 2) -> tuple[Figure, np.ndarray]:

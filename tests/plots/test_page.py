@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageColor
 
+from autodv_exp.plots import genes
 from autodv_exp.plots import page as module
 from autodv_exp.plots.colours import PALETTE, SCALE
 from autodv_exp.plots.content import Genes, MapContent
@@ -21,6 +22,14 @@ expect.set_options(timeout=30_000)
 def place_of(page, name):
     box = page.locator("#map").get_by_role("button", name=name).bounding_box()
     return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def dots(page, content):
+    """Where each row of a flat map lies in the window, before any zooming."""
+    box, Z = page.locator("#map").bounding_box(), content.coordinates * [1, -1]
+    size = np.array([box["width"], box["height"]])
+    scale = ((size - 2 * 28) / np.ptp(Z, axis=0)).min()
+    return np.add([box["x"], box["y"]], size / 2) + scale * (Z - (Z.min(axis=0) + Z.max(axis=0)) / 2)
 
 
 def drag(page, *points, shift=False):
@@ -72,13 +81,16 @@ def test_hover_click_and_export_give_every_column_as_typed_and_text_stays_text(s
     page = show(content)
     assert page.title() == content.title
     assert sorted(page.locator("#legend span").all_text_contents()) == sorted(set(content.columns.kind))
-    page.mouse.move(*place_of(page, "<i>right</i>"))
+    page.mouse.move(*dots(page, content)[2])
     expect(page.locator("#tip")).to_be_visible()
-    seen = fields(page, "#tip")
+    hovered = fields(page, "#tip")
+    page.mouse.click(*dots(page, content)[2])
+    seen = fields(page, "#row")
+    assert hovered.items() < seen.items()
     row = int(seen["id"][1:])
     assert {"id", "kind", "zip", "price", "y_input", "weight", "band", "day", "serial", "reliability"} <= set(seen)
     assert (seen["kind"], seen["zip"]) == (content.columns.kind[2], f"{501 + row:05}")
-    assert page.locator("#tip .text").text_content() == content.columns.body[row]
+    assert page.locator("#row p.text").text_content() == content.columns.body[row]
 
     lasso(page, "middle")
     expect(page.locator("#selection h2")).to_contain_text("30 rows")
@@ -113,7 +125,7 @@ def test_shift_grows_a_selection_which_is_listed_with_what_sets_it_apart(show, c
     page = show(content)
     lasso(page, "middle")
     expect(page.locator("#apart")).to_contain_text("passwords")
-    assert page.locator("#apart button").all_text_contents() == ["passwords", "kind: =1+1"]
+    assert page.locator("#apart button").all_text_contents() == ["passwords", "kind = =1+1"]
     lasso(page, "left", shift=True)
     expect(page.locator("#selection h2")).to_contain_text("60 rows")
     expect(page.locator("#apart tr", has_text="weight")).to_contain_text("↓")
@@ -185,14 +197,17 @@ def test_names_get_finer_on_zooming_and_never_overlap(show, content):
 
 
 @pytest.mark.parametrize("text", ["body", None])
-def test_a_long_text_in_a_corner_can_be_read_whole(show, content, text):
-    page = show(replace(content, columns=content.columns.assign(body="many words " * 250 + "END"), text=text))
-    drag(page, (600, 100), np.add((600, 100), (890, 640)) - place_of(page, "middle"))
+def test_the_tooltip_of_a_wide_row_is_small_and_a_click_shows_all(show, content, text):
+    wide = content.columns.assign(body="many words " * 250 + "END", **{f"m{i}": i for i in range(38)})
+    page = show(replace(content, columns=wide, text=text))
+    drag(page, (600, 100), np.add((600, 100), (890, 640)) - dots(page, content)[1])
     page.mouse.move(890, 640)
-    expect(page.locator("#tip")).to_contain_text("END")
     box = page.locator("#tip").bounding_box()
     assert 0 <= box["x"] <= 1280 - box["width"] and 0 <= box["y"] <= 700 - box["height"]
-    assert page.locator("#tip").evaluate("tip => tip.scrollHeight <= tip.clientHeight")
+    assert box["width"] * box["height"] < 650 * 650 / 4 and len(fields(page, "#tip")) == 6
+    page.mouse.click(890, 640)
+    expect(page.locator("#row")).to_contain_text("END")
+    assert fields(page, "#row")["m37"] == "37"
 
 
 def test_the_saved_picture_has_its_legend(show, content):
@@ -204,16 +219,16 @@ def test_the_saved_picture_has_its_legend(show, content):
 
 
 def test_genes_colour_by_name_and_markers_are_always_held(show, content, monkeypatch):
-    monkeypatch.setattr(module, "MOST_GENES", 1)
-    levels = pd.DataFrame({"Actb": 1.0, "Left": 0.0, "Cd3e": 3.0 * (np.arange(90) % 3 == 2)})
+    monkeypatch.setattr(genes, "MOST_VALUES", 130)
+    levels = pd.DataFrame({"Actb": 1.0, "Left": 2.0, "Cd3e": 3.0 * (np.arange(90) % 3 == 2)})
     page = show(replace(content, genes=Genes(["Cd3e"], list(levels), lambda names: levels[names].to_numpy())))
-    expect(page.locator("#colours summary")).to_have_text("This page holds 2 of 3 genes")
+    expect(page.locator("#held")).to_have_text("This page holds 2 of 3 genes.")
     page.get_by_label("Colour by gene").fill("cd3E")
     expect(page.locator(".ends span")).to_have_text(["0", "3"])
     assert where(pixels(page), SCALE[-1])[:, 1].min() > 500
     page.get_by_label("Colour by gene").fill("Left")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("Left is not among the genes on this page.")
+    expect(page.get_by_role("alert")).to_contain_text("Left is not among the genes on this page.")
     page.locator("#map").get_by_role("button", name="right").click()
     expect(page.locator("#apart")).to_contain_text("Cd3e")
     assert set(exported(page).Cd3e) == {"3"}
@@ -241,7 +256,7 @@ def test_placed_rows_are_told_from_fitted_ones_and_keep_their_colours(show, cont
         fitted=content,
     )
     page = show(new)
-    page.mouse.move(*place_of(page, "middle"))
+    page.mouse.move(*dots(page, content)[1])
     expect(page.locator("#tip")).to_contain_text("Fitted row")
     page.get_by_label("Names").uncheck()
     image, corner = pixels(page), page.locator("#map").bounding_box()
@@ -285,8 +300,8 @@ def test_fingers_tap_and_pinch_at_the_width_of_a_phone(show, content, browser):
         pytest.skip("only Chromium can be sent two fingers")
     page = show(content, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    x, y = place_of(page, "middle")
-    page.touchscreen.tap(x, y - 22 if y > 290 else y + 22)
+    x, y = dots(page, content)[1]
+    page.touchscreen.tap(x, y)
     expect(page.locator("#row h2")).to_be_in_viewport()
     device = page.context.new_cdp_session(page)
     for kind, reach in [("touchStart", 30), ("touchMove", 50), ("touchMove", 80), ("touchEnd", None)]:

@@ -16,8 +16,13 @@ def labelled(labels, points=Z, name="kind"):
 
 
 def legend(figure):
-    entries = zip(figure.legends[0].get_texts(), figure.legends[0].legend_handles, strict=True)
+    key = figure.axes[0].get_legend()
+    entries = zip(key.get_texts(), key.legend_handles, strict=True)
     return {text.get_text(): handle.get_color() for text, handle in entries}
+
+
+def bar(figure, panel=0):
+    return figure.axes[panel].child_axes[0]
 
 
 def test_77_classes_have_their_own_colours_and_a_legend_clear_of_the_map():
@@ -25,7 +30,7 @@ def test_77_classes_have_their_own_colours_and_a_legend_clear_of_the_map():
     ax = figure.axes[0]
     assert list(legend(figure)) == [f"type{i}" for i in range(77)]
     assert len(np.unique(ax.collections[0].get_facecolors(), axis=0)) == 77
-    assert not figure.legends[0].get_window_extent().overlaps(ax.get_window_extent())
+    assert not ax.get_legend().get_window_extent().overlaps(ax.get_window_extent())
     unit = ax.transData.transform((1, 1)) - ax.transData.transform((0, 0))
     assert unit[0] == pytest.approx(unit[1])
 
@@ -55,9 +60,9 @@ def test_crowded_names_do_not_overlap(dims):
 def test_a_quantity_or_a_gene_gets_a_scale_whose_numbers_are_written_out(content):
     figure = static.picture(content, "Serial")
     figure.draw_without_rendering()
-    assert "100005" in [text.get_text() for text in figure.axes[1].get_yticklabels()]
+    assert "100005" in [text.get_text() for text in bar(figure).get_yticklabels()]
     gene = replace(content, genes=Genes([], ["Actb"], lambda names: np.arange(90.0)[:, None]))
-    assert static.picture(gene, "actb").axes[1].get_ylim() == (0, 89)
+    assert bar(static.picture(gene, "actb")).get_ylim() == (0, 89)
     with pytest.raises(ValueError, match="Did you mean 'Actb'"):
         static.picture(gene, "Actb1")
 

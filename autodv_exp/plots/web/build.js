@@ -3,8 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 
-const { outputFiles, metafile } = await build({
-  entryPoints: { page: "src/main.tsx" },
+const options = {
   outdir: "../bundle",
   bundle: true,
   minify: true,
@@ -12,7 +11,9 @@ const { outputFiles, metafile } = await build({
   lineLimit: 200,
   metafile: true,
   write: false,
-});
+};
+const { outputFiles, metafile } = await build({ ...options, entryPoints: { page: "src/main.tsx" } });
+const widget = await build({ ...options, entryPoints: ["src/widget.ts"], format: "esm" });
 
 function licence(folder) {
   const { name, version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
@@ -21,7 +22,7 @@ function licence(folder) {
 }
 
 const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
-const files = outputFiles.map(({ path, text }) => [basename(path), text]);
+const files = [...outputFiles, ...widget.outputFiles].map(({ path, text }) => [basename(path), text]);
 files.push(["LICENSES.txt", [...new Set(folders)].sort().map(licence).join("\n\n")]);
 
 mkdirSync("../bundle", { recursive: true });

@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import type { Column } from "./columns";
 import { data } from "./data";
 import { pair } from "./format";
-import { colourBy } from "./state";
+import { colourBy, countShown } from "./state";
 import { clamp, spread } from "./tools";
 
 const SHARES = ["reliability", "novelty", "confidence"];
@@ -64,8 +64,11 @@ export const colouring = computed((): Colouring => {
   return { codes: new Uint8Array(data.size), colours: [data.colours.plain], beneath: -1 };
 });
 
-/** The number of rows of each colour. */
-export const sizes = computed(() => {
+/** The number of rows of each colour that are shown. */
+export const sizes = computed(() => countShown(colouring.value.codes, colouring.value.colours.length));
+
+/** The same with the hidden rows, so that a filter never changes which classes are listed. */
+const fullSizes = computed(() => {
   const { codes, colours } = colouring.value;
   const counts = new Int32Array(colours.length);
   for (let row = 0; row < data.size; row++) counts[codes[row]]++;
@@ -74,8 +77,9 @@ export const sizes = computed(() => {
 
 /** The classes to list: the largest of `codes`, in their own order. */
 export function largest(codes: number[], most: number): number[] {
-  const size = sizes.value;
+  const size = fullSizes.value;
   return codes
+    .filter((code) => size[code])
     .toSorted((a, b) => size[b] - size[a])
     .slice(0, most)
     .sort((a, b) => a - b);

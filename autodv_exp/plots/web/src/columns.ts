@@ -1,7 +1,7 @@
-/** The table's columns and the genes, each unpacked when it is first needed. */
-import { type ColumnData, data, type GeneData, LazyArray, unpack } from "./data";
+/** The table's columns, each unpacked when it is first needed. */
+import { type ColumnData, data, LazyArray } from "./data";
 import { single } from "./format";
-import { once } from "./tools";
+import { mask, once } from "./tools";
 
 export interface Classes {
   codes: ArrayLike<number>;
@@ -10,7 +10,7 @@ export interface Classes {
   colours: string[];
 }
 
-export interface Column {
+export interface Column extends Pick<ColumnData, "cut" | "skewed" | "traits"> {
   name: string;
   role: ColumnData["role"] | "gene";
   dates: boolean;
@@ -21,10 +21,13 @@ export interface Column {
   classes?: () => Classes;
   /** Whether it is text with too many values to be a set of classes, such as identifiers. */
   free: boolean;
+  /** Whether it is numbers that are written with no more than digits, a sign and a point. */
+  plain?: boolean;
 }
 
-function tableColumn({ name, role, dates = false, text, classes, numbers }: ColumnData): Column {
-  const column: Column = { name, role, dates, free: !classes && !numbers, text: () => "" };
+function tableColumn({ dates = false, text, classes, numbers, ...facts }: ColumnData): Column {
+  const column: Column = { ...facts, dates, free: !classes && !numbers, text: () => "" };
+  column.plain = numbers === "text" || (numbers && !text);
   if (classes) {
     const codes = new LazyArray<number>(classes.codes);
     column.text = (row) => classes.names[codes.at(row)];
@@ -58,36 +61,10 @@ function distinctValues(column: Column): Classes {
   return { codes, names, colours: names.map((name, code) => (name ? palette[code % palette.length] : grey)) };
 }
 
-export interface Gene extends Column {
-  marker: boolean;
-  /** Visits the rows where it is not zero. */
-  each(visit: (row: number, value: number) => void): void;
-}
-
-function geneColumn({ name, marker, low, high, steps, levels }: GeneData): Gene {
-  const stored = once(() => [unpack(steps), unpack(levels)]);
-  const each: Gene["each"] = (visit) => {
-    const [step, level] = stored();
-    for (let at = 0, row = 0; at < step.length; at++) {
-      row += step[at];
-      visit(row, low + (level[at] * (high - low)) / 255);
-    }
-  };
-  const numbers = once(() => {
-    const values = new Float32Array(data.size).fill(Number.NaN, 0, data.fitted);
-    each((row, value) => {
-      values[row] = value;
-    });
-    return values;
-  });
-  const text = (row: number) => (row < data.fitted ? "" : String(Number(numbers()[row].toPrecision(2))));
-  return { name, role: "gene", dates: false, free: false, marker, each, numbers, text };
-}
-
 export const columns = data.columns.map(tableColumn);
-export const genes = data.genes.map(geneColumn);
 export const named = (name: string | null) => columns.find((column) => column.name === name);
-export const result = (name: string) => columns.find((column) => column.name === name && column.role === "result");
+export const result = (name: string | null) =>
+  columns.find((column) => column.name === name && column.role === "result");
 export const withRole = (...roles: Column["role"][]) =>
   roles.flatMap((role) => columns.filter((column) => column.role === role));
 export const isLevel = (column: Column) => data.levels.some((level) => level.column === column.name);
@@ -110,6 +87,16 @@ export function readable(column: Column, row: number): string {
 export function rowName(row: number): string {
   const kind = !data.fitted ? "Row" : row < data.fitted ? "Fitted row" : "New row";
   return `${kind} ${columns[0].text(row)}`;
+}
+
+/** A row's position in its input, from 0. A page of a sample lacks some. */
+export const positionOf = (row: number) => (columns[0].numbers?.()[row] ?? 0) - 1;
+
+/** The rows at these positions of an input. After `place` there are two: the fitted one, and the newest. */
+export function rowsAt(positions: Iterable<number>, input: "fitted" | "newest"): Uint8Array {
+  const wanted = new Set(positions);
+  const [start, stop] = input === "newest" ? [data.fitted, data.size] : [0, data.fitted || data.size];
+  return mask(data.size, (row) => row >= start && row < stop && wanted.has(positionOf(row)));
 }
 
 const nearest = data.neighbours && new LazyArray<number>(data.neighbours);

@@ -1,12 +1,14 @@
 /** The data in the page, as page.py and packing.py write it. */
 import { unzlibSync } from "fflate";
 
-const ARRAYS = { u1: Uint8Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const ARRAYS = { u2: Uint16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
 const KEPT_BLOCKS = 32;
 
 export interface Packed {
   type: keyof typeof ARRAYS | "text";
   length: number;
+  /** The number of values in each block. */
+  block: number;
   blocks: string[];
 }
 
@@ -17,24 +19,35 @@ export interface ColumnData {
   classes?: { codes: Packed; names: string[]; colours: string[] };
   numbers?: Packed | "text";
   dates?: boolean;
+  /** Its texts end after so many characters. */
+  cut?: number;
+  /** Whether its median says more than its mean. */
+  skewed?: boolean;
+  /** What each class says of its rows. Two spellings of one value say the same. */
+  traits?: string[];
 }
 
-export interface GeneData {
-  name: string;
-  marker: boolean;
-  low: number;
-  high: number;
+/** A sparse matrix, gene by gene. A value is its gene's low, plus its level times its gene's unit. */
+export interface GenesData {
+  names: string[];
+  /** The number of genes in the input. */
+  all: number;
+  /** The genes that only the fitted rows have, and those that only the new rows have. */
+  only: string[][];
+  starts: Packed;
+  lows: Packed;
+  units: Packed;
+  /** From each row that is not zero to the next. */
   steps: Packed;
   levels: Packed;
 }
 
 export interface Cluster {
+  cluster: number;
   name: string;
-  kind: string;
-  evidence: string;
-  size: number;
-  position: number[];
-  radius: number;
+  kind?: string;
+  stability?: number;
+  evidence?: string;
 }
 
 interface PageData {
@@ -42,15 +55,16 @@ interface PageData {
   size: number;
   /** After `place`, so many of the first rows are the fitted map's. */
   fitted: number;
-  block: number;
   columns: ColumnData[];
   axes: string[];
   colourBy: string | null;
-  /** From coarse to fine, each with its largest cluster first. */
+  /** From coarse to fine. */
   levels: { column: string; clusters: Cluster[] }[];
+  defaultLevel: string | null;
+  /** What a file of edits starts with, and the name under which the browser keeps them. */
+  edits: { header: object; key: string };
   neighbours: Packed | null;
-  genes: GeneData[];
-  allGenes: number;
+  genes: GenesData | null;
   thumbnails: Packed | null;
   scores: { name: string; value: string; meaning: string }[];
   notes: string[];
@@ -88,7 +102,19 @@ export class LazyArray<T extends number | string> {
   constructor(readonly packed: Packed) {}
 
   at(index: number): T {
-    return this.whole ? this.whole[index] : this.block(Math.floor(index / data.block))[index % data.block];
+    const { block } = this.packed;
+    return this.whole ? this.whole[index] : this.block(Math.floor(index / block))[index % block];
+  }
+
+  /** For numbers only. */
+  slice(start: number, stop: number): ArrayLike<number> {
+    const { type, block } = this.packed;
+    const values = new ARRAYS[type as keyof typeof ARRAYS](stop - start);
+    for (let first = start - (start % block); first < stop; first += block) {
+      const part = this.block(first / block) as ArrayLike<unknown> as Int32Array;
+      values.set(part.subarray(Math.max(0, start - first), stop - first), Math.max(0, first - start));
+    }
+    return values;
   }
 
   /** For numbers only. They come in the type that they were packed as. */
@@ -109,10 +135,4 @@ export class LazyArray<T extends number | string> {
 }
 
 /** A whole array of numbers, in the type that it was packed as. */
-export function unpack(packed: Packed) {
-  const values = new ARRAYS[packed.type as keyof typeof ARRAYS](packed.length);
-  for (let block = 0; block < packed.blocks.length; block++) {
-    values.set(unpackBlock(packed, block) as ArrayLike<number>, block * data.block);
-  }
-  return values;
-}
+export const unpack = (packed: Packed) => new LazyArray<number>(packed).slice(0, packed.length);

@@ -1,127 +1,207 @@
-/** What sets the chosen rows apart from the other rows that are shown. */
-import { type Column, genes, withRole } from "./columns";
+/** What sets two sets of rows apart: the clearest differences in each direction, in columns, genes and words. */
+import { type Column, withRole } from "./columns";
 import { data } from "./data";
-import { pair, percent } from "./format";
+import { count, figures, pair, percent } from "./format";
+import { genes } from "./genes";
+import {
+  A,
+  B,
+  both,
+  bySide,
+  cohensD,
+  type Figures,
+  medians,
+  ofCounts,
+  ofNumbers,
+  ofSums,
+  type Pair,
+} from "./statistics";
 import { indicesOf, mask, spread } from "./tools";
+import { prose, wholeWord, wordsOf } from "./words";
 
-const MOST = { columns: 6, genes: 8, words: 8 };
+const MOST = { words: 8, genes: 8, columns: 6 };
 const SMALL_EFFECT = 0.2;
 const TEXT_SAMPLE = 1500;
-/** A row's side in the comparison. Hidden rows are on side 0, which is counted but never read. */
-const [REST, CHOSEN] = [1, 2];
+/** What is added to the other side's level in a fold change. */
+const FLOOR = { genes: 0.1, words: 0.005 };
 
-/** A count or a sum for each side. */
-type Tally = number[] | Float64Array;
+export type Kind = keyof typeof MOST;
+
+interface Candidate extends Figures {
+  name: string;
+  column: Column;
+  /** Whether its means are the shares of rows that have it. */
+  share: boolean;
+}
 
 export interface Difference {
+  kind: Kind;
   name: string;
-  /** The mean or the share, in the chosen rows and in the rest. */
-  values: [string, string];
-  /** Cohen's d of means, or his h of shares. */
+  column: Column;
+  share: boolean;
+  /** Cohen's d: above 0 if it is higher in the first set. */
   effect: number;
-  /** The effect in standard errors. */
-  z: number;
-  column?: Column;
+  /** How clear it is, beside others of its kind. */
+  rank: number;
+  values: string[];
+  /** For each side, what its value is of, unless that is the mean or share of all its rows. */
+  remarks: string[];
 }
 
-export type Differences = Record<keyof typeof MOST, Difference[]>;
-
-const inErrors = (effect: number, [, rest, chosen]: Tally) => Math.abs(effect) / Math.sqrt(1 / rest + 1 / chosen);
-
-function ofShares(name: string, hits: Tally, sizes: Tally, column?: Column): Difference {
-  const [rest, chosen] = [hits[REST] / sizes[REST], hits[CHOSEN] / sizes[CHOSEN]];
-  const effect = 2 * (Math.asin(Math.sqrt(chosen)) - Math.asin(Math.sqrt(rest)));
-  return { name, column, effect, z: inErrors(effect, sizes), values: [percent(chosen), percent(rest)] };
+/** Each row's side, and the number of rows on each. */
+interface Sides {
+  of: Uint8Array;
+  sizes: Pair;
 }
 
-/** From each side's sum and sum of squares, taken around `origin`. */
-function ofMeans(column: Column, sizes: Tally, sums: Tally, squares: Tally, origin = 0): Difference {
-  const [rest, chosen] = [REST, CHOSEN].map((side) => sums[side] / sizes[side]);
-  const variance = (squares[REST] / sizes[REST] - rest ** 2 + squares[CHOSEN] / sizes[CHOSEN] - chosen ** 2) / 2;
-  // The gap counts a little towards the spread, so that two constants differ by a finite effect.
-  const effect = (chosen - rest) / Math.sqrt(variance + (chosen - rest) ** 2 / 25);
-  const values = Number.isFinite(effect) ? pair(origin + chosen, origin + rest, column.dates) : undefined;
-  return { name: column.name, column, effect, z: inErrors(effect, sizes), values: values ?? ["", ""] };
+const textColumn = withRole("text", "input").find((column) => column.role === "text" || column.free);
+
+function tally(sides: Uint8Array): Pair {
+  const totals = new Int32Array(4);
+  for (let row = 0; row < sides.length; row++) totals[sides[row]]++;
+  return bySide(totals);
 }
 
-function inNumbers(column: Column, numbers: ArrayLike<number>, sides: Uint8Array): Difference {
-  const [sizes, sums, squares] = [0, 0, 0].map(() => new Float64Array(3));
-  let origin = Number.NaN;
-  for (let row = 0; row < data.size; row++) {
-    if (!Number.isFinite(numbers[row])) continue;
-    if (Number.isNaN(origin)) origin = numbers[row];
-    const value = numbers[row] - origin;
-    sizes[sides[row]]++;
-    sums[sides[row]] += value;
-    squares[sides[row]] += value * value;
+function inColumn(column: Column, sides: Sides): Candidate[] {
+  if (column.numbers && !column.traits) {
+    const filled = ofNumbers(column.numbers(), sides.of);
+    const empty = ofCounts(
+      sides.sizes,
+      both((side) => sides.sizes[side] - filled.sizes[side]),
+    );
+    return [
+      { name: column.name, column, share: false, ...filled },
+      { name: `${column.name} is empty`, column, share: true, ...empty },
+    ];
   }
-  return ofMeans(column, sizes, sums, squares, origin);
+  const { traits, classes } = column;
+  if (!traits || !classes) return [];
+  const { codes } = classes();
+  const hits = new Map(traits.map((trait) => [trait, new Int32Array(4)]));
+  const ofCode = traits.map((trait) => hits.get(trait) as Int32Array);
+  for (let row = 0; row < data.size; row++) ofCode[codes[row]][sides.of[row]]++;
+  return [...hits].map(([name, totals]) => ({ name, column, share: true, ...ofCounts(sides.sizes, bySide(totals)) }));
 }
 
-function inClasses(column: Column, sides: Uint8Array): Difference[] {
-  const { codes, names } = column.classes?.() ?? { codes: [], names: [] };
-  const hits = names.map(() => [0, 0, 0]);
-  for (let row = 0; row < codes.length; row++) hits[codes[row]][sides[row]]++;
-  const known = [...names.keys()].filter((code) => names[code]);
-  const sizes = [0, REST, CHOSEN].map((side) => known.reduce((sum, code) => sum + hits[code][side], 0));
-  const shares = known.map((code) => ofShares(`${column.name}: ${names[code]}`, hits[code], sizes, column));
-  return shares.filter(({ effect }) => effect > 0);
-}
-
-function* inGenes(sides: Uint8Array): Generator<void, Difference[]> {
-  const sizes = [0, 0, 0];
-  if (genes.length) for (let row = data.fitted; row < data.size; row++) sizes[sides[row]]++;
+function* inGenes(sides: Sides): Generator<void, Candidate[]> {
+  const measured = new Map<string, Pair>();
   const found = [];
   for (const gene of genes) {
-    const [sums, squares] = [0, 0].map(() => new Float64Array(3));
+    const sizes = measured.get(`${gene.measured}`) ?? tally(sides.of.subarray(...gene.measured));
+    measured.set(`${gene.measured}`, sizes);
+    const [sums, squares] = [0, 0].map(() => [0, 0, 0, 0]);
     gene.each((row, value) => {
-      sums[sides[row]] += value;
-      squares[sides[row]] += value * value;
+      sums[sides.of[row]] += value;
+      squares[sides.of[row]] += value * value;
     });
-    found.push(ofMeans(gene, sizes, sums, squares));
+    found.push({ name: gene.name, column: gene, share: false, ...ofSums(sizes, bySide(sums), bySide(squares)) });
     yield;
   }
-  return found.filter(({ effect }) => effect > 0);
+  return found;
 }
 
-function* inWords(column: Column, sides: Uint8Array): Generator<void, Difference[]> {
-  const hits = new Map<string, number[]>();
-  const sizes = [0, 0, 0];
-  for (const side of [CHOSEN, REST]) {
-    for (const row of spread(indicesOf(mask(data.size, (row) => sides[row] === side)), TEXT_SAMPLE)) {
-      const text = column.text(row).toLowerCase();
-      if (text) sizes[side]++;
-      for (const word of new Set(text.match(/[\p{L}\p{M}]{3,}/gu))) {
-        if (side === CHOSEN && !hits.has(word)) hits.set(word, [0, 0, 0]);
-        const counts = hits.get(word);
-        if (counts) counts[side]++;
+/** The words that are worth counting are chosen from a sample of each side. */
+function* inSomeTexts(column: Column, sides: Sides): Generator<void, Candidate[]> {
+  const hits = new Map<string, Pair>();
+  const samples = [A, B].map((bit) =>
+    spread(indicesOf(mask(data.size, (row) => (sides.of[row] & bit) > 0)), TEXT_SAMPLE),
+  );
+  for (const [side, rows] of samples.entries()) {
+    for (const row of rows) {
+      for (const word of wordsOf(column.text(row))) {
+        const counts = hits.get(word) ?? [0, 0];
+        counts[side]++;
+        hits.set(word, counts);
       }
       yield;
     }
   }
-  return [...hits].map(([word, counts]) => ofShares(word, counts, sizes)).filter(({ effect }) => effect > 0);
+  const sizes = both((side) => samples[side].length);
+  return [...hits].map(([name, counts]) => ({ name, column, share: true, ...ofCounts(sizes, counts) }));
 }
 
-/** The largest differences, without those that chance would give among so many candidates. */
-function clearest(found: Difference[], most: number): Difference[] {
+function* inAllTexts(column: Column, words: Candidate[], sides: Sides): Generator<void, Candidate[]> {
+  const counted = words.map((word) => ({ word, whole: new RegExp(wholeWord(word.name), "u"), hits: [0, 0, 0, 0] }));
+  for (let row = 0; row < data.size && words.length; row++) {
+    const text = sides.of[row] ? prose(column.text(row)) : "";
+    for (const { word, whole, hits } of counted)
+      if (text.includes(word.name) && whole.test(text)) hits[sides.of[row]]++;
+    if (row % 64 === 0) yield;
+  }
+  return counted.map(({ word, hits }) => ({ ...word, ...ofCounts(sides.sizes, bySide(hits)) }));
+}
+
+/** The effect in standard errors. For shares that is Cohen's h, which holds for rare things too. */
+function inErrors(candidate: Candidate): number {
+  const [a, b] = candidate.means.map((mean) => 2 * Math.asin(Math.sqrt(mean)));
+  const [n, m] = candidate.sizes;
+  return Math.abs(candidate.share ? a - b : cohensD(candidate)) / Math.sqrt(1 / n + 1 / m);
+}
+
+/** Like Cohen's d, but finite, with the same weight for a small side, and less for what few rows have filled in. */
+function rankOf(kind: Kind, { means, variances, sizes }: Candidate, sides: Sides): number {
+  const gap = Math.abs(means[0] - means[1]);
+  const effect = gap / Math.sqrt((variances[0] + variances[1]) / 2 + gap ** 2 / 100);
+  if (kind === "columns") return effect * Math.min(sizes[0] / sides.sizes[0], sizes[1] / sides.sizes[1]);
+  // Weighing by the fold change keeps out what is high everywhere: ribosomal genes, common words.
+  return effect * Math.log1p(gap / (Math.abs(Math.min(...means)) + FLOOR[kind]));
+}
+
+/** The largest differences in each direction, without those that chance would give among so many candidates. */
+function clearest(kind: Kind, found: Candidate[], sides: Sides): Candidate[] {
   const chance = 2 + Math.sqrt(Math.log(2 + found.length));
-  const clear = found.filter(({ effect, z }) => Math.abs(effect) > SMALL_EFFECT && z > chance);
-  return clear.sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect)).slice(0, most);
+  const clear = found
+    .filter((candidate) => Math.abs(cohensD(candidate)) > SMALL_EFFECT && inErrors(candidate) > chance)
+    .sort((a, b) => rankOf(kind, b, sides) - rankOf(kind, a, sides));
+  return [1, -1].flatMap((sign) => clear.filter((candidate) => sign * cohensD(candidate) > 0).slice(0, MOST[kind]));
 }
 
-export function* differences(chosen: Int32Array, shown: Uint8Array): Generator<void, Differences> {
-  const sides = shown.slice();
-  for (let at = 0; at < chosen.length; at++) sides[chosen[at]] = CHOSEN;
-  const found: Difference[] = [];
+function written(kind: Kind, candidate: Candidate, sides: Sides): Difference {
+  const { name, column, share, means, sizes } = candidate;
+  const middle = !share && column.skewed && column.numbers && medians(column.numbers(), sides.of);
+  const median = middle && middle[0] !== middle[1];
+  const [a, b] = median ? middle : means;
+  const values = share ? means.map(percent) : column.dates ? pair(a, b, true) : figures(a, b);
+  const remarks = sizes.map((size, side) => {
+    const part =
+      size < sides.sizes[side] &&
+      `${kind === "genes" ? "known" : "filled"} in ${count(size)} of ${count(sides.sizes[side])}`;
+    return [median && "median", part].filter(Boolean).join(", ");
+  });
+  return {
+    kind,
+    name,
+    column,
+    share,
+    effect: cohensD(candidate),
+    rank: rankOf(kind, candidate, sides),
+    values,
+    remarks,
+  };
+}
+
+/** Compares the first rows with the second, or with all the others that are `shown`. */
+export function* differences(
+  first: Int32Array,
+  second: Int32Array | undefined,
+  shown: Uint8Array,
+): Generator<void, Difference[]> {
+  const of = shown.map((passes) => (second ? 0 : passes * B));
+  for (let at = 0; at < first.length; at++) of[first[at]] = A;
+  for (const row of second ?? []) of[row] |= B;
+  const sides = { of, sizes: tally(of) };
+
+  const columns: Candidate[] = [];
   for (const column of withRole("label", "input")) {
-    if (column.numbers) found.push(inNumbers(column, column.numbers(), sides));
-    else if (!column.free) found.push(...inClasses(column, sides));
+    columns.push(...inColumn(column, sides));
     yield;
   }
-  const text = withRole("text", "input").find((column) => column.role === "text" || column.free);
-  return {
-    columns: clearest(found, MOST.columns),
-    genes: clearest(yield* inGenes(sides), MOST.genes),
-    words: text ? clearest(yield* inWords(text, sides), MOST.words) : [],
+  const likely = textColumn && clearest("words", yield* inSomeTexts(textColumn, sides), sides);
+  const found: Record<Kind, Candidate[]> = {
+    words: likely ? yield* inAllTexts(textColumn, likely, sides) : [],
+    genes: clearest("genes", yield* inGenes(sides), sides),
+    columns: clearest("columns", columns, sides),
   };
+  const kinds = Object.keys(MOST) as Kind[];
+  return kinds.flatMap((kind) => found[kind].map((one) => written(kind, one, sides)).sort((a, b) => b.rank - a.rank));
 }

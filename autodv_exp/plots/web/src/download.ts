@@ -1,7 +1,8 @@
-/** The chosen rows as a CSV file, and the view as a PNG file. */
+/** The chosen rows as a CSV file, the edits as a JSON file, and the view as a PNG file. */
 import { colouring, largest } from "./colouring";
 import { type Column, className } from "./columns";
 import { data } from "./data";
+import { editsFile } from "./edits";
 import { count } from "./format";
 import { viewport } from "./map/camera";
 import { paintDots } from "./map/dots";
@@ -36,6 +37,10 @@ export function saveRows(): Promise<void> {
   return new Promise((resolve) => {
     inSlices(csv(chosen.value, listed.value), (file) => resolve(download(file, "selection.csv")));
   });
+}
+
+export function saveEdits(): void {
+  download(new Blob([`${JSON.stringify(editsFile.value)}\n`], { type: "application/json" }), "edits.json");
 }
 
 /** The legend's lines, each a colour (or none) and a text. A scale is a stack of its colours. */

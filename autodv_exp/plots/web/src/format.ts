@@ -5,8 +5,23 @@ const DAY = 86_400;
 
 export const count = (n: number) => n.toLocaleString("en");
 export const counted = (n: number, thing: string) => `${count(n)} ${thing}${n === 1 ? "" : "s"}`;
-export const percent = (share: number) => `${Math.round(100 * share)}%`;
 export const isoDate = (seconds: number) => new Date(1000 * seconds).toISOString();
+
+/** To a tenth, and 0% or 100% only if it is just that. */
+export function percent(share: number): string {
+  const tenths = Math.round(1000 * share);
+  return tenths === 0 && share > 0 ? "<0.1%" : tenths === 1000 && share < 1 ? ">99.9%" : `${tenths / 10}%`;
+}
+
+/** Two figures to two decimals, or to as many as show three digits of the larger and two of their difference. */
+export function figures(a: number, b: number): string[] {
+  const places = (value: number, digits: number) => (value ? digits - 1 - Math.floor(Math.log10(Math.abs(value))) : 0);
+  const decimals = Math.max(2, places(Math.max(Math.abs(a), Math.abs(b)), 3), places(a - b, 2));
+  if (decimals > 8) return pair(a, b, false);
+  return [a, b].map((value) =>
+    value.toLocaleString("en", { maximumFractionDigits: decimals, signDisplay: "negative" }),
+  );
+}
 
 /** The shortest digits that give this single-precision number back. */
 export function single(value: number): string {

@@ -3,13 +3,16 @@ import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { withRole } from "./columns";
 import { data } from "./data";
+import { genes } from "./genes";
 import { MapView } from "./map/MapView";
+import { handle } from "./notebook";
 import { Colours } from "./panels/Colours";
-import { Overview } from "./panels/Overview";
+import { EditsBar } from "./panels/Naming";
+import { Clusters, Overview } from "./panels/Overview";
 import { OpenedRow, Tooltip } from "./panels/Row";
-import { Selected } from "./panels/Selected";
+import { First, Selected } from "./panels/Selected";
 import { Toolbar } from "./panels/Toolbar";
-import { clear, opened, selection } from "./state";
+import { clear, compared, opened, selection } from "./state";
 import { inSlices } from "./tools";
 import "./page.css";
 
@@ -18,23 +21,31 @@ const MOST_CELLS_AHEAD = 10_000_000;
 function Inspector() {
   const panel = useRef<HTMLElement>(null);
   const [row, selected] = [opened.value, selection.value];
-  const active = row !== undefined || selected;
+  const active = row !== undefined || selected || compared.value;
   useLayoutEffect(() => {
     panel.current?.scrollTo(0, 0);
     panel.current?.parentElement?.scrollTo(0, 0);
   }, [row, selected]);
   return (
     <aside id="inspector" ref={panel} class={active ? "active" : ""} aria-label="Rows and clusters">
+      <EditsBar />
       {row !== undefined && <OpenedRow row={row} />}
+      <First alone={!selected} />
       {selected && <Selected selection={selected} />}
       {!active && <Overview />}
+      {!selected && (compared.value || !active) && <Clusters />}
     </aside>
   );
 }
 
 function onKey(event: KeyboardEvent): void {
-  if (event.key === "Escape") clear();
-  if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
+  const field = event.target instanceof HTMLInputElement && event.target.type !== "checkbox" ? event.target : undefined;
+  if (event.key === "Escape" && field) {
+    event.preventDefault();
+    field.value = "";
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type));
+  } else if (event.key === "Escape") clear();
+  else if (event.key === "/" && !field) {
     event.preventDefault();
     document.getElementById("search")?.focus();
   }
@@ -46,9 +57,11 @@ function* unpackAhead(): Generator<void, void> {
     if (!column.free) (column.numbers ?? column.classes)?.();
     yield;
   }
+  for (const gene of genes) yield gene.each(() => {});
 }
 
 document.title = data.title;
+Object.assign(window, { autodv: handle });
 addEventListener("keydown", onKey);
 render(
   <>

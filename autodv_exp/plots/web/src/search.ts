@@ -1,36 +1,48 @@
-/** Finds rows by any part of their text, or by a whole number. */
+/** Finds the rows that hold a text or a number, in all the user's columns or in one that is asked for. */
 import { batch } from "@preact/signals";
-import { type Column, columns, isLevel, withRole } from "./columns";
+import { levels } from "./clusters";
+import { type Column, withRole } from "./columns";
 import { data } from "./data";
-import { chosen, opened, query, selection } from "./state";
+import { chosen, opened, query, type Search, selection } from "./state";
+import { indicesOf, mask } from "./tools";
+import { wholeWord } from "./words";
 
-const searched = [...withRole("identifier", "label", "text", "input"), ...columns.filter(isLevel)];
+const own = withRole("identifier", "label", "text", "input");
 
-function markMatches(column: Column, text: string, pattern: RegExp, rows: Uint8Array): void {
+function matches(column: Column, text: string, wholeWords: boolean): Uint8Array {
+  const literal = text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const phrase = `(?:${literal.normalize("NFC")}|${literal.normalize("NFD")})`;
   if (column.numbers && !column.dates) {
-    // Long numbers may be identifiers. Short ones would be found all over a table of measurements.
-    const numbers = /^[-\d.]{4,}$/.test(text) ? column.numbers() : [];
-    const wanted = Number(text);
-    for (let row = 0; row < numbers.length; row++) if (numbers[row] === wanted) rows[row] = 1;
-  } else if (column.classes && !column.free) {
-    const { codes, names } = column.classes();
-    const matches = names.map((name) => pattern.test(name));
-    for (let row = 0; row < data.size; row++) if (matches[codes[row]]) rows[row] = 1;
-  } else {
-    for (let row = 0; row < data.size; row++) if (pattern.test(column.text(row))) rows[row] = 1;
+    // A number is found whole, by its value or as it was typed: 15.9% is neither 115.9% nor -15.9%.
+    const typed = new RegExp(`(?<![-\\d.,]|-\\p{Sc})${phrase}(?![.,]?\\d)`, "iu");
+    if (column.plain && Number.isNaN(Number(text))) return new Uint8Array(0);
+    const numbers = column.numbers();
+    const wanted = numbers instanceof Float32Array ? Math.fround(Number(text)) : Number(text);
+    return mask(data.size, (row) => numbers[row] === wanted || (!column.plain && typed.test(column.text(row))));
   }
+  const pattern = new RegExp(wholeWords ? wholeWord(phrase) : phrase, "iu");
+  if (!column.classes || column.free) return mask(data.size, (row) => pattern.test(column.text(row)));
+  const { codes, names } = column.classes();
+  const matching = names.map((name) => pattern.test(name));
+  return mask(data.size, (row) => matching[codes[row]]);
 }
 
 /** Selects the rows that hold the text, in any letter case. If there is just one, it is opened. */
-export function search(typed: string): void {
+export function search(typed: string, options: Partial<Search> = selection.value?.search ?? {}): void {
+  const { column, wholeWords = false } = options;
   const text = typed.trim();
-  const literal = text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
-  const pattern = new RegExp(`${literal.normalize("NFC")}|${literal.normalize("NFD")}`, "iu");
+  const hits = new Map<Column, Int32Array>();
   const rows = new Uint8Array(data.size);
-  if (text) for (const column of searched) markMatches(column, text, pattern, rows);
+  // A cluster's name is no part of its rows, so it counts only when it is asked for.
+  for (const one of text ? [...own, ...levels.map((level) => level.column)] : []) {
+    const found = indicesOf(matches(one, text, wholeWords)).slice();
+    if (found.length || one === column) hits.set(one, found);
+    if (column ? one === column : own.includes(one)) for (const row of found) rows[row] = 1;
+  }
   batch(() => {
     query.value = typed;
-    selection.value = text ? { title: `“${text}”`, rows } : undefined;
+    if (!text && !selection.value?.search) return; // an emptied field takes only its own selection with it
+    selection.value = text ? { title: `“${text}”`, rows, search: { column, wholeWords, hits } } : undefined;
     opened.value = text && chosen.value.length === 1 ? chosen.value[0] : undefined;
   });
 }

@@ -1,26 +1,31 @@
 /** The map: a canvas of dots, one of marks over it, and the clusters' names. */
-import { effect } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { opened, selectClass, tool } from "../state";
+import { hovered, opened, selectClass, tool } from "../state";
 import { viewport } from "./camera";
 import { paintDots } from "./dots";
 import { listen, resetView, reveal, zoomBy } from "./gestures";
 import { paintMarks } from "./marks";
-import { FONT, LINE, names } from "./names";
+import { FONT, LINE, leaders, names } from "./names";
 
 const MOST_RATIO = 2;
+const onRow = computed(() => hovered.value !== undefined);
 
 function Names() {
   return (
     <>
-      {names.value.map(({ column, cluster, lines, left, top, width, height }) => (
+      <svg aria-hidden="true">
+        <path d={leaders} />
+        <path d={leaders} />
+      </svg>
+      {names.value.map(({ column, name, lines, left, top, width, height }) => (
         <button
           type="button"
           class="name"
-          key={cluster}
+          key={name}
           tabIndex={-1}
           style={`font: ${FONT}; line-height: ${LINE}px; left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`}
-          onClick={(event) => selectClass(column, cluster.name, event.shiftKey)}
+          onClick={(event) => selectClass(column, name, event.shiftKey)}
         >
           {lines.join("\n")}
         </button>
@@ -55,8 +60,16 @@ export function MapView() {
   const keys = "Arrows move, plus and minus zoom, Enter opens the row in the middle, and A selects all in view.";
   return (
     <div class="stage">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the map takes keys */}
-      <div id="map" ref={map} role="application" aria-label={`Map. ${keys}`} tabIndex={0} data-tool={tool}>
+      <div
+        id="map"
+        ref={map}
+        role="application"
+        aria-label={`Map. ${keys}`}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the map takes keys
+        tabIndex={0}
+        data-tool={tool}
+        data-on-row={onRow}
+      >
         <canvas />
         <canvas />
         <Names />

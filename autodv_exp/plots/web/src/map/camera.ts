@@ -15,8 +15,9 @@ export const zoomed = signal(zoomIdentity);
 export const FIRST_TURN = solid ? { yaw: 0.5, pitch: 0.35 } : { yaw: 0, pitch: 0 };
 export const turn = signal(FIRST_TURN);
 
-const [xs, ys, zs] = [0, 1, 2].map((a) => named(data.axes[a])?.numbers?.() ?? new Float32Array(data.size));
-export const bounds = [xs, ys, zs].map((values) => {
+export const coordinates = [0, 1, 2].map((a) => named(data.axes[a])?.numbers?.() ?? new Float32Array(data.size));
+const [xs, ys, zs] = coordinates;
+export const bounds = coordinates.map((values) => {
   let [low, high] = [Infinity, -Infinity];
   for (let row = 0; row < data.size; row++) {
     if (values[row] < low) low = values[row];

@@ -5,7 +5,7 @@
 import { computed } from "@preact/signals";
 import { colouring } from "../colouring";
 import { data } from "../data";
-import { selection, shown } from "../state";
+import { pickedOut, selection, shown } from "../state";
 import { clamp } from "../tools";
 import { lens, plane, viewport, zoomed } from "./camera";
 
@@ -27,7 +27,7 @@ function pixel(colour: string, strength: number): number {
 const layers = computed(() => {
   const { rows } = plane.value;
   const { codes, colours, beneath } = colouring.value;
-  const [passes, selected] = [shown.value, selection.value?.rows];
+  const [passes, selected] = [shown.value, pickedOut.value];
   const layerOf = new Uint8Array(data.size);
   const sizes = [0, 0, 0, 0, 0];
   for (let row = 0; row < data.size; row++) {

@@ -4,6 +4,7 @@ import { zoom, zoomIdentity } from "d3-zoom";
 import { hovered, opened, select, tool } from "../state";
 import { clamp } from "../tools";
 import { FIRST_TURN, inView, type Point, rowOnScreen, solid, turn, viewport, zoomed } from "./camera";
+import { radii } from "./dots";
 import { outline } from "./marks";
 import { nearestRow, rowsInside } from "./picking";
 
@@ -81,7 +82,15 @@ function onKey(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
+/** The row that a pointer means. On a name it must touch a dot, or the name could never be clicked. */
+function rowAt(at: Point, { target, pointerType, shiftKey }: PointerEvent): number | undefined {
+  const reach = pointerType === "touch" ? FINGER_REACH : MOUSE_REACH;
+  if (!(target instanceof HTMLButtonElement)) return nearestRow(at, reach);
+  return shiftKey ? undefined : nearestRow(at, Math.max(...radii.value.slice(1)) + reach / 6);
+}
+
 export function listen(map: HTMLElement): void {
+  let clickedRow = false;
   let drag: { meaning: string; start: Point; last: Point; moved: boolean } | undefined;
   const endDrag = () => {
     drag = undefined;
@@ -101,7 +110,7 @@ export function listen(map: HTMLElement): void {
   });
   map.addEventListener("pointermove", (event) => {
     const at = pointer(event, map);
-    const row = event.buttons ? undefined : nearestRow(at, MOUSE_REACH);
+    const row = event.buttons ? undefined : rowAt(at, event);
     hovered.value = row === undefined ? undefined : { row, x: event.clientX, y: event.clientY };
     if (!event.buttons) endDrag();
     if (!drag || (!drag.moved && Math.hypot(at[0] - drag.start[0], at[1] - drag.start[1]) < SLIP)) return;
@@ -112,10 +121,12 @@ export function listen(map: HTMLElement): void {
     Object.assign(drag, { last: at, moved: true });
   });
   map.addEventListener("pointerup", (event) => {
+    const row = drag && !drag.moved ? rowAt(drag.start, event) : undefined;
+    clickedRow = row !== undefined;
     if (outline.value.length > 2) selectInside(outline.value, event.shiftKey);
-    else if (drag && !drag.moved && !(event.target instanceof HTMLButtonElement)) {
-      opened.value = nearestRow(drag.start, event.pointerType === "touch" ? FINGER_REACH : MOUSE_REACH);
-    }
+    else if (drag && !drag.moved) opened.value = row;
     endDrag();
   });
+  // A click that has opened a row must not also select the cluster whose name lies over it.
+  map.addEventListener("click", (event) => event.detail && clickedRow && event.stopPropagation(), { capture: true });
 }

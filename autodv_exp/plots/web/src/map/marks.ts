@@ -1,15 +1,17 @@
-/** What is drawn over the dots: rings around novel rows, a row's nearest, the lasso, and the box of a 3-D map. */
-import { signal } from "@preact/signals";
+/** What is drawn over the dots: rings around novel rows, a row's nearest, A and B, the lasso, and the box of a 3-D map. */
+import { computed, signal } from "@preact/signals";
 import { colouring } from "../colouring";
 import { neighboursOf, result } from "../columns";
 import { data } from "../data";
-import { hovered, opened, selection, shown } from "../state";
+import { chosen, chosenBefore, hovered, opened, pickedOut, selection, shown } from "../state";
 import { indicesOf, mask, once } from "../tools";
+import { anchorOf } from "./anchors";
 import { bounds, inView, onScreen, type Point, rowOnScreen, solid } from "./camera";
 import { radii } from "./dots";
 
 const INK = "#1d2430";
 const MOST_RINGS = 5000;
+export const SIDE_RADIUS = 10;
 
 type Pen = CanvasRenderingContext2D;
 
@@ -43,7 +45,7 @@ function paintBox(pen: Pen): void {
 }
 
 function paintNovel(pen: Pen): void {
-  const [passes, selected] = [shown.value, selection.value?.rows];
+  const [passes, selected] = [shown.value, pickedOut.value];
   const visible = [...novelRows()]
     .filter((row) => passes[row] && (selected?.[row] ?? 1))
     .map(rowOnScreen)
@@ -71,9 +73,24 @@ function paintNeighbours(pen: Pen, row: number): void {
   paintRow(pen, row, 8);
 }
 
+/** The rows that stand for the two sides of a comparison. */
+export const sides = computed(() => {
+  const both = chosenBefore.value ? [chosenBefore.value, selection.value && chosen.value] : [];
+  return both.map((rows) => (rows?.length ? anchorOf(rows) : undefined));
+});
+
+function paintSide(pen: Pen, row: number, letter: string): void {
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3, fillStyle: INK });
+  ring(pen, rowOnScreen(row), SIDE_RADIUS);
+  pen.fill();
+  Object.assign(pen, { font: "600 13px system-ui", textAlign: "center", textBaseline: "middle", fillStyle: "#fff" });
+  pen.fillText(letter, ...rowOnScreen(row));
+}
+
 export function paintMarks(pen: Pen): void {
   if (solid) paintBox(pen);
   paintNovel(pen);
+  for (const [side, row] of sides.value.entries()) if (row !== undefined) paintSide(pen, row, "AB"[side]);
   if (opened.value !== undefined) paintNeighbours(pen, opened.value);
   if (hovered.value) paintRow(pen, hovered.value.row, 6);
   Object.assign(pen, { strokeStyle: INK, fillStyle: "#35608d18", lineWidth: 1.2 });

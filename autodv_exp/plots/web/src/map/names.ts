@@ -1,10 +1,15 @@
-/** Which clusters are named in the view, and where, so that no name covers another. */
+/** Which clusters are named in the view, and in which lines. */
 import { computed } from "@preact/signals";
-import { type Column, named } from "../columns";
-import { type Cluster, data } from "../data";
-import { filters, showNames, shown } from "../state";
-import { clamp } from "../tools";
-import { inView, lens, onScreen, viewport, zoomed } from "./camera";
+import { defaultLevel, type Level, levelOf, levels } from "../clusters";
+import type { Column } from "../columns";
+import { data } from "../data";
+import { edited } from "../edits";
+import { colourBy, showNames, shown } from "../state";
+import { indicesOf, spread } from "../tools";
+import { anchorOf } from "./anchors";
+import { inView, type Point, rowOnScreen, viewport, zoomed } from "./camera";
+import { SIDE_RADIUS, sides } from "./marks";
+import { type Place, Placer } from "./placing";
 
 export const FONT = "600 12px system-ui, sans-serif";
 export const LINE = 15;
@@ -12,17 +17,12 @@ const [PADDING, MOST_WIDTH, MOST_LINES, MOST_LETTERS] = [3, 125, 3, 28];
 /** The area of the screen, in pixels, that each name should have. */
 const ROOM = 13_000;
 const ZOOM_PER_LEVEL = 2;
-/** A name would hide a cluster whose radius is fewer pixels than this, so it stands above or below. */
-const SMALL = 24;
+const MOST_DOTS = 6000;
 
-export interface Name {
+export interface Name extends Place {
   column: Column;
-  cluster: Cluster;
+  name: string;
   lines: string[];
-  left: number;
-  top: number;
-  width: number;
-  height: number;
 }
 
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
@@ -41,56 +41,66 @@ function wrap(name: string): string[] {
   return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]}…`] : lines;
 }
 
-/** Each level's clusters that have a row left to show. */
-const levels = computed(() =>
-  data.levels.map((level) => {
-    const column = named(level.column) as Column;
-    const classes = filters.value.size ? column.classes?.() : undefined;
-    if (!classes) return { column, clusters: level.clusters };
-    const [passes, present] = [shown.value, new Uint8Array(classes.names.length)];
-    for (let row = 0; row < data.size; row++) present[classes.codes[row]] |= passes[row];
-    const left = new Set(classes.names.filter((_, code) => present[code]));
-    return { column, clusters: level.clusters.filter(({ name }) => left.has(name)) };
+/** Each level's clusters that have a row left to show, largest first, each with the row that its name belongs at. */
+const anchored = levels.map(({ column }) =>
+  computed(() => {
+    const { codes, names } = (column as Required<Column>).classes();
+    const [passes, members] = [shown.value, names.map((): number[] => [])];
+    for (let row = 0; row < data.size; row++) if (passes[row]) members[codes[row]].push(row);
+    const present = [...names.keys()].filter((code) => names[code] && members[code].length);
+    const clusters = present
+      .sort((a, b) => members[b].length - members[a].length)
+      .map((code) => ({ code, name: names[code], row: anchorOf(members[code]) }));
+    return { column, codes, clusters };
   }),
 );
 
-const overlap = (a: Name, b: Name) =>
-  a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+/** The rows by which it is judged what a name would cover. */
+const sample = computed(() => spread(indicesOf(shown.value), MOST_DOTS));
+
+/**
+ * Another level's names go with its colours. Else they are the default level's at first, finer as one zooms in, and
+ * coarser where there is far too little room. The names that the reader has given stay.
+ */
+function levelInView(room: number): number {
+  const [coloured, first] = [levelOf(colourBy.value), levels.indexOf(defaultLevel as Level)];
+  if (coloured && coloured !== defaultLevel) return levels.indexOf(coloured);
+  if (edited.value) return first;
+  let at = Math.min(levels.length - 1, first + Math.floor(Math.log(zoomed.value.k) / Math.log(ZOOM_PER_LEVEL)));
+  while (at > 0 && anchored[at].value.clusters.filter(({ row }) => inView(rowOnScreen(row))).length > 2 * room) at--;
+  return Math.max(0, at);
+}
 
 export const names = computed(() => {
-  if (!showNames.value || !data.levels.length) return [];
-  const view = viewport.value;
-  const room = (view.width * view.height) / ROOM;
-  // The middle level at first, finer ones as one zooms in, and a coarser one where there is far too little room.
-  const finest = Math.floor(data.levels.length / 2) + Math.floor(Math.log(zoomed.value.k) / Math.log(ZOOM_PER_LEVEL));
-  const candidates = levels.value.slice(0, Math.max(0, finest) + 1).map(({ column, clusters }) => ({
-    column,
-    clusters: clusters.filter(({ position }) => inView(onScreen(position))),
-  }));
-  const { column, clusters } = candidates.findLast((level) => level.clusters.length <= 2 * room) ?? candidates[0];
-
-  const placed: Name[] = [];
-  for (const cluster of clusters) {
-    if (placed.length > room) break;
-    const lines = wrap(cluster.name);
+  if (!showNames.value || !levels.length) return [];
+  const room = (viewport.value.width * viewport.value.height) / ROOM;
+  const { column, codes, clusters } = anchored[levelInView(room)].value;
+  const wanted = clusters
+    .map((cluster) => ({ ...cluster, anchor: rowOnScreen(cluster.row) }))
+    .filter(({ anchor }) => inView(anchor))
+    .slice(0, room + 1);
+  const dots = sample.value.map((row) => {
+    const [x, y] = rowOnScreen(row);
+    return { x, y, code: codes[row] };
+  });
+  const letters = sides.value.flatMap((row) => (row === undefined ? [] : [rowOnScreen(row)]));
+  const ends = letters.flatMap(([x, y]) => [-1, 0, 1].map((end): Point => [x, y + end * SIDE_RADIUS]));
+  const placer = new Placer(viewport.value, dots, [...wanted.map(({ anchor }) => anchor), ...ends]);
+  return wanted.flatMap(({ code, name, anchor }): Name[] => {
+    const lines = wrap(name);
     const [width, height] = [Math.max(...lines.map(widthOf)) + 2 * PADDING, lines.length * LINE + 2 * PADDING];
-    const [x, y] = onScreen(cluster.position);
-    const radius = cluster.radius * lens.value.scale;
-    const aside = radius < SMALL ? radius + height / 2 : 0.6 * height;
-    const free = (radius < SMALL ? [-aside, aside, 0] : [0, -aside, aside])
-      .map((shift) => {
-        const left = clamp(x - width / 2, 0, view.width - width);
-        const top = clamp(y - height / 2 + shift, 0, view.height - height);
-        return { column, cluster, lines, left, top, width, height };
-      })
-      .find((name) => !placed.some((other) => overlap(name, other)));
-    if (free) placed.push(free);
-  }
-  return placed;
+    const place = placer.place(anchor, code, width, height);
+    return place ? [{ ...place, column, name, lines }] : [];
+  });
 });
+
+/** The lines from names to their clusters, as an SVG path. */
+export const leaders = computed(() => names.value.map(({ line }) => (line ? `M${line.join("L")}` : "")).join(""));
 
 /** For a picture. On the page the names are buttons. */
 export function paintNames(pen: CanvasRenderingContext2D): void {
+  Object.assign(pen, { strokeStyle: "#fffc", lineWidth: 3 }).stroke(new Path2D(leaders.value));
+  Object.assign(pen, { strokeStyle: "#1d2430", lineWidth: 1 }).stroke(new Path2D(leaders.value));
   Object.assign(pen, { font: FONT, textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3.5 });
   Object.assign(pen, { strokeStyle: "#fff", fillStyle: "#1d2430" });
   for (const { lines, left, top, width } of names.value) {

@@ -1,11 +1,12 @@
 /** The panel that chooses the colours and lists the filters. */
 import { useSignal } from "@preact/signals";
 import { colouring } from "../colouring";
-import { type Column, columns, genes, result, withRole } from "../columns";
+import { type Column, columns, result, withRole } from "../columns";
 import { data } from "../data";
 import { count } from "../format";
+import { genes, lackingGenes } from "../genes";
 import { novelRows } from "../map/marks";
-import { colourBy, type Filter, filters, selectClass, setFilter } from "../state";
+import { colourBy, type Filter, filters, selectClass, setFilter, shown } from "../state";
 import { boundText, ClassLegend, ScaleLegend } from "./Legend";
 
 const MEANINGS: Record<string, string> = {
@@ -13,7 +14,7 @@ const MEANINGS: Record<string, string> = {
     "The share of a row's 10 nearest in the data that lie close to it here. Read little into the place of a dark point.",
   novelty: "How unlike the fitted rows a new row is.",
 };
-const sortedGenes = genes.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+const MOST_SUGGESTED = 30;
 
 function ColumnChoice() {
   const current = colourBy.value;
@@ -40,18 +41,16 @@ function ColumnChoice() {
 }
 
 function GeneChoice() {
-  const lacking = useSignal("");
-  const choose = (typed: string, finished: boolean) => {
-    const name = typed.trim();
-    const gene = genes.find((g) => g.name === name) ?? genes.find((g) => g.name.toLowerCase() === name.toLowerCase());
-    if (gene) colourBy.value = gene;
-    lacking.value = finished && !gene ? name : "";
+  const typed = useSignal({ name: "", finished: false });
+  const { name, finished } = typed.value;
+  const startingWith = (start: string) =>
+    genes.filter((gene) => gene.name.toLowerCase().startsWith(start.toLowerCase()));
+  const called = (name: string) =>
+    genes.find((gene) => gene.name === name) ?? startingWith(name).find((gene) => gene.name.length === name.length);
+  const choose = (text: string, finished: boolean) => {
+    typed.value = { name: text.trim(), finished };
+    colourBy.value = called(text.trim()) ?? colourBy.value;
   };
-  const names = (marker: boolean) =>
-    sortedGenes
-      .filter((gene) => gene.marker === marker)
-      .map((gene) => gene.name)
-      .join(", ");
   return (
     <>
       <input
@@ -63,28 +62,22 @@ function GeneChoice() {
         onChange={(event) => choose(event.currentTarget.value, true)}
       />
       <datalist id="genes">
-        {sortedGenes.map((gene) => (
-          <option key={gene} value={gene.name} />
-        ))}
+        {startingWith(name)
+          .slice(0, MOST_SUGGESTED)
+          .map((gene) => (
+            <option key={gene} value={gene.name} />
+          ))}
       </datalist>
-      {lacking.value && (
+      {name && finished && !called(name) && (
         <p class="warning" role="alert">
-          {lacking} is not among the genes on this page.
+          {lackingGenes
+            ? `${name} is not among the genes on this page. Name it in page(genes=…) or --page-genes.`
+            : `The data has no gene ${name}.`}
         </p>
       )}
-      <details class="quiet">
-        <summary>
-          This page holds {count(genes.length)} of {count(data.allGenes)} genes
-        </summary>
-        <div class="genes">
-          <p>
-            <b>The clusters' markers:</b> {names(true) || "none"}
-          </p>
-          <p>
-            <b>Others:</b> {names(false) || "none"}
-          </p>
-        </div>
-      </details>
+      <p class="quiet" id="held">
+        This page holds {lackingGenes ? `${count(genes.length)} of` : "all"} {count(genes.length + lackingGenes)} genes.
+      </p>
     </>
   );
 }
@@ -108,10 +101,12 @@ function Filters() {
 }
 
 function PlacedKey() {
+  const passes = shown.value;
+  const between = (start: number, stop: number) => passes.subarray(start, stop).reduce((sum, flag) => sum + flag, 0);
   const entries = [
-    ["new", "New rows", data.size - data.fitted, result("origin"), "new"],
-    ["novel", "Novel: unlike the fitted", novelRows().length, result("novel"), "True"],
-    ["fitted", "Fitted rows", data.fitted, result("origin"), "fitted"],
+    ["new", "New rows", between(data.fitted, data.size), result("origin"), "new"],
+    ["novel", "Novel: unlike the fitted", novelRows().filter((row) => passes[row]).length, result("novel"), "True"],
+    ["fitted", "Fitted rows", between(0, data.fitted), result("origin"), "fitted"],
   ] as const;
   return (
     <ul id="placed">

@@ -4,7 +4,8 @@ import { colouring, largest, type Scale, sizes } from "../colouring";
 import { type Classes, type Column, className } from "../columns";
 import { data } from "../data";
 import { count, isoDate, single } from "../format";
-import { filters, selectClass, setFilter } from "../state";
+import type { Gene } from "../genes";
+import { filters, selectClass, setFilter, shown } from "../state";
 
 const MOST_ENTRIES = 150;
 const FINDER_FROM = 16;
@@ -88,8 +89,19 @@ export function boundText(column: Column, value: number): string {
   return column.numbers?.() instanceof Float32Array ? single(value) : String(value);
 }
 
-export function ScaleLegend({ column, scale }: { column: Column; scale: Scale }) {
+/** Why rows are grey. A gene that one side lacks is unknown there, which is not to have none of it. */
+function greyLines(column: Column): string[] {
   const grey = sizes.value[colouring.value.beneath];
+  if (column.role !== "gene") return grey ? [`${count(grey)} with no value`] : [];
+  const [start, stop] = (column as Gene).measured;
+  const unknown = shown.value.reduce((sum, passes, row) => sum + (row < start || row >= stop ? passes : 0), 0);
+  return [
+    ...(grey > unknown ? [`${count(grey - unknown)} with none of it`] : []),
+    ...(unknown ? [`${count(unknown)} ${start ? "fitted" : "new"} rows, for which it is not known`] : []),
+  ];
+}
+
+export function ScaleLegend({ column, scale }: { column: Column; scale: Scale }) {
   return (
     <div id="legend">
       <div class="scale" style={`background: linear-gradient(to right, ${data.colours.scale})`} />
@@ -97,11 +109,11 @@ export function ScaleLegend({ column, scale }: { column: Column; scale: Scale })
         <span>{scale.ends[0]}</span>
         <span>{scale.ends[1]}</span>
       </p>
-      {grey > 0 && (
-        <p class="quiet">
-          Grey: {count(grey)} with {column.role === "gene" ? "none of it" : "no value"}
+      {greyLines(column).map((line) => (
+        <p class="quiet" key={line}>
+          Grey: {line}
         </p>
-      )}
+      ))}
       <div class="bounds">
         <Bound column={column} end="low" />
         <Bound column={column} end="high" />

@@ -1,9 +1,10 @@
 /** What the panel shows while nothing is selected: how far to trust the map, its clusters, and how to use it. */
-import { named, result } from "../columns";
-import { data } from "../data";
+import { defaultLevel } from "../clusters";
+import { result } from "../columns";
+import { type Cluster, data } from "../data";
 import { count } from "../format";
 import { solid } from "../map/camera";
-import { colourBy, selectClass } from "../state";
+import { colourBy, countShown, selectClass } from "../state";
 
 const MOST_CLUSTERS = 100;
 const HOW = [
@@ -12,6 +13,7 @@ const HOW = [
   ["Open a row", "Click or tap it. Enter opens the one in the middle"],
   ["Select", "Lasso, Box, a name, a class, or search (/). A takes all in view"],
   ["Add to it", "Hold Shift"],
+  ["Name or compare", "Select a cluster or some rows, and look at the top of this panel"],
   ["Clear", "Esc"],
 ];
 
@@ -44,22 +46,41 @@ function Trust() {
   );
 }
 
-function Clusters() {
-  const level = data.levels[Math.floor(data.levels.length / 2)];
-  const column = level && named(level.column);
-  if (!column || !level.clusters.length) return null;
+/** A cluster's kind and stability in a few words. */
+export const character = ({ kind, stability }: Cluster) =>
+  [kind, stability !== undefined && `stability ${stability.toFixed(2)}`].filter(Boolean).join(" · ");
+
+export function Clusters() {
+  const classes = defaultLevel?.column.classes?.();
+  if (!defaultLevel || !classes) return null;
+  const { column } = defaultLevel;
+  const counts = countShown(classes.codes, classes.names.length);
+  const clusters = defaultLevel
+    .clusters()
+    .map((cluster) => ({ cluster, size: counts[classes.names.indexOf(cluster.name)] }))
+    .filter(({ size }) => size)
+    .sort((a, b) => b.size - a.size);
   return (
     <section id="clusters">
       <h2>Clusters</h2>
-      {level.clusters.slice(0, MOST_CLUSTERS).map(({ name, kind, evidence, size }) => (
-        <button type="button" class="entry" key={name} onClick={(event) => selectClass(column, name, event.shiftKey)}>
+      {clusters.slice(0, MOST_CLUSTERS).map(({ cluster, size }) => (
+        <button
+          type="button"
+          class="entry"
+          key={cluster.name}
+          onClick={(event) => selectClass(column, cluster.name, event.shiftKey)}
+        >
           <span class="spread">
-            <b>{name}</b>
-            <small>{[kind, count(size)].filter(Boolean).join(" · ")}</small>
+            <b>{cluster.name}</b>
+            <small>{count(size)}</small>
           </span>
-          <span class="quiet">{evidence}</span>
+          <small>{character(cluster)}</small>
+          <span class="quiet">{cluster.evidence}</span>
         </button>
       ))}
+      {clusters.length > MOST_CLUSTERS && (
+        <p class="quiet">and {count(clusters.length - MOST_CLUSTERS)} smaller ones</p>
+      )}
     </section>
   );
 }
@@ -96,7 +117,6 @@ export function Overview() {
           </details>
         )}
       </section>
-      <Clusters />
     </>
   );
 }

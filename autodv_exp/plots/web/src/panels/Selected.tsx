@@ -1,92 +1,110 @@
-/** The selection: what sets it apart, and its rows. */
-import { useLayoutEffect, useState } from "preact/hooks";
-import { type Difference, type Differences, differences } from "../differences";
-import { counted } from "../format";
+/** The selection: what it is, what sets it apart, and its rows. */
+import { defaultLevel, levelOf } from "../clusters";
+import { type Column, columns } from "../columns";
+import { count, counted } from "../format";
 import { search } from "../search";
-import { chosen, clear, colourBy, type Selection, shown } from "../state";
-import { inSlices } from "../tools";
+import { chosen, chosenBefore, clear, compare, compared, query, type Search, type Selection, shown } from "../state";
+import { Apart } from "./Apart";
+import { NameForm } from "./Naming";
+import { character } from "./Overview";
 import { Table } from "./Table";
 
-const HEADINGS = { words: "Word", genes: "Gene", columns: "Column" } as const;
-const LARGE_EFFECT = 3;
-
-function Line({ difference: { name, values, effect, column } }: { difference: Difference }) {
-  const show = () => {
-    if (column) colourBy.value = column;
-    else search(name);
-  };
+/** The choice of one column to search in, among those that hold the text, and of whole words. */
+function Scope({ options }: { options: Search }) {
+  const { column, wholeWords, hits } = options;
+  const passes = shown.value;
+  const caption = (one: Column, rows: Int32Array) =>
+    `in ${levelOf(one) ? `the names of ${one.name}` : one.name}: ${count(rows.filter((row) => passes[row]).length)}`;
+  const again = (changed: Partial<Search>) => search(query.value, { ...options, ...changed });
   return (
-    <tr>
-      <td>
-        <button type="button" class="link" title={column ? "Colour by this" : "Search for this"} onClick={show}>
-          {name}
+    <div class="scope">
+      <select
+        aria-label="Column to search in"
+        value={column ? columns.indexOf(column) : -1}
+        onChange={(event) => again({ column: columns[Number(event.currentTarget.value)] })}
+      >
+        <option value={-1}>in all your columns</option>
+        {[...hits].map(([one, rows]) => (
+          <option key={one} value={columns.indexOf(one)}>
+            {caption(one, rows)}
+          </option>
+        ))}
+      </select>
+      <label class="switch">
+        <input type="checkbox" checked={wholeWords} onChange={() => again({ wholeWords: !wholeWords })} />
+        Whole words
+      </label>
+    </div>
+  );
+}
+
+function Title({ side, title, rows }: { side?: string; title: string; rows: Int32Array }) {
+  return (
+    <h2>
+      {side && <span class="side">{side}</span>}
+      {title} <small role="status">{counted(rows.length, "row")}</small>
+    </h2>
+  );
+}
+
+/** The first side of a comparison, and while there is no second, what to do. */
+export function First({ alone }: { alone: boolean }) {
+  if (!compared.value || !chosenBefore.value) return null;
+  return (
+    <section id="first">
+      <div class="heading">
+        <Title side="A" title={compared.value.title} rows={chosenBefore.value} />
+        <button type="button" onClick={clear}>
+          Stop comparing
         </button>
-      </td>
-      <td>
-        <meter
-          class={effect > 0 ? "higher" : "lower"}
-          value={Math.abs(effect)}
-          max={LARGE_EFFECT}
-          title={`Effect size ${effect.toFixed(1)}`}
-        />
-      </td>
-      <td>
-        <b>
-          {effect > 0 ? "↑" : "↓"} {values[0]}
-        </b>
-      </td>
-      <td>{values[1]}</td>
-    </tr>
+      </div>
+      {alone && <p>Now select the rows to compare them with, in any way.</p>}
+    </section>
   );
 }
 
-function Apart({ rows }: { rows: Int32Array }) {
-  const [last, setLast] = useState<{ rows: Int32Array; found: Differences }>();
-  useLayoutEffect(() => inSlices(differences(rows, shown.value), (found) => setLast({ rows, found })), [rows]);
-  if (last?.rows !== rows) return <p class="quiet">Comparing…</p>;
-  const kinds = (["words", "genes", "columns"] as const).filter((kind) => last.found[kind].length);
-  if (!kinds.length)
-    return (
-      <p id="apart" class="quiet">
-        Nothing sets these rows clearly apart from the rest.
-      </p>
-    );
-  return (
-    <table id="apart">
-      {kinds.map((kind) => (
-        <tbody key={kind}>
-          <tr>
-            <th colSpan={2}>{HEADINGS[kind]}</th>
-            <th>Here</th>
-            <th>Rest</th>
-          </tr>
-          {last.found[kind].map((difference) => (
-            <Line key={difference.name} difference={difference} />
-          ))}
-        </tbody>
-      ))}
-    </table>
-  );
-}
-
-export function Selected({ selection: { title, detail } }: { selection: Selection }) {
-  const rows = chosen.value;
+export function Selected({ selection }: { selection: Selection }) {
+  const { title, cluster, search } = selection;
+  const [rows, first] = [chosen.value, chosenBefore.value];
+  const shared = first?.filter((row) => selection.rows[row]).length;
   return (
     <section id="selection">
       <div class="heading">
-        <h2>
-          {title} <small role="status">{counted(rows.length, "row")}</small>
-        </h2>
-        <button type="button" onClick={clear}>
-          Clear
-        </button>
+        <Title side={first && "B"} title={title} rows={rows} />
+        {!first && (
+          <div class="group">
+            <button
+              type="button"
+              title="Compare these rows with the next selection"
+              disabled={!rows.length}
+              onClick={compare}
+            >
+              Compare
+            </button>
+            <button type="button" onClick={clear}>
+              Clear
+            </button>
+          </div>
+        )}
       </div>
-      {detail && <p class="quiet">{detail}</p>}
+      {cluster && !first && <p class="quiet">{[character(cluster), cluster.evidence].filter(Boolean).join(" · ")}</p>}
+      {search && <Scope options={search} />}
+      {columns.map(
+        ({ name, cut }) =>
+          cut && (
+            <p class="warning" key={name}>
+              Only the first {count(cut)} characters of {name} are searched, compared and exported.
+            </p>
+          ),
+      )}
+      {defaultLevel && !first && rows.length > 0 && (
+        <NameForm key={selection} level={defaultLevel} selection={selection} />
+      )}
+      {shared ? <p class="quiet">{counted(shared, "row")} in both A and B, counted in both.</p> : null}
       {rows.length > 1 && (
         <>
-          <h3>What sets them apart</h3>
-          <Apart rows={rows} />
-          <h3>Rows</h3>
+          {first ? <Apart first={first} second={rows} /> : <Apart first={rows} />}
+          <h3>{first ? "Rows of B" : "Rows"}</h3>
         </>
       )}
       {rows.length > 0 && <Table key={rows} rows={rows} />}

@@ -1,6 +1,7 @@
 /** Search, the tools for selecting, and what can be saved. */
 import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { columns } from "../columns";
 import { data } from "../data";
 import { savePicture, saveRows } from "../download";
 import { count, counted } from "../format";
@@ -26,7 +27,7 @@ function Search() {
     <input
       id="search"
       type="search"
-      placeholder="Search text or identifiers"
+      placeholder="Search text or numbers"
       aria-label="Search"
       value={query}
       onInput={(event) => onInput(event.currentTarget.value)}
@@ -51,7 +52,7 @@ function Export() {
       disabled={!chosen.value.length}
       onClick={onClick}
     >
-      {busy.value ? "Exporting…" : `Export ${rows}`}
+      {busy.value ? "Exporting…" : `Export ${rows}${columns.some(({ cut }) => cut) ? ", texts cut" : ""}`}
     </button>
   );
 }
