@@ -1,17 +1,90 @@
-"""Pages in a real browser with the network off. AUTODV_BROWSER=firefox picks Firefox over Chromium."""
+"""Pages in a real browser with the network off."""
 
-import os
+import io
 import shutil
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from PIL import Image
 
 from autodv_exp.plots.content import MapContent
 from autodv_exp.plots.page import Page
 
 KINDS = ["</script><b>bold</b>", "=1+1", '<img src=x onerror="alert(1)">{{page.js}}']
+
+
+class Reader:
+    """A page of Playwright, and what a reader does with a map."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def place_of(self, name):
+        box = self.locator("#map").get_by_role("button", name=name).bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    def dots(self, content):
+        """Where each row of a flat map lies in the window, before any zooming."""
+        box, Z = self.locator("#map").bounding_box(), content.coordinates * [1, -1]
+        size = np.array([box["width"], box["height"]])
+        scale = ((size - 2 * 28) / np.ptp(Z, axis=0)).min()
+        return np.add([box["x"], box["y"]], size / 2) + scale * (Z - (Z.min(axis=0) + Z.max(axis=0)) / 2)
+
+    def drag(self, *points, shift=False):
+        if shift:
+            self.keyboard.down("Shift")
+        self.mouse.move(*map(float, points[0]))
+        self.mouse.down()
+        for point in points[1:]:
+            self.mouse.move(*map(float, point))
+        self.mouse.up()
+        self.keyboard.up("Shift")
+
+    def lasso(self, name, shift=False):
+        self.get_by_role("button", name="Lasso").click()
+        x, y = self.place_of(name)
+        left, right = max(x - 60, 242), x + 60
+        self.drag((left, y - 120), (right, y - 120), (right, y + 120), (left, y + 120), shift=shift)
+
+    def download(self, button):
+        with self.expect_download() as started:
+            self.get_by_role("button", name=button).click()
+        return started.value.path()
+
+    def exported(self):
+        return pd.read_csv(self.download("Export"), dtype=str, keep_default_na=False)
+
+    def colour_by(self, name):
+        self.select_option("#colour", label=name)
+
+    def pixels(self):
+        return np.asarray(Image.open(io.BytesIO(self.locator("#map").screenshot())).convert("RGB"), int)
+
+    def fields(self, part):
+        return dict(
+            zip(*(self.locator(f"{part} .fields {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True)
+        )
+
+    def pick(self, cluster):
+        self.locator("#clusters").get_by_role("button", name=cluster).click()
+
+    def find(self, text):
+        """Searches, and returns the numbers from 0 of the rows that are found."""
+        self.fill("#search", text)
+        self.locator("#selection h2", has_text=f"“{text}”").wait_for()
+        return [int(row) - 1 for row in self.locator("#selection .table td:first-child").all_text_contents()]
+
+    def figures(self, table="#apart"):
+        """For each line of a comparison: both values, what is said of each, and Cohen's d."""
+        self.locator(table).wait_for()
+        script = "lines => lines.map(line => [...line.querySelectorAll('button, b, span, small, td:last-child')])"
+        script += ".map(cells => cells.map(cell => cell.textContent))"
+        return {name: cells for name, *cells in self.locator(f"{table} tr:has(td)").evaluate_all(script)}
 
 
 @pytest.fixture
@@ -56,14 +129,10 @@ def content():
 
 @pytest.fixture(scope="module")
 def browser():
-    name = os.environ.get("AUTODV_BROWSER", "chromium")
-    if not (program := shutil.which(name)):
-        pytest.skip(f"no {name} on PATH")
+    if not (program := shutil.which("chromium")):
+        pytest.skip("no chromium on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        if "firefox" in name:
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
-        else:
-            yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="module")
@@ -81,20 +150,21 @@ def show(browser, tab, tmp_path):
         "request": lambda request: request.url.startswith(("file:", "blob:", "data:")) or problems.append(request),
     }
 
-    def show(content, inline=False, **device):
+    def show(content, inline=False, genes=(), **device):
         page = browser.new_page(**device) if device else tab
         if page not in opened:
             opened.append(page)
             for event, listener in listeners.items():
                 page.on(event, listener)
         path = tmp_path / "map.html"
-        path.write_text(Page(content)._repr_html_() if inline else Page(content).html, "utf-8")
+        path.write_text(Page(content)._repr_html_() if inline else Page(content, genes).html, "utf-8")
         page.set_default_timeout(60_000)
         page.goto(path.as_uri())
-        return page
+        return Reader(page)
 
     yield show
     for page in opened:
+        page.evaluate("localStorage.clear()")
         for event, listener in listeners.items():
             page.remove_listener(event, listener)
         if page is not tab:

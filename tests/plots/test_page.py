@@ -19,82 +19,29 @@ expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
 
-def place_of(page, name):
-    box = page.locator("#map").get_by_role("button", name=name).bounding_box()
-    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
-
-
-def dots(page, content):
-    """Where each row of a flat map lies in the window, before any zooming."""
-    box, Z = page.locator("#map").bounding_box(), content.coordinates * [1, -1]
-    size = np.array([box["width"], box["height"]])
-    scale = ((size - 2 * 28) / np.ptp(Z, axis=0)).min()
-    return np.add([box["x"], box["y"]], size / 2) + scale * (Z - (Z.min(axis=0) + Z.max(axis=0)) / 2)
-
-
-def drag(page, *points, shift=False):
-    if shift:
-        page.keyboard.down("Shift")
-    page.mouse.move(*map(float, points[0]))
-    page.mouse.down()
-    for point in points[1:]:
-        page.mouse.move(*map(float, point))
-    page.mouse.up()
-    page.keyboard.up("Shift")
-
-
-def lasso(page, name, shift=False):
-    page.get_by_role("button", name="Lasso").click()
-    x, y = place_of(page, name)
-    left, right = max(x - 60, 242), x + 60
-    drag(page, (left, y - 120), (right, y - 120), (right, y + 120), (left, y + 120), shift=shift)
-
-
-def download(page, button):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
-    return started.value.path()
-
-
-def exported(page):
-    return pd.read_csv(download(page, "Export"), dtype=str, keep_default_na=False)
-
-
-def colour_by(page, name):
-    page.select_option("#colour", label=name)
-
-
-def pixels(page):
-    return np.asarray(Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB"), int)
-
-
 def where(image, colour):
     """The rows and columns of the pixels that have about this colour."""
     return np.argwhere(np.abs(image - ImageColor.getrgb(colour)).max(axis=2) < 12)
-
-
-def fields(page, part):
-    return dict(zip(*(page.locator(f"{part} .fields {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
 
 
 def test_hover_click_and_export_give_every_column_as_typed_and_text_stays_text(show, content):
     page = show(content)
     assert page.title() == content.title
     assert sorted(page.locator("#legend span").all_text_contents()) == sorted(set(content.columns.kind))
-    page.mouse.move(*dots(page, content)[2])
+    page.mouse.move(*page.dots(content)[2])
     expect(page.locator("#tip")).to_be_visible()
-    hovered = fields(page, "#tip")
-    page.mouse.click(*dots(page, content)[2])
-    seen = fields(page, "#row")
+    hovered = page.fields("#tip")
+    page.mouse.click(*page.dots(content)[2])
+    seen = page.fields("#row")
     assert hovered.items() < seen.items()
     row = int(seen["id"][1:])
     assert {"id", "kind", "zip", "price", "y_input", "weight", "band", "day", "serial", "reliability"} <= set(seen)
     assert (seen["kind"], seen["zip"]) == (content.columns.kind[2], f"{501 + row:05}")
     assert page.locator("#row p.text").text_content() == content.columns.body[row]
 
-    lasso(page, "middle")
+    page.lasso("middle")
     expect(page.locator("#selection h2")).to_contain_text("30 rows")
-    rows, expected = exported(page), content.columns[1::3]
+    rows, expected = page.exported(), content.columns[1::3]
     assert list(rows) == ["row", *expected.rename(columns={"y": "y_input"}), "x", "y", *content.results]
     assert list(rows.loc[0, ["row", "zip", "price", "kind"]]) == ["2", "00502", "1234568.89", "'=1+1"]
     for name in ("id", "body", "weight", "day", "band", "serial"):
@@ -106,33 +53,34 @@ def test_hover_click_and_export_give_every_column_as_typed_and_text_stays_text(s
 
 def test_a_hidden_class_stays_hidden_and_the_view_stays(show, content):
     page = show(content)
-    before = where(pixels(page), PALETTE[2]).mean(axis=0)
+    before = where(page.pixels(), PALETTE[2]).mean(axis=0)
     page.locator("#legend input").first.click()
     expect(page.locator("#map .name")).to_have_count(2)
-    image = pixels(page)
+    image = page.pixels()
     assert not len(where(image, PALETTE[0]))
     assert where(image, PALETTE[2]).mean(axis=0) == pytest.approx(before, abs=3)
 
-    colour_by(page, "reliability")
+    page.colour_by("reliability")
     page.get_by_role("button", name="Box").click()
-    drag(page, (243, 100), (1000, 600))
-    assert list(exported(page).cluster.value_counts().sort_index().items()) == [("1", 30), ("2", 30)]
+    page.drag((243, 100), (1000, 600))
+    assert list(page.exported().cluster.value_counts().sort_index().items()) == [("1", 30), ("2", 30)]
     page.get_by_role("button", name="kind: 1 hidden").click()
     expect(page.locator("#map .name")).to_have_count(3)
 
 
 def test_shift_grows_a_selection_which_is_listed_with_what_sets_it_apart(show, content):
     page = show(content)
-    lasso(page, "middle")
+    page.lasso("middle")
     expect(page.locator("#apart")).to_contain_text("passwords")
     assert page.locator("#apart button").all_text_contents() == ["passwords", "kind = =1+1"]
-    lasso(page, "left", shift=True)
+    page.lasso("left", shift=True)
     expect(page.locator("#selection h2")).to_contain_text("60 rows")
     expect(page.locator("#apart tr", has_text="weight")).to_contain_text("↓")
     page.locator("#selection th").get_by_role("button", name="weight").click(click_count=2)
     expect(page.locator("#selection td.identifier").first).to_have_text("t088")
 
-    page.locator("#map").get_by_role("button", name="right").click()
+    page.keyboard.press("Escape")
+    page.pick("right")
     expect(page.locator("#selection h2")).to_have_text("<i>right</i> 30 rows")
 
 
@@ -141,10 +89,10 @@ def test_search_finds_text_and_identifiers_and_a_row_shows_its_nearest(show, con
     for query, found in [("ABOUT CAFE\u0301", "30 rows"), ("<b>", "30 rows"), (".*", "0 rows"), ("00503", "1 row")]:
         page.fill("#search", query)
         expect(page.locator("#selection h2")).to_have_text(f"“{query}” {found}")
-    assert fields(page, "#row")["id"] == "t002"
+    assert page.fields("#row")["id"] == "t002"
     assert page.locator("#row td.identifier").all_text_contents() == ["t005", "t008", "t003"]
     page.get_by_label("Names").uncheck()
-    ringed = where(pixels(page), "#1d2430")
+    ringed = where(page.pixels(), "#1d2430")
     assert ringed[:, 1].min() < 80 and ringed[:, 1].max() > 580  # t003 lies in the far group
 
 
@@ -152,19 +100,19 @@ def test_quantities_get_an_ordered_scale_and_a_range(show, content):
     page = show(content)
     page.get_by_label("Names").uncheck()
     for name, ends in [("serial", "100001 100009"), ("day", "2024-01-01 2024-03-30"), ("weight", "3 289")]:
-        colour_by(page, name)
+        page.colour_by(name)
         expect(page.locator(".ends span")).to_have_text(ends.split())
-    image = pixels(page)
+    image = page.pixels()
     assert where(image, SCALE[2])[:, 1].max() < 100 < 500 < where(image, SCALE[-3])[:, 1].min()
 
-    colour_by(page, "day")
+    page.colour_by("day")
     page.get_by_label("Show from").fill("2024-02-01")
     page.get_by_label("up to").fill("2024-02-10")
-    colour_by(page, "band")
+    page.colour_by("band")
     expect(page.locator("#legend span")).to_have_text(["20", "30", "40", "50", "60"])
     swatches = page.locator("#legend input").evaluate_all("boxes => boxes.map(box => box.style.color)")
     assert [ImageColor.getrgb(swatch) for swatch in swatches] == [ImageColor.getrgb(c) for c in SCALE[::5]]
-    assert list(exported(page).id) == [f"t{i:03}" for i in range(31, 41)]
+    assert list(page.exported().id) == [f"t{i:03}" for i in range(31, 41)]
 
 
 def test_the_smallest_of_77_numbered_classes_has_a_colour_and_can_be_found(show):
@@ -177,7 +125,7 @@ def test_the_smallest_of_77_numbered_classes_has_a_colour_and_can_be_found(show)
     expect(page.locator("#legend li")).to_have_count(1)
     page.locator("#legend button").click()
     expect(page.locator("#selection td.label")).to_have_text("76")
-    assert list(exported(page).row) == [str(len(labels))]  # which lies in the second block
+    assert list(page.exported().row) == [str(len(labels))]  # which lies in the second block
 
 
 def test_names_get_finer_on_zooming_and_never_overlap(show, content):
@@ -200,20 +148,20 @@ def test_names_get_finer_on_zooming_and_never_overlap(show, content):
 def test_the_tooltip_of_a_wide_row_is_small_and_a_click_shows_all(show, content, text):
     wide = content.columns.assign(body="many words " * 250 + "END", **{f"m{i}": i for i in range(38)})
     page = show(replace(content, columns=wide, text=text))
-    drag(page, (600, 100), np.add((600, 100), (890, 640)) - dots(page, content)[1])
+    page.drag((600, 100), np.add((600, 100), (890, 640)) - page.dots(content)[1])
     page.mouse.move(890, 640)
     box = page.locator("#tip").bounding_box()
     assert 0 <= box["x"] <= 1280 - box["width"] and 0 <= box["y"] <= 700 - box["height"]
-    assert box["width"] * box["height"] < 650 * 650 / 4 and len(fields(page, "#tip")) == 6
+    assert box["width"] * box["height"] < 650 * 650 / 4 and len(page.fields("#tip")) == 6
     page.mouse.click(890, 640)
     expect(page.locator("#row")).to_contain_text("END")
-    assert fields(page, "#row")["m37"] == "37"
+    assert page.fields("#row")["m37"] == "37"
 
 
 def test_the_saved_picture_has_its_legend(show, content):
     page = show(content)
     width = 2 * int(page.locator("#map").bounding_box()["width"])
-    image = np.asarray(Image.open(download(page, "PNG")).convert("RGB"), int)
+    image = np.asarray(Image.open(page.download("PNG")).convert("RGB"), int)
     for colour in (*PALETTE[:3], "#1d2430"):
         assert len(where(image[:, :width], colour)) and len(where(image[:, width:], colour))
 
@@ -225,13 +173,13 @@ def test_genes_colour_by_name_and_markers_are_always_held(show, content, monkeyp
     expect(page.locator("#held")).to_have_text("This page holds 2 of 3 genes.")
     page.get_by_label("Colour by gene").fill("cd3E")
     expect(page.locator(".ends span")).to_have_text(["0", "3"])
-    assert where(pixels(page), SCALE[-1])[:, 1].min() > 500
+    assert where(page.pixels(), SCALE[-1])[:, 1].min() > 500
     page.get_by_label("Colour by gene").fill("Left")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Left is not among the genes on this page.")
-    page.locator("#map").get_by_role("button", name="right").click()
+    page.pick("right")
     expect(page.locator("#apart")).to_contain_text("Cd3e")
-    assert set(exported(page).Cd3e) == {"3"}
+    assert set(page.exported().Cd3e) == {"3"}
 
 
 def test_a_click_shows_the_thumbnail(show, content, tmp_path):
@@ -256,10 +204,10 @@ def test_placed_rows_are_told_from_fitted_ones_and_keep_their_colours(show, cont
         fitted=content,
     )
     page = show(new)
-    page.mouse.move(*dots(page, content)[1])
+    page.mouse.move(*page.dots(content)[1])
     expect(page.locator("#tip")).to_contain_text("Fitted row")
     page.get_by_label("Names").uncheck()
-    image, corner = pixels(page), page.locator("#map").bounding_box()
+    image, corner = page.pixels(), page.locator("#map").bounding_box()
     near = np.abs(image - (0.85 * np.array(ImageColor.getrgb(PALETTE[2])) + 0.15 * 255)).max(axis=2) < 6
     y, x = np.argwhere(near).mean(axis=0)
     assert where(image, "#1d2430")[:, 1].min() > 400  # the one ring
@@ -267,16 +215,16 @@ def test_placed_rows_are_told_from_fitted_ones_and_keep_their_colours(show, cont
     expect(page.locator("#row h2")).to_have_text("New row 1")
     expect(page.locator("#row td.identifier")).to_have_text("t004")
     page.get_by_role("button", name="Novel").first.click()
-    assert exported(page)[["id", "origin"]].to_numpy().tolist() == [["n2", "new"]]
+    assert page.exported()[["id", "origin"]].to_numpy().tolist() == [["n2", "new"]]
 
 
 def test_a_3d_map_turns_and_is_selected_from_as_it_stands(show, content):
     page = show(replace(content, coordinates=content.coordinates[:, [1, 1, 0]]))
-    before = place_of(page, "left")[0] - place_of(page, "right")[0]
-    drag(page, (500, 100), (630, 100))
-    assert place_of(page, "left")[0] - place_of(page, "right")[0] < before - 200
-    lasso(page, "middle")
-    rows = exported(page)
+    before = page.place_of("left")[0] - page.place_of("right")[0]
+    page.drag((500, 100), (630, 100))
+    assert page.place_of("left")[0] - page.place_of("right")[0] < before - 200
+    page.lasso("middle")
+    rows = page.exported()
     assert (len(rows), set(rows.cluster), "z" in rows) == (30, {"1"}, True)
 
 
@@ -288,22 +236,20 @@ def test_the_keyboard_moves_opens_selects_and_searches_inside_a_notebook(show, c
         page.keyboard.press(key)
     expect(frame.locator("#selection h2")).to_contain_text("30 rows")
     page.keyboard.press("Enter")
-    assert fields(frame, "#row")["kind"] == "=1+1"
+    expect(frame.locator("#row .fields")).to_contain_text("=1+1")
     page.keyboard.press("Escape")
     expect(frame.locator("#trust")).to_be_visible()
     page.keyboard.type("/t007")
     expect(frame.locator("#row h2")).to_have_text("Row 8")
 
 
-def test_fingers_tap_and_pinch_at_the_width_of_a_phone(show, content, browser):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium can be sent two fingers")
+def test_fingers_tap_and_pinch_at_the_width_of_a_phone(show, content):
     page = show(content, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    x, y = dots(page, content)[1]
+    x, y = page.dots(content)[1]
     page.touchscreen.tap(x, y)
     expect(page.locator("#row h2")).to_be_in_viewport()
-    device = page.context.new_cdp_session(page)
+    device = page.context.new_cdp_session(page.page)
     for kind, reach in [("touchStart", 30), ("touchMove", 50), ("touchMove", 80), ("touchEnd", None)]:
         fingers = [{"x": x + side * reach, "y": y} for side in (-1, 1)] if reach else []
         device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
@@ -317,7 +263,7 @@ def test_a_page_says_what_it_leaves_out(show, content, tmp_path, monkeypatch):
     assert write_page(tmp_path / "map.html", content) == limits
     page = show(content)
     expect(page.locator(".warning")).to_have_text([f"{limit}." for limit in limits])
-    rows = exported(page)
+    rows = page.exported()
     assert len(rows) == 50 and list(rows.id) == [f"t{int(row) - 1:03}" for row in rows.row]
 
 
