@@ -18,9 +18,9 @@ from scipy import sparse
 from autodv_exp._utils.storage import atomic
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.explain.align import aligned
-from autodv_exp.explain.audit import neighbour_distances
 from autodv_exp.explain.clusters import DEFAULT
 from autodv_exp.explain.findings import Findings, carry_over, examine
+from autodv_exp.explain.flags.originals import Originals, find_originals
 from autodv_exp.explain.variables import gene_names
 from autodv_exp.files.anndata_results import AnnDataResults
 from autodv_exp.files.column_types import with_types
@@ -31,6 +31,7 @@ from autodv_exp.files.streams import ending
 from autodv_exp.files.write import as_parquet, write_table
 from autodv_exp.fitted import NOVEL, FittedMap
 from autodv_exp.metrics import trust
+from autodv_exp.neighbors.distances import neighbour_distances
 from autodv_exp.notes import Option, Severity
 from autodv_exp.plots.content import Genes, MapContent
 from autodv_exp.prepare.pipeline import Pipeline
@@ -182,10 +183,8 @@ class Atlas:
         rows = read(data, InputOptions.of(options | {"label": label}, FOR_NEW_ROWS), self._pipeline.schema)
         _tell(features := self._pipeline.apply(rows), report)
         beneath, placed = self._content.fitted or self._content, self._map.place(features.X)
-        novel, labels = placed.novelty > NOVEL, beneath.columns[beneath.label] if beneath.label else None
-        carried = carry_over(self._findings, labels, placed.neighbours, placed.distances, novel)
-        results = pd.DataFrame({"novelty": placed.novelty.round(3), "novel": novel}).join(carried)
-        findings = replace(self._findings, results=results)
+        labels = beneath.columns[beneath.label] if beneath.label else None
+        findings = replace(self._findings, results=carry_over(self._findings, labels, self._originals, placed))
         content = replace(_content(rows, placed.embedding, findings, placed.neighbours, {}, features), fitted=beneath)
         return replace(self, _content=content, _data=rows, _features=features, _searched=None)
 
@@ -270,6 +269,10 @@ class Atlas:
         stored |= {f"atlas.{n}": np.frombuffer(as_parquet(f), np.uint8) for n, f in (frames | self.levels).items()}
         stored |= {} if content.neighbours is None else {"atlas.neighbours": content.neighbours.astype(np.int32)}
         self._map.save(path, self._pipeline.to_arrays() | self._data.to_arrays() | stored)
+
+    @cached_property
+    def _originals(self) -> Originals:
+        return find_originals(self._map, (self._content.fitted or self._content).neighbours)
 
     def _for_anndata(self) -> AnnDataResults:
         content, features, fit = self._content, self._features, self._searched

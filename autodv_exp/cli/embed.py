@@ -72,7 +72,7 @@ def _say_findings(atlas: Atlas) -> None:
     outputs.say_count("Outliers", results["outlier"], "lie far from their neighbours: outlier")
     if "suggested_label" in results:
         doubted = results["suggested_label"].notna()
-        outputs.say_count("Doubtful labels", doubted, "have neighbours that agree on another: suggested_label")
+        outputs.say_count("Doubtful labels", doubted, "look like rows of another class: suggested_label")
     if not atlas.levels:
         return
     coarse, _, fine = map(len, atlas.levels.values())

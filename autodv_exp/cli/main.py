@@ -25,7 +25,7 @@ COMMANDS = {
     "place": Command("place", "put new rows on a saved map"),
     "compare": Command("compare", "draw AutoDV beside UMAP, t-SNE and PCA, with scores and times", "compare"),
     "converge": Command("converge", "measure how the map of a file settles as rows are added"),
-    "demo": Command("demo", "map the digits that come with scikit-learn, as a picture and a page"),
+    "demo": Command("demo", "map a table of wines that comes with scikit-learn, as a picture and a page"),
     "zoo": Command("zoo", "list, fetch and inspect data sets"),
     "benchmark": Command("benchmark", "score and time the shipped model and its peers", "compare"),
     "prepare": Command("experiment", "compute the subsets and teachers of an experiment", "experiments"),

@@ -29,5 +29,6 @@ def main(argv: list[str]) -> int:
     outputs.say_count(
         "Novel rows", placed.results["novel"], "are unlike the map's own rows, as up to 3% or so are by chance"
     )
+    outputs.say_count("Near-copies", placed.results["near_copy_of"].notna(), "repeat a row of the map: near_copy_of")
     outputs.write_outputs(args, placed)
     return 0

@@ -8,8 +8,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from autodv_exp.explain.markers import membership, some_of_each
 from autodv_exp.explain.noise import is_noise
+from autodv_exp.explain.variables import some_of_each
+from autodv_exp.layout.network import Layout
+from autodv_exp.neighbors.distances import neighbour_distances
 
 COARSE, DEFAULT, FINE = LEVELS = ("cluster_coarse", "cluster", "cluster_fine")
 RESOLUTIONS = {COARSE: 0.2, DEFAULT: 0.7, FINE: 3.0}
@@ -25,6 +27,16 @@ FRINGE = 0.1  # a cluster smaller than this share of an island may touch it
 class Level(NamedTuple):
     clusters: np.ndarray  # each row's, from 0 by falling size; -1 for none
     islands: np.ndarray  # for each cluster, whether it stands apart from all others
+
+
+def strays(points: np.ndarray, layout: Layout | None) -> np.ndarray:
+    """The rows that fit no cluster: four times as far from their neighbours as those are from theirs."""
+    if layout is None or layout.neighbours.shape[1] < 10:
+        return np.zeros(len(points), bool)
+    reach = np.log(neighbour_distances(points, layout.neighbours).mean(axis=1))
+    factor = reach - np.median(reach[layout.neighbours], axis=1)
+    bar = max(np.log(4), np.median(factor) + 5 * 1.4826 * np.median(np.abs(factor - np.median(factor))))
+    return np.minimum(factor, reach - np.median(reach)) > bar
 
 
 def find_clusters(
@@ -108,7 +120,7 @@ def _without_loops(graph: sparse.csr_array) -> sparse.csr_array:
 
 def _between(graph: Any, clusters: np.ndarray) -> Any:
     """The graph, dense or sparse, with each cluster as one node."""
-    groups = membership(clusters)
+    groups = sparse.csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
     return groups @ graph @ groups.T
 
 

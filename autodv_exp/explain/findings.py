@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain import audit
-from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters
-from autodv_exp.explain.markers import COLUMNS, find_markers
-from autodv_exp.explain.names import describe
+from autodv_exp.explain.audit import audit
+from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters, strays
+from autodv_exp.explain.describe import describe
+from autodv_exp.explain.flags.confidence import confidence
+from autodv_exp.explain.flags.originals import Originals, find_originals
+from autodv_exp.explain.markers import COLUMNS
 from autodv_exp.explain.transfer import transfer
 from autodv_exp.explain.variables import variables_of
 from autodv_exp.files.data import Data
-from autodv_exp.fitted import FittedMap
+from autodv_exp.fitted import NOVEL, FittedMap, Placed
 from autodv_exp.prepare.step import Features
-
-STRAY = 4  # an outlier that is this many times farther from its neighbours than they are from theirs fits no cluster
 
 
 @dataclass(frozen=True)
@@ -31,43 +31,40 @@ def examine(data: Data, features: Features, fitted: FittedMap, with_clusters: bo
     """The clusters, their names, and the audit."""
     points, places, layout = fitted.rows, fitted.places, fitted.layout
     assert places is not None, "only a fresh fit knows its rows' places"
-    neighbours = np.zeros((len(points), 0), int) if layout is None else layout.neighbours
-    distances = audit.neighbour_distances(points, neighbours)
-    flags = audit.audit(places, neighbours, distances, data.classes)
+    flags = audit(find_originals(fitted, fitted.neighbours), data.classes)
     if not with_clusters:
         return Findings(flags)
 
-    graph = None if layout is None else layout.graph
-    found = find_clusters(graph, points, places, audit.outlying(neighbours, distances, STRAY))
+    found = find_clusters(None if layout is None else layout.graph, points, places, strays(points, layout))
     clusters = {level: own.clusters for level, own in found.items()}
-    variables = variables_of(data, features, clusters[FINE])
-    markers = find_markers(variables, clusters)
-    texts, points = data.frame[data.text] if data.text else None, points[places]
-    levels = {
-        level: describe(*own, markers[markers["level"] == level], variables, points, data.classes, texts)
-        for level, own in found.items()
-    }
+    variables, texts = variables_of(data, features, clusters[FINE]), data.frame[data.text] if data.text else None
+    levels, markers = describe(variables, clusters, points[places], data.classes, texts)
+    for level, own in found.items():
+        levels[level].insert(3, "kind", np.where(own.islands, "island", "continuum"))
     return Findings(_cluster_columns(clusters, levels).join(flags), levels, markers)
 
 
-def carry_over(
-    fitted: Findings, labels: pd.Series | None, neighbours: np.ndarray, distances: np.ndarray, novel: np.ndarray
-) -> pd.DataFrame:
-    """For new rows, the label and the clusters of their nearest fitted rows. A novel row is in no cluster."""
-    results = pd.DataFrame(index=range(len(neighbours)))
+def carry_over(fitted: Findings, labels: pd.Series | None, originals: Originals, placed: Placed) -> pd.DataFrame:
+    """What the fitted rows say of new ones. A novel row is in no cluster, and a near-copy is in its original's."""
+    neighbours, distances = placed.neighbours, placed.distances
+    repeated = originals.repeated_by(neighbours[:, 0], distances[:, 0])
+    novelty = np.where(repeated < 0, placed.novelty, placed.novelty.clip(max=NOVEL))
+    results = pd.DataFrame({"novelty": novelty.round(3), "novel": (novel := novelty > NOVEL)})
     if labels is not None:
         codes, classes = pd.factorize(labels)
-        winner, share = transfer(codes, neighbours, distances)
-        results = results.assign(predicted_label=classes.array.take(winner, allow_fill=True), confidence=share.round(2))
-    if not fitted.levels:
-        return results
-    # The default level votes first, and the fine clusters within its winner, so that the levels nest.
-    known = {level: fitted.results[level].to_numpy() for level in fitted.levels}
-    agreeing = known[DEFAULT][neighbours] == transfer(known[DEFAULT], neighbours, distances)[0][:, None]
-    fine = transfer(known[FINE], neighbours, np.where(agreeing, distances, np.inf))[0]
-    alike = neighbours[np.arange(len(fine)), (known[FINE][neighbours] == fine[:, None]).argmax(axis=1)]
-    clusters = {level: np.where(novel, -1, numbers[alike]) for level, numbers in known.items()}
-    return results.join(_cluster_columns(clusters, fitted.levels))
+        votes = transfer(codes, neighbours, distances)
+        results["predicted_label"] = classes.array.take(votes.winner, allow_fill=True)
+        results["confidence"] = confidence(originals, codes, votes, novel).round(2)
+    if fitted.levels:
+        # The default level votes first, and the fine clusters within its winner, so that the levels nest.
+        known = {level: fitted.results[level].to_numpy() for level in fitted.levels}
+        agreeing = known[DEFAULT][neighbours] == transfer(known[DEFAULT], neighbours, distances).winner[:, None]
+        fine = transfer(known[FINE], neighbours, np.where(agreeing, distances, np.inf)).winner
+        rank = np.where(repeated < 0, (known[FINE][neighbours] == fine[:, None]).argmax(axis=1), 0)
+        alike = neighbours[np.arange(len(rank)), rank]
+        clusters = {level: np.where(novel, -1, numbers[alike]) for level, numbers in known.items()}
+        results = results.join(_cluster_columns(clusters, fitted.levels))
+    return results.assign(near_copy_of=pd.arrays.IntegerArray(repeated.astype(np.int64), repeated < 0))
 
 
 def _cluster_columns(clusters: dict[str, np.ndarray], levels: dict[str, pd.DataFrame]) -> pd.DataFrame:

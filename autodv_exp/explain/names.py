@@ -1,95 +1,138 @@
-"""A table of clusters: for each its size, a name made of its markers, and the evidence in one line."""
+"""A cluster's name: a few terms that hold for most of its rows, and that tell it from its neighbours.
+
+Genes and columns hold together: a row must meet every term. Texts word one topic in many ways, so a row need hold
+only one of the phrases, and each must be typical.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from autodv_exp.explain.markers import Variables, membership
+from autodv_exp.explain.markers import Marker, decimals, written
+from autodv_exp.explain.phrases import overlap
+from autodv_exp.explain.variables import Variables
 
-TERMS = {"genes": 3, "words": 3, "columns": 2}
-EVIDENCE = 5
-
-
-def describe(
-    clusters: np.ndarray,
-    islands: np.ndarray,
-    markers: pd.DataFrame,
-    variables: Variables,
-    points: np.ndarray,
-    labels: pd.Series | None,
-    texts: pd.Series | None,
-) -> pd.DataFrame:
-    """A row for each cluster of one level. `typical` is the number of the row that is nearest to its centre."""
-    of_cluster: list[list[Any]] = [[] for _ in islands]
-    for marker in markers.itertuples():
-        of_cluster[marker.cluster].append(marker)
-    terms = [_terms(found, variables) for found in of_cluster]
-    table = pd.DataFrame(
-        {
-            "cluster": np.arange(len(islands)),
-            "size": np.bincount(clusters[clusters >= 0], minlength=len(islands)),
-            "name": _distinct_names(terms, TERMS[variables.kind]) if len(islands) > 1 else ["all rows"] * len(islands),
-            "kind": np.where(islands, "island", "continuum"),
-            "evidence": [
-                "; ".join(_evidence(marker, variables) for marker in found[:EVIDENCE]) for found in of_cluster
-            ],
-            "typical": _typical(clusters, points),
-        }
-    )
-    if texts is not None:
-        table["example"] = texts.iloc[table["typical"]].to_numpy()
-    if labels is not None:
-        pairs = pd.DataFrame({"cluster": clusters, "label": labels.to_numpy()}).value_counts().reset_index()
-        commonest = pairs.drop_duplicates("cluster").set_index("cluster").reindex(table["cluster"])
-        table["label"] = commonest["label"].to_numpy()
-        table["label_share"] = (commonest["count"].to_numpy() / table["size"]).round(2)
-    return table
+TERMS = {"genes": 3, "phrases": 3, "columns": 2}  # a name takes one more where it needs it
+MOST = 0.6  # the share of its rows that a name holds for; above a half, so that it is so also where a sample is read
+TYPICAL = 0.15  # the share of a topic's rows that each of its phrases is in
+FEWEST = 1 / 3  # where no few phrases are in most of a topic's rows, the name gives their share, down to this
+RARER = (
+    2 / 3
+)  # to tell a neighbour apart, a name holds for under half of it, and at most this often against the cluster
+RANGE = 0.05  # the share of the rows that a range leaves out at each end
 
 
-def _terms(markers: Sequence[Any], variables: Variables) -> list[str]:
-    terms: list[str] = []
-    for marker in markers:
-        term = marker.feature
-        if variables.kind == "columns" and term not in variables.shares:
-            term = f"{'high' if marker.effect > 0 else 'low'} {term}"
-        if variables.kind != "words" or not any(_same_stem(term, earlier) for earlier in terms):
-            terms.append(term)
-    return terms
+class Term(NamedTuple):
+    text: str
+    column: int
+    holds: np.ndarray  # for each row that was read
+    strength: float  # against all other rows; 0 for a term that serves only to tell a neighbour apart
 
 
-def _same_stem(a: str, b: str) -> bool:
-    short, long = sorted((a, b), key=len)
-    return len(short) >= 3 and len(long) - len(short) <= 4 and long.startswith(short[: max(3, len(short) - 1)])
+class Name(NamedTuple):
+    text: str  # empty for a cluster that nothing names
+    columns: list[int]
+    told: np.ndarray  # for each neighbour, and last for all other rows, whether it tells the cluster from them
+    share: float = 0  # of the cluster's rows, that it holds for
+
+    @property
+    def quality(self) -> tuple[bool, int]:
+        return self.share >= MOST, self.told.sum()
 
 
-def _distinct_names(terms: Sequence[list[str]], length: int) -> list[str]:
-    """Each cluster's first terms. Where a larger cluster has the same, a later term is added, or else the number."""
-    names, taken = [], set()
-    for cluster, own in enumerate(terms):
-        choices = [own[:length], *([*own[:length], later] for later in own[length:])]
-        if chosen := next((choice for choice in choices if frozenset(choice) not in taken), None):
-            taken.add(frozenset(chosen))
-            names.append(", ".join(chosen))
-        else:
-            names.append(f"{', '.join(own[:length])} ({cluster})" if own else f"cluster {cluster}")
-    return names
-
-
-def _evidence(marker: Any, variables: Variables) -> str:
+def terms_of(
+    variables: Variables, column: int, marker: Marker, strength: float, values: np.ndarray, size: int
+) -> list[Term]:
+    """What can be said of a variable. The first `size` of the values are the cluster's own."""
+    inside, outside = marker.usual
+    halfway = (inside + outside) / 2
+    if variables.is_share[column]:
+        return [Term(marker.feature, column, values > 0, strength)]
     if variables.kind == "genes":
-        return f"{marker.feature} (d = {marker.effect:.1f})"
-    if variables.kind == "words" or marker.feature in variables.shares:
-        return f"{marker.feature}: {marker.inside:.0%} vs {marker.outside:.0%}"
-    places = max(0, 1 - int(np.floor(np.log10(abs(marker.inside - marker.outside)))))
-    style = f",.{places}f" if places < 7 and abs(marker.inside) + abs(marker.outside) < 1e12 else ".3g"
-    return f"{marker.feature}: {marker.inside:{style}} vs {marker.outside:{style}}"
+        return [Term(marker.feature, column, values > halfway, strength)] if inside > outside else []
+    side, holds = ("high", values > halfway) if inside > outside else ("low", values < halfway)
+    terms = [Term(f"{side} {marker.feature}", column, holds, strength)] if strength else []
+    return [*terms, _range(marker.feature, column, values, size)]
 
 
-def _typical(clusters: np.ndarray, points: np.ndarray) -> np.ndarray:
-    groups = clusters + 1
-    centres = membership(groups, (1 / np.bincount(groups)[groups]).astype(np.float32)) @ points
-    offsets = points - centres[groups]
-    nearest = pd.Series(np.einsum("ij,ij->i", offsets, offsets)).groupby(clusters).idxmin()
-    return nearest.drop(-1, errors="ignore").to_numpy()
+def choose_name(kind: str, terms: Sequence[Term], sides: np.ndarray) -> Name:
+    """`sides` @ a term's `holds` gives its share in the cluster, in each neighbour, and last in all other rows."""
+    best = Name("", [], np.zeros(len(sides) - 1, bool))
+    for strong in (TERMS[kind], 1, 0) if terms else ():
+        name = _greedy_name(kind, terms, sides, strong)
+        if name and name.quality > best.quality:
+            best = name
+        if best.share >= MOST and best.told.all():
+            break
+    return best
+
+
+def _greedy_name(kind: str, terms: Sequence[Term], sides: np.ndarray, strong: int) -> Name | None:
+    """The first `strong` terms are those that best set the cluster apart, and the others tell neighbours from it."""
+    holds, strength = np.array([term.holds for term in terms], np.float32).T, np.array([t.strength for t in terms])
+    alone, together = sides @ holds, kind != "phrases"
+    merit = np.where(_told(alone, under=1)[-1], strength / (strength.max() or 1), 0)
+    free = alone[0] >= MOST if together else (alone[0] >= TYPICAL) & (merit > 0)
+    told, covered = np.zeros(len(sides) - 1, bool), np.full(len(holds), together, np.float32)
+    said: dict[int, int] = {}  # each column's term, so that its range replaces its "high" or "low"
+    for step in range(TERMS[kind] + 1):
+        joined = covered[:, None] * holds if together else np.maximum(covered[:, None], holds)
+        shares = sides @ joined
+        telling = _told(shares if together else alone) & ~told[:, None]
+        need = telling.sum(axis=0) / max(1, (~told).sum())
+        if together:
+            free &= shares[0] >= MOST
+        elif (share := sides[0] @ covered) < MOST:
+            need += shares[0] - share
+        strongest = free & (merit > 0) & (step < (TERMS[kind] if told.all() else strong))
+        worth = np.where(strongest, merit + need / 2, 0) if strongest.any() else free * need * (2 + merit)
+        if worth[best := int(worth.argmax())] <= 0:
+            break
+        said[terms[best].column], told, covered, free[best] = best, told | telling[:, best], joined[:, best], False
+        if not together:
+            free[free] = [not overlap(terms[best].text, terms[at].text) for at in np.flatnonzero(free)]
+    text = ", ".join(terms[at].text for at in said.values())
+    if together:
+        told = _told(sides @ holds[:, list(said.values())].prod(axis=1))
+    share = MOST if together else sides[0] @ covered
+    if share < FEWEST or not (told.all() or (told[-1] and merit[list(said.values())].any())):
+        return None
+    return Name(text if share >= MOST else f"{text} (in {share:.0%})", list(said), told, share)
+
+
+def distinct(names: Sequence[Name]) -> list[str]:
+    """A name that does not tell its cluster from every other gets the cluster's number."""
+    terms = [frozenset(name.text.split(", ")) for name in names]
+    return [
+        f"cluster {number}"
+        if not name.text
+        else name.text
+        if name.told.all() and own not in terms[:number]
+        else f"{name.text} ({number})"
+        for number, (name, own) in enumerate(zip(names, terms, strict=True))
+    ]
+
+
+def _told(shares: np.ndarray, under: float = 0.5) -> np.ndarray:
+    """For each other side and each term, whether the term tells the cluster from it."""
+    return (shares[1:] < under) & (shares[1:] <= RARER * shares[0])
+
+
+def _range(name: str, column: int, values: np.ndarray, size: int) -> Term:
+    """Round bounds around nearly all of the cluster's values. One that leaves out hardly any other row is dropped."""
+    own = np.sort(values[:size][~np.isnan(values[:size])])
+    if not len(own):
+        return Term(name, column, np.zeros(len(values), bool), 0)
+    bounds = own[[int(RANGE * len(own)), -1 - int(RANGE * len(own))]]
+    width = np.ptp(bounds) or abs(bounds[0]) / 1000
+    low, high = bounds.round(decimals(width))
+    if low == high:
+        return Term(f"{name} = {written(low, width)}", column, values == low, 0)
+    if (values[size:] > high).mean() <= RANGE:
+        return Term(f"{name} ≥ {written(low, width)}", column, values >= low, 0)
+    if (values[size:] < low).mean() <= RANGE:
+        return Term(f"{name} ≤ {written(high, width)}", column, values <= high, 0)
+    return Term(
+        f"{name} {written(low, width)} to {written(high, width)}", column, (low <= values) & (values <= high), 0
+    )

@@ -1,45 +1,114 @@
-"""The values that tell clusters apart, for each kind of data: words, genes, or columns in their own units."""
+"""The values that tell rows apart, for each kind of data: phrases, genes, or columns in their own units."""
 
-import re
-from collections import Counter
-from itertools import chain
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from autodv_exp.columns.values import as_categories, number_blocks
-from autodv_exp.explain.markers import Variables, some_of_each
+from autodv_exp.columns.types import ColumnType
+from autodv_exp.columns.values import as_categories, as_flags, number_blocks
+from autodv_exp.explain.phrases import find_phrases
 from autodv_exp.files.data import Data
 from autodv_exp.prepare.expression import Expression
 from autodv_exp.prepare.step import Features
 
-SAMPLE, FEWEST_OF_EACH = 10_000, 50  # of more rows than this, genes and words are read from some of each cluster
-LETTERS = 2000  # read of each text
+SAMPLE, FEWEST_OF_EACH = 10_000, 50  # of more rows than this, genes and phrases are read from some of each group
+SAMPLE_LETTERS = 10_000_000  # and fewer of long texts
 MOST_NAMELESS = 64  # a wider array without column names holds embeddings or pixels, whose columns mean little
-WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f\u0900-\u0dff]*(?:['\u2019]\w+)?")
+MOST_VALUES = 200  # of a category: the commonest
+SKEWED = 1  # past this skewness, a column's median says more than its mean
 
 
-def variables_of(data: Data, features: Features, clusters: np.ndarray) -> Variables:
-    """What the finest clusters, and those made of them, are to be named by."""
-    rows = np.arange(len(clusters))
-    if data.text or features.expression:
-        if len(rows) > SAMPLE:
-            rows = some_of_each(clusters, max(FEWEST_OF_EACH, SAMPLE // (clusters.max() + 2)))
-        if features.expression:
-            blocks = sparse.vstack(list(features.expression.blocks(rows if len(rows) < len(clusters) else None)))
-            return Variables("genes", gene_names(features.expression), blocks, rows)
-        return _words(data.frame[data.text].iloc[rows], rows)
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """What rows are told apart by, for all rows or a sample. NaN is an empty cell."""
+
+    kind: Literal["genes", "phrases", "columns", "nameless"]
+    names: Sequence[str]
+    values: Any  # `rows` x `names`, dense or sparse
+    is_share: np.ndarray  # for each name: whether it is 1 for the rows that have something, and 0 for all others
+    rows: np.ndarray
+    weights: np.ndarray  # how many rows each of `rows` stands for
+    _skewed: dict[int, np.ndarray | None] = field(default_factory=dict)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Some of the values, dense. The rows are positions in `rows`."""
+        if sparse.issparse(self.values):
+            return self._by_column[:, columns].toarray()[rows]
+        return np.asarray(self.values[np.ix_(rows, columns)], float)
+
+    def medians(self, column: int, rows: np.ndarray, others: np.ndarray | None) -> tuple[float, float]:
+        """Those of some rows and of others, which by default are all the rest. NaN unless the column is skewed."""
+        if (ordered := self._ordered_if_skewed(column)) is None:
+            return np.nan, np.nan
+        own = self._ordered(column, rows)
+        if others is not None:
+            return _median(own), _median(self._ordered(column, others))
+        # The rest's middle values are found among all, by counting the rows' own that come before them.
+        middle, rest_below = (
+            np.array([-1, 0]) + len(ordered) - len(own),
+            ordered.searchsorted(own) - own.searchsorted(own),
+        )
+        return _median(own), ordered[middle // 2 + rest_below.searchsorted(middle // 2, "right")].mean()
+
+    def _ordered_if_skewed(self, column: int) -> np.ndarray | None:
+        if self.kind in ("columns", "nameless") and not self.is_share[column] and column not in self._skewed:
+            values = self._ordered(column, np.arange(len(self.rows)))
+            self._skewed[column] = values if abs(pd.Series(values).skew()) > SKEWED else None
+        return self._skewed.get(column)
+
+    def _ordered(self, column: int, rows: np.ndarray) -> np.ndarray:
+        values = self.block(rows, np.array([column]))[:, 0]
+        return np.sort(values[~np.isnan(values)])
+
+    @cached_property
+    def _by_column(self) -> sparse.csc_array:
+        return sparse.csc_array(self.values)
+
+
+def variables_of(data: Data, features: Features, groups: np.ndarray) -> Variables:
+    """What these groups of rows, and those made of them, are described by. A sample takes some rows of each."""
+    if expression := features.expression:
+        rows, weights = _sample(groups, SAMPLE)
+        values = sparse.vstack(list(expression.blocks(rows if len(rows) < len(groups) else None)))
+        return Variables("genes", gene_names(expression), values, np.zeros(values.shape[1], bool), rows, weights)
+    if data.text:
+        texts = data.frame[data.text].astype("string").fillna("")
+        letters = texts.iloc[:: 1 + len(texts) // 1000].str.len().mean()
+        rows, weights = _sample(groups, min(SAMPLE, int(SAMPLE_LETTERS / (letters + 1))))
+        phrases, values = find_phrases(texts.iloc[rows])
+        return Variables("phrases", phrases, values, np.ones(len(phrases), bool), rows, weights)
     if data.kind == "table" and data.matrix is None and not data.images:
-        numbers = data.numeric(data.mapped)
-        return _columns(data.frame, numbers, list(pd.Index(data.mapped).difference(numbers, sort=False)))
+        return of_columns(data, data.mapped)
     values = data.matrix if data.kind == "table" and data.matrix is not None else features.X
     names = data.mapped if data.matrix is None and not data.images else data.matrix_columns
-    if not names and values.shape[1] > MOST_NAMELESS and data.classes is not None:
-        return _columns(data.frame, [], [str(data.label)])
-    names = names or [f"column{number + 1}" for number in range(values.shape[1])]
-    return Variables("columns", names, values, rows)
+    if not names and data.classes is not None:
+        return of_columns(data, [str(data.label)])
+    if not names and values.shape[1] > MOST_NAMELESS:
+        values = np.zeros((len(groups), 0))
+    numbered = [f"column{number + 1}" for number in range(values.shape[1])]
+    is_share, everyone = np.zeros(len(numbered), bool), _sample(groups, len(groups))
+    return Variables("columns" if names else "nameless", names or numbered, values, is_share, *everyone)
+
+
+def of_columns(data: Data, names: Sequence[str]) -> Variables:
+    """Numbers as they are. Each value of a flag or a category, and each column's being empty, is a share."""
+    numbers: dict[str, np.ndarray] = {}
+    quantities = [name for name in data.numeric(list(names)) if data.types[name] == ColumnType.NUMBER]
+    for some, block in number_blocks(data.frame, quantities):
+        numbers.update(zip(some, block, strict=True))
+    shares = {f"{name} is empty": empty for name, values in numbers.items() if (empty := np.isnan(values)).any()}
+    for name in (name for name in names if name not in numbers):
+        shares.update(_shares(name, data.frame[name], data.types[name] == ColumnType.FLAG))
+    count, listed = len(data.frame), [*numbers, *shares]
+    values = np.array([*numbers.values(), *shares.values()], float).reshape(len(listed), count).T
+    return Variables(
+        "columns", listed, values, np.arange(len(listed)) >= len(numbers), np.arange(count), np.ones(count)
+    )
 
 
 def gene_names(expression: Expression) -> list[str]:
@@ -47,31 +116,36 @@ def gene_names(expression: Expression) -> list[str]:
     return expression.genes or [f"gene{number + 1}" for number in range(expression.matrix.shape[1])]
 
 
-def _columns(frame: pd.DataFrame, numbers: list[str], categories: list[str]) -> Variables:
-    columns: dict[str, Any] = {}
-    for names, block in number_blocks(frame, numbers):
-        columns.update(zip(names, block, strict=True))
-    for name in categories:
-        codes = as_categories(frame[name]).codes
-        for code, row in zip(*np.unique(codes, return_index=True), strict=True):
-            if code >= 0:
-                columns[f"{name} = {str(frame[name].iloc[row]).strip()}"] = np.where(codes < 0, np.nan, codes == code)
-    values = np.array(list(columns.values())).T
-    return Variables("columns", list(columns), values, np.arange(len(frame)), frozenset(columns) - set(numbers))
+def some_of_each(groups: np.ndarray, most: int) -> np.ndarray:
+    """Row numbers in order, with at most `most` from each group: the same ones on every call."""
+    order = np.random.default_rng(0).permutation(len(groups))
+    return np.sort(order[pd.Series(order).groupby(groups[order]).cumcount().to_numpy() < most])
 
 
-def _words(texts: pd.Series, rows: np.ndarray) -> Variables:
-    """Which texts hold which words. Words that one text alone holds, and English function words, are left out."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+def _sample(groups: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """About so many rows, and how many rows each stands for."""
+    if len(groups) <= most:
+        return np.arange(len(groups)), np.ones(len(groups))
+    _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    rows = some_of_each(numbers, max(FEWEST_OF_EACH, most // len(sizes)))
+    return rows, (sizes / np.bincount(numbers[rows]))[numbers[rows]]
 
-    meaningful = {"amount", "back", "bill", "call", "empty", "fire", "interest", "move", "name", "system", "top"}
-    found = [set(WORD.findall(text[:LETTERS].lower())) for text in texts.astype("string").fillna("")]
-    common = (word for word, count in Counter(chain.from_iterable(found)).items() if count > 1 and len(word) > 1)
-    stop = ENGLISH_STOP_WORDS - meaningful
-    words = sorted(word for word in common if word not in stop and not re.search(r"['\u2019]", word))
-    places = {word: place for place, word in enumerate(words)}
-    held = [[places[word] for word in own if word in places] for own in found]
-    columns, ends = np.fromiter(chain.from_iterable(held), int), np.cumsum([0, *map(len, held)])
-    return Variables(
-        "words", words, sparse.csr_array((np.ones(len(columns)), columns, ends), (len(rows), len(words))), rows
-    )
+
+def _shares(name: str, column: pd.Series, is_flag: bool) -> Iterator[tuple[str, np.ndarray]]:
+    if is_flag:
+        flags = as_flags(column)
+        yield from ((name, flags == 1), (f"not {name}", flags == 0))
+        empty = np.isnan(flags)
+    else:
+        codes = as_categories(column).codes
+        found, first, counts = np.unique(codes, return_index=True, return_counts=True)
+        for at in np.sort(np.argsort(-counts, kind="stable")[:MOST_VALUES]):
+            if found[at] >= 0:
+                yield f"{name} = {str(column.iloc[first[at]]).strip()}", codes == found[at]
+        empty = codes < 0
+    if empty.any():
+        yield f"{name} is empty", empty
+
+
+def _median(ordered: np.ndarray) -> float:
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2

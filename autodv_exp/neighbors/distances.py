@@ -17,6 +17,17 @@ def squared_distances(queries: np.ndarray, rows: np.ndarray, targets: np.ndarray
     return squares
 
 
+def neighbour_distances(points: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The distance from each row to each of its neighbours, for rows of any type and in their own precision."""
+    squares = np.empty(neighbours.shape)
+    for start in range(0, len(points), 256):
+        offsets = points[neighbours[start : start + 256]] - points[start : start + 256, None].astype(
+            np.result_type(points, np.float32)
+        )
+        squares[start : start + 256] = np.einsum("ijk,ijk->ij", offsets, offsets)
+    return np.sqrt(squares + 1e-30)
+
+
 @kernel
 def _squared_distances(
     targets: np.ndarray, queries: np.ndarray, rows: np.ndarray, squares: np.ndarray, start: int, stop: int

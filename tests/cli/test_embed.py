@@ -16,6 +16,7 @@ from autodv_exp.cli.main import main
 
 BLOBS, GROUPS = make_blobs(300, 10, centers=3, random_state=0)
 FOUND = ["cluster", "cluster_name", "cluster_coarse", "cluster_fine", "near_copy_of", "outlier", "suggested_label"]
+FOUND += ["outlier_score", "label_doubt"]
 TABLE = pd.DataFrame(BLOBS).add_prefix("m")
 
 

@@ -118,5 +118,5 @@ def test_maps_that_release_0_1_0_saved_still_place_rows():
         for saved in (released / f"{name}.map", "again.map"):
             assert main(["place", str(saved), file, "-o", "placed.csv", "--html", "placed.html"]) == 0
             placed = pd.read_csv("placed.csv")
-            assert list(placed)[-4:] == ["x", "y", "novelty", "novel"]
+            assert list(placed)[-5:] == ["x", "y", "novelty", "novel", "near_copy_of"]
             np.testing.assert_allclose(placed[["x", "y"]], load(saved).table[["x", "y"]], atol=1e-3)

@@ -1,0 +1,103 @@
+"""Doubtful labels: those that a classifier which has not seen the row's own label finds more likely wrong than right.
+
+The classifier joins linear discriminant analysis, which is strong among many classes, with the labels of near rows,
+which follow any shape. It is fitted together with the share of labels that were drawn at random. Where the rows say
+nothing of the label, it falls back on the classes' shares, and doubts no row.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from autodv_exp._utils.pca import principal_axes
+from autodv_exp.explain.flags.originals import Originals
+from autodv_exp.explain.flags.softmax import fit_softmax, softmax
+
+FEWEST_ROWS, MOST_CLASSES = 5, 1000  # rows of smaller classes are not judged
+COMPONENTS = 128
+SHRINKAGE = 0.05  # of the covariance, towards a sphere
+SAMPLE_ROWS, SAMPLE_CELLS = 4000, 200_000  # that the weights are fitted to; a cell is a row's evidence for one class
+CELLS_AT_ONCE = 2**19
+UNSEEN = 0.05  # how likely a class without votes is, against its share of all rows
+NOISES = np.geomspace(0.015, 0.2, 16).tolist()  # the shares of labels that may be taken for random
+LEAST_GAIN = 10  # in log-likelihood; chance gives so much less than once in a thousand times
+
+
+class Doubts(NamedTuple):
+    suggested: np.ndarray  # another class, or -1
+    scores: np.ndarray  # the chance that the label is wrong; NaN for a row that is not judged
+
+
+def doubt_labels(originals: Originals, codes: np.ndarray) -> Doubts:
+    """Judges each row's class in `codes`, where -1 is none. Copies do not vouch for each other."""
+    doubts = Doubts(np.full(len(codes), -1), np.full(len(codes), np.nan))
+    places, of_points = originals.places, codes[originals.first]
+    sizes = np.bincount(of_points[of_points >= 0], minlength=codes.max() + 1)
+    classes = np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, (sizes >= FEWEST_ROWS).sum())]
+    if len(classes) < 2:
+        return doubts
+    numbers = np.full(len(sizes) + 1, -1)
+    numbers[classes] = np.arange(len(classes))
+
+    evidence, given = _Evidence(originals.points, originals.neighbours, numbers[of_points]), numbers[codes]
+    sample, offsets = evidence.sample[: max(500, SAMPLE_CELLS // len(classes))], np.log(evidence.shares)
+    loss, weights, noise, _ = fit_softmax(evidence.of(sample), offsets, evidence.classes[sample], NOISES)
+    weights *= loss < -LEAST_GAIN
+    judged = np.flatnonzero((given >= 0) & (evidence.classes[places] >= 0))
+    for rows in np.array_split(judged, 1 + len(judged) * len(classes) // CELLS_AT_ONCE):
+        chances = softmax(evidence.of(places[rows]) @ weights + offsets)
+        own, share = chances[np.arange(len(rows)), given[rows]], evidence.shares[given[rows]]
+        wrong = noise * share * (1 - own) / ((1 - noise) * own + noise * share)
+        best = chances.argmax(axis=1)
+        doubts.scores[rows] = wrong
+        doubts.suggested[rows] = np.where((wrong > 0.5) & (best != given[rows]), classes[best], -1)
+    return doubts
+
+
+class _Evidence:
+    """What speaks for each class at each point, always without that point's own label."""
+
+    def __init__(self, points: np.ndarray, neighbours: np.ndarray, classes: np.ndarray) -> None:
+        self.neighbours, self.classes, self.known = neighbours, classes, np.flatnonzero(classes >= 0)
+        own = classes[self.known]
+        self.sizes = np.bincount(own)
+        self.shares = self.sizes / len(own)
+        self.sample = np.random.default_rng(0).permutation(self.known)[:SAMPLE_ROWS]
+        if points.shape[1] > COMPONENTS:
+            points = points @ principal_axes(points[self.sample], COMPONENTS)
+        points = points - points[self.sample].mean(axis=0, dtype=float)
+        means = sparse.csr_array((1 / self.sizes[own], (own, self.known)), (len(self.sizes), len(points))) @ points
+        residuals = points[self.known] - means[own]
+        variances, axes = np.linalg.eigh(residuals.T @ residuals)
+        whitening = axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9)
+        self.points, self.means = points @ whitening, means @ whitening
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        """Rows x classes x kinds: closeness, and the votes of the nearest two, of the neighbours, and of theirs."""
+        near = self.neighbours[rows]
+        beyond = self.neighbours[near].reshape(len(rows), -1)
+        by_rank = 1 / np.arange(2, near.shape[1] + 2)
+        ballots = (near[:, :2], by_rank[:2]), (near, by_rank), (beyond, beyond != rows[:, None])
+        return np.stack([self._closeness(rows), *(self._votes(*ballot) for ballot in ballots)], axis=-1)
+
+    def _closeness(self, rows: np.ndarray) -> np.ndarray:
+        """From the Mahalanobis distance to each class. Sherman and Morrison's formula takes the row out of the fit."""
+        points, own = self.points[rows], self.classes[rows]
+        residuals, gain = points - self.means[own], (self.sizes / (self.sizes - 1))[own]
+        lengths = (residuals**2).sum(axis=1)
+        squares = (points**2).sum(axis=1)[:, None] - 2 * points @ self.means.T + (self.means**2).sum(axis=1)
+        along = (points * residuals).sum(axis=1)[:, None] - residuals @ self.means.T
+        at = np.arange(len(rows)), own
+        squares[at], along[at] = gain**2 * lengths, gain * lengths
+        squares += along**2 * (gain / (1 - gain * lengths).clip(min=1e-6))[:, None]
+        # As in Student's distribution, the logarithm keeps a far row from being sure of its class.
+        return -np.log1p(squares.clip(min=0) * len(self.known) / points.shape[1]) * np.sqrt(points.shape[1])
+
+    def _votes(self, voters: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The logarithm of each class's share of the vote, over its share of all rows."""
+        count, width = len(voters), len(self.sizes) + 1
+        cells = np.arange(count)[:, None] * width + self.classes[voters] + 1
+        weights = np.broadcast_to(weights / np.sum(weights, axis=-1, keepdims=True), voters.shape)
+        votes = np.bincount(cells.ravel(), weights.ravel(), count * width).reshape(count, width)[:, 1:]
+        return np.log(votes / self.shares + UNSEEN)
