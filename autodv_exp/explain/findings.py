@@ -1,13 +1,14 @@
 """All that is found out about the rows of a map: those that it was fitted to, and those placed on it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from autodv_exp.explain.audit import audit
 from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters, strays
-from autodv_exp.explain.describe import describe
+from autodv_exp.explain.describe import Description, describe
 from autodv_exp.explain.flags.confidence import confidence
 from autodv_exp.explain.flags.originals import Originals, find_originals
 from autodv_exp.explain.markers import COLUMNS
@@ -25,6 +26,7 @@ class Findings:
     results: pd.DataFrame
     levels: dict[str, pd.DataFrame] = field(default_factory=dict)
     markers: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["level", *COLUMNS]))
+    tree: Any = None  # what the levels were cut from
 
 
 def examine(data: Data, features: Features, fitted: FittedMap, with_clusters: bool) -> Findings:
@@ -37,11 +39,19 @@ def examine(data: Data, features: Features, fitted: FittedMap, with_clusters: bo
 
     found = find_clusters(None if layout is None else layout.graph, points, places, strays(points, layout))
     clusters = {level: own.clusters for level, own in found.items()}
-    variables, texts = variables_of(data, features, clusters[FINE]), data.frame[data.text] if data.text else None
-    levels, markers = describe(variables, clusters, points[places], data.classes, texts)
+    levels, markers = described(data, features, points[places], clusters)
     for level, own in found.items():
         levels[level].insert(3, "kind", np.where(own.islands, "island", "continuum"))
-    return Findings(_cluster_columns(clusters, levels).join(flags), levels, markers)
+    return Findings(cluster_columns(clusters, levels).join(flags), levels, markers)
+
+
+def described(data: Data, features: Features, points: np.ndarray, clusters: dict[str, np.ndarray]) -> Description:
+    """The table and the markers of each labelling, found or edited. The finest comes last."""
+    variables, texts = (
+        variables_of(data, features, [*clusters.values()][-1]),
+        data.frame[data.text] if data.text else None,
+    )
+    return describe(variables, clusters, points, data.classes, texts)
 
 
 def carry_over(fitted: Findings, labels: pd.Series | None, originals: Originals, placed: Placed) -> pd.DataFrame:
@@ -60,13 +70,15 @@ def carry_over(fitted: Findings, labels: pd.Series | None, originals: Originals,
         known = {level: fitted.results[level].to_numpy() for level in fitted.levels}
         agreeing = known[DEFAULT][neighbours] == transfer(known[DEFAULT], neighbours, distances).winner[:, None]
         fine = transfer(known[FINE], neighbours, np.where(agreeing, distances, np.inf)).winner
-        rank = np.where(repeated < 0, (known[FINE][neighbours] == fine[:, None]).argmax(axis=1), 0)
+        rank = np.where(repeated < 0, (agreeing & (known[FINE][neighbours] == fine[:, None])).argmax(axis=1), 0)
         alike = neighbours[np.arange(len(rank)), rank]
         clusters = {level: np.where(novel, -1, numbers[alike]) for level, numbers in known.items()}
-        results = results.join(_cluster_columns(clusters, fitted.levels))
+        results = results.join(cluster_columns(clusters, fitted.levels))
     return results.assign(near_copy_of=pd.arrays.IntegerArray(repeated.astype(np.int64), repeated < 0))
 
 
-def _cluster_columns(clusters: dict[str, np.ndarray], levels: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    names = pd.Categorical.from_codes(clusters[DEFAULT], levels[DEFAULT]["name"].tolist())
+def cluster_columns(clusters: dict[str, np.ndarray], levels: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """The rows' cluster at each level, and its name at the default one."""
+    places = pd.Index(levels[DEFAULT]["cluster"]).get_indexer(clusters[DEFAULT])
+    names = pd.Categorical.from_codes(places, levels[DEFAULT]["name"].tolist())
     return pd.DataFrame({DEFAULT: clusters[DEFAULT], "cluster_name": names} | {n: clusters[n] for n in (COARSE, FINE)})

@@ -75,7 +75,7 @@ class AnnDataResults:
         columns = {}
         for name, column in self.results.items():
             if name in self.clusters:
-                values = pd.Categorical.from_codes(column, self.clusters[name]["cluster"].astype(str).tolist())
+                values = pd.Categorical(column, self.clusters[name]["cluster"].tolist()).rename_categories(str)
             elif name.endswith("label") or column.dtype.kind not in "biuf":
                 values = pd.Categorical(column).rename_categories(str)
             else:
