@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from autodv_exp._utils.tensor_files import read_tensors, write_tensors
+from autodv_exp._utils.tensor_files import check_replaceable, read_tensors, write_tensors
 from autodv_exp._utils.threads import limit_threads, thread_count
 from autodv_exp.layout.network import Layout, LayoutNetwork
 from autodv_exp.layout.orientation import oriented
@@ -163,6 +163,7 @@ class FittedMap:
             values["spacing"] = self._spacing
         values |= {f"space.{name}": value for name, value in space.items()}
         values |= {f"extras.{name}": value for name, value in (extras or self.extras).items()}
+        check_replaceable(path, KIND)
         write_tensors(path, KIND, self.format_version, values, facts)
 
     @classmethod

@@ -33,13 +33,21 @@ def cache_folder() -> Path:
 
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
-    """Yields a temporary name with the same ending, and renames it to `path` if the block succeeds."""
+    """Yields a temporary name with the same ending, and renames it to `path` if the block succeeds.
+
+    A file that is replaced keeps its permissions and its group, and a link keeps pointing to it.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    target = path.resolve()
+    temporary = target.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
     try:
+        if replaced := target.is_file():
+            temporary.touch(0o600)
         yield temporary
-        temporary.replace(path)
+        if replaced:
+            _copy_permissions(target.stat(), temporary)
+        temporary.replace(target)
     except Exception as error:
         # Libraries report a full disk in words of their own, and name the temporary file or none.
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or shutil.disk_usage(path.parent).free < 2**16:
@@ -51,9 +59,19 @@ def atomic(path: str | Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def _copy_permissions(old: os.stat_result, new: Path) -> None:
+    mode = old.st_mode & 0o777
+    if new.stat().st_gid != old.st_gid:
+        try:
+            shutil.chown(new, group=old.st_gid)
+        except PermissionError:
+            mode &= ~0o070  # what one group was allowed is not for another
+    new.chmod(mode)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+        temporary.write_text(text, encoding="utf-8", newline="")  # a CSV text has its line ends already
 
 
 def digest(value: Any) -> str:

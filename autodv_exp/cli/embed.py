@@ -26,10 +26,14 @@ def main(argv: list[str]) -> int:
     outputs.check_paths(written, [args.file, args.annotations, args.model, args.align])
 
     with options.stoppable(), options.compiling_explained():
+        from autodv_exp._utils.tensor_files import check_replaceable
         from autodv_exp.atlas import explore
+        from autodv_exp.fitted import KIND
 
+        if args.save:
+            check_replaceable(args.save, KIND)
         settings = {name: getattr(args, name) for name in ("dims", "align", "model", "device")}
-        settings |= options.input_options(args) | {"report": options.announcer(args.file)}
+        settings |= options.input_options(args) | {"report": options.announcer(args.file, args.output)}
         atlas = explore(args.file, clusters=not args.no_clusters, **settings)
     _say_findings(atlas)
     outputs.write_outputs(args, atlas)

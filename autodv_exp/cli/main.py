@@ -42,6 +42,7 @@ NAME_CLASSES = ("benchmark", "experiment", "study", "zoo")
 # The smallest extra that brings each package; any other comes with the extra of the command.
 EXTRAS = {
     "torch": "torch",
+    **dict.fromkeys(("pyreadstat", "loompy", "flowio"), "formats"),
     "transformers": "images",
     "sentence_transformers": "text",
     **dict.fromkeys(("umap", "openTSNE", "pacmap", "tabulate"), "compare"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import signal
 import sys
 import threading
@@ -40,8 +41,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """FILE, its label, and how to read it."""
     formats = (
-        "a table (CSV, TSV, JSON Lines, Parquet, Arrow, xlsx), an array (.npy, .npz, .safetensors, .pt), "
-        "cells (.h5ad, 10x's .h5), or a folder: 10x, images, vectors or Parquet parts"
+        "a table (CSV, JSON Lines, Parquet, xlsx and more; - for standard input), an array (.npy, .npz, .mtx, .pt), "
+        "cells (.h5ad, .zarr, .loom, 10x's .h5), or a folder: 10x, images, vectors or Parquet parts"
     )
     parser.add_argument("file", type=Path, metavar="FILE", help=formats)
     parser.add_argument("--label", metavar="COLUMN", help="the column to colour by; it is no part of the map")
@@ -117,10 +118,14 @@ def load(args: argparse.Namespace) -> tuple[Data, Any]:
     return data, features.X
 
 
-def announcer(path: Path) -> Callable[[tuple[int, int], Sequence[str]], None]:
-    """A function that prints what was done to a file."""
+def announcer(path: Path, output: Path | None = None) -> Callable[[tuple[int, int], Sequence[str]], None]:
+    """A function that prints what was done to a file, and refuses before the fit an `output` too small for it."""
 
     def announce(shape: tuple[int, int], notes: Sequence[str]) -> None:
+        from autodv_exp.files.write import check_rows
+
+        if output:
+            check_rows(output, shape[0])
         say(f"{path}: {shape[0]:,} rows, {shape[1]:,} features")
         for note in notes:
             say(f"  {note}")
@@ -159,4 +164,7 @@ def say(line: str) -> None:
     """Prints a line that may hold any of the user's text, on any terminal."""
     line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)
     encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    try:
+        print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:  # as under `| head`: nobody reads on, but the outputs are still wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

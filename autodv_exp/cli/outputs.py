@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,10 +31,19 @@ def add_output_options(parser: argparse.ArgumentParser, word: str) -> argparse._
 
 
 def beside(file: Path, tail: str) -> Path:
-    """data/cells.csv.gz becomes data/cells plus `tail`."""
+    """data/cells.csv.gz becomes data/cells plus `tail`. Beside a cells.xlsx, each keeps its whole name."""
+    from autodv_exp.files.formats import READERS, is_stream
+    from autodv_exp.files.streams import ending, format_of
+
+    def stem(path: Path) -> str:
+        return path.name[: -len(ending(path))] if format_of(path) else path.name
+
+    if is_stream(file):
+        return Path(f"stdin{tail}") if file.parts[:2] in (("-",), ("/", "dev")) else file.with_name(file.name + tail)
     file = file.resolve() if file.name in ("", "..") else file
-    bare = file.with_suffix("") if file.suffix.lower() == ".gz" else file
-    return file.with_name((file.name if file.is_dir() else bare.stem) + tail)
+    alike = [path for path in file.parent.glob(f"{glob.escape(stem(file))}*") if stem(path) == stem(file)]
+    shared = sum(path.is_dir() or format_of(path) in READERS for path in alike) > 1
+    return file.with_name((file.name if shared else stem(file)) + tail)
 
 
 def settle_outputs(args: argparse.Namespace, word: str) -> None:
@@ -57,7 +67,7 @@ def check_ending(flag: str, path: Path | None, endings: tuple[str, ...]) -> None
 
 def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuses a missing input, and an output that cannot be written or would replace an input or another output."""
-    sources = [path for path in inputs if path and path.stat()]
+    sources = [path for path in inputs if path and str(path) != "-" and path.stat()]
     seen = set()
     for path in filter(None, outputs):
         target = path.resolve()

@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
     with options.stoppable(), options.compiling_explained():
         from autodv_exp.atlas import load
 
-        settings = options.input_options(args) | {"report": options.announcer(args.file)}
+        settings = options.input_options(args) | {"report": options.announcer(args.file, args.output)}
         placed = load(args.map).place(args.file, **settings)
     outputs.say_count(
         "Novel rows", placed.results["novel"], "are unlike the map's own rows, as up to 3% or so are by chance"

@@ -22,7 +22,9 @@ _DATE = re.compile(
 def are_dates(values: pd.Series) -> bool:
     """Whether most of a column's distinct values, given as text, are dates or times."""
     sample = values.iloc[:: 1 + len(values) // 200].str.strip()
-    return bool(sample.str.fullmatch(_DATE).mean() >= 0.8 and as_dates(sample)[0].notna().mean() >= 0.8)
+    if sample.str.fullmatch(_DATE).mean() < 0.8:
+        return False
+    return bool((as_dates(sample)[0].notna() | sample.str.contains("9999")).mean() >= 0.8)  # the year for "no end"
 
 
 def are_compact_dates(values: np.ndarray) -> bool:

@@ -17,9 +17,9 @@ BLOCK_CELLS = 4_000_000
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """A column as float64, with NaN wherever it holds no finite number. A bound such as <0.1 or 5+ is its number."""
-    if column.dtype.kind == "M":
-        column = column - pd.Timestamp(0, tz=column.dt.tz)
-    if column.dtype.kind == "m":
+    if column.dtype.kind == "M":  # in microseconds, which reach the year 9999
+        column = pd.Series((column.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+    elif column.dtype.kind == "m":
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":
         cells = column.astype(object).reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""Single-cell matrices: AnnData, in memory or as .h5ad, and Cell Ranger's folders and .h5 files."""
+"""Single-cell matrices: AnnData, in memory or as .h5ad, and Cell Ranger's .h5 files."""
 
 import warnings
 from collections.abc import Callable, Collection
@@ -13,7 +13,6 @@ from scipy import sparse
 
 from autodv_exp.files.arrays import choose
 from autodv_exp.files.data import Data
-from autodv_exp.files.limits import check_memory, text_size
 from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note, Option, listing, warning
 
@@ -102,25 +101,14 @@ def read_h5(path: Path, options: InputOptions) -> Data:
             matrix.check_format()
             genes = group["features/name" if "features" in group else "gene_names"].asstr("utf-8")[:]
             types = group["features/feature_type"].asstr()[:] if "features" in group else None
-            return _from_10x(matrix, group["barcodes"].asstr()[:], genes, types)
+            return from_10x(matrix, group["barcodes"].asstr()[:], genes, types)
         if "obs" not in file:
             raise ValueError("this HDF5 file is neither Cell Ranger's matrix nor AnnData")
     return read_h5ad(path, options)
 
 
-def read_10x(folder: Path) -> Data:
-    """The gene counts of a folder with matrix.mtx, barcodes.tsv and features.tsv or genes.tsv, gzipped or not."""
-    from scipy.io import mmread
-
-    matrix = sparse.csr_array(mmread(_member(folder, "matrix.mtx"), spmatrix=False).T)
-    barcodes, genes = (
-        pd.read_csv(_member(folder, *names), sep="\t", header=None, dtype=str, na_filter=False)
-        for names in (["barcodes.tsv"], ["features.tsv", "genes.tsv"])
-    )
-    return _from_10x(matrix, barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
-
-
-def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> Data:
+def from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -> Data:
+    """Cells x genes with the lists that Cell Ranger writes beside them."""
     if matrix.shape != (len(barcodes), len(genes)):
         raise ValueError(
             f"the matrix has {matrix.shape[1]:,} genes x {matrix.shape[0]:,} cells, "
@@ -136,13 +124,3 @@ def _from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) -
     return Data(
         pd.DataFrame({"barcode": barcodes}), matrix, list(genes), kind="counts", identifiers=["barcode"], notes=notes
     )
-
-
-def _member(folder: Path, *endings: str) -> Path:
-    found = sorted(path for path in folder.glob("[!.]*") if path.name.removesuffix(".gz").endswith(endings))
-    if not found:
-        raise ValueError(f"a 10x folder needs {' or '.join(endings)}, and this has none")
-    if len({path.name.removesuffix(".gz") for path in found}) > 1:
-        raise ValueError(f"give each sample a folder of its own: this has {listing(path.name for path in found)}")
-    check_memory(2 * text_size(found[0]))
-    return found[0]

@@ -67,7 +67,7 @@ class Dialect:
 
 
 def read_delimited(path: Path, options: InputOptions) -> Data:
-    """A CSV, TSV or other delimited file, gzipped or not."""
+    """A CSV, TSV or other delimited file, compressed or not."""
     quote = None if options.quote == "none" else options.quote or QUOTE
     if quote and (len(quote) > 1 or not quote.isascii()):
         raise ValueError(f"{Option('quote')} takes one ASCII character, or none")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from autodv_exp.files.arrays import choose, load_array
 from autodv_exp.files.data import Data
-from autodv_exp.files.frames import read_parquet_parts
+from autodv_exp.files.frames import parquet_parts, read_parquet_parts
 from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note, listing
 
@@ -22,14 +22,9 @@ def read_folder(folder: Path, options: InputOptions) -> Data:
         for name in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
         if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
     )
-    if samples := sorted({name.parent.as_posix() for name in files if "matrix.mtx" in name.name}):
-        from autodv_exp.files.cells import read_10x
-
-        sample = "." if "." in samples else choose("10x folder", samples, options.part)
-        data = read_10x(folder / sample)
-        data.notes[:0] = [Note("file", f"The 10x folder {sample}")] if sample != "." else []
-        return data
-    parts = sorted((name for name in files if name.suffix.lower() in (".parquet", ".pq")), key=_natural)
+    if matrices := [name for name in files if "matrix.mtx" in name.name]:
+        return _read_10x(folder, matrices, options.part)
+    parts = sorted(parquet_parts(folder), key=_natural)
     images = [name for name in files if name.suffix.lower() in IMAGES]
     vectors = [name for name in files if name.suffix.lower() == ".npy"]
     names = max(images, vectors, parts, key=len)
@@ -50,6 +45,18 @@ def read_folder(folder: Path, options: InputOptions) -> Data:
     return Data(
         frame, matrix, kind="array", identifiers=["file"], notes=notes, images=paths if names is images else None
     )
+
+
+def _read_10x(folder: Path, matrices: list[Path], part: str | None) -> Data:
+    from autodv_exp.files.tenx import read_samples
+
+    homes = sorted({name.parent.as_posix() for name in matrices})
+    home = "." if "." in homes else choose("10x folder", homes, part if len(homes) > 1 else None)
+    data = read_samples(
+        [folder / name for name in matrices if name.parent == Path(home)], None if part == home else part
+    )
+    data.notes[:0] = [Note("file", f"The 10x folder {home}")] if home != "." else []
+    return data
 
 
 def _natural(path: Path) -> list[str]:

@@ -1,6 +1,7 @@
 """Tables whose values have types: DataFrames, Parquet, Arrow and JSON."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,10 @@ from autodv_exp.files.options import InputOptions
 from autodv_exp.files.streams import open_text
 from autodv_exp.files.summaries import summary_rows
 from autodv_exp.files.vectors import take_vectors
+
+SPARK_TIMES = "us"  # in nanoseconds, the date 9999-12-31 would wrap round
+# These keep the rows of earlier versions among their Parquet files.
+VERSIONED = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json": "an Iceberg"}
 
 
 def from_frame(frame: pd.DataFrame, options: InputOptions) -> Data:
@@ -36,7 +41,9 @@ def from_arrow(table: pa.Table, options: InputOptions) -> Data:
     """An Arrow table. Of what pandas noted in it, only the index is used: it cannot read all its own types back."""
     noted = table.schema.pandas_metadata or {}
     index = [name for name in noted.get("index_columns", ()) if name in table.column_names]
-    frame = table.to_pandas(ignore_metadata=True)
+    while any(pa.types.is_struct(column.type) for column in table.columns):
+        table = table.flatten()  # to columns such as meta.source
+    frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
     for position, column in enumerate(table.columns):
         if pa.types.is_integer(column.type) and column.null_count:  # as floats, long identifiers would change
             frame.isetitem(position, pd.array(column.to_pylist()))
@@ -49,23 +56,39 @@ def read_parquet(path: Path, options: InputOptions) -> Data:
     """A Parquet file."""
     import pyarrow.parquet
 
-    with pyarrow.parquet.ParquetFile(path) as file:
+    with pyarrow.parquet.ParquetFile(path, coerce_int96_timestamp_unit=SPARK_TIMES) as file:
         check_memory(16 * file.metadata.num_rows * file.metadata.num_columns)
         return from_arrow(file.read(), options)
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """The Parquet files that pyarrow finds in a folder, which leaves out the likes of _temporary."""
+    import pyarrow.dataset
+
+    found = (Path(name) for name in pyarrow.dataset.dataset(folder.resolve(), pa.schema([])).files)
+    return [path.relative_to(folder.resolve()) for path in found if path.suffix.lower() in (".parquet", ".pq")]
 
 
 def read_parquet_parts(folder: Path, parts: Sequence[Path], options: InputOptions) -> Data:
     """Parquet files as one table, with a column for each level of folders such as year=2024."""
     import pyarrow.dataset
 
-    settings = {"source": list(map(str, parts)), "partitioning": "hive", "partition_base_dir": str(folder)}
-    found = pyarrow.dataset.dataset(**settings)
+    if table := next((name for mark, name in VERSIONED.items() if any(folder.rglob(mark))), None):
+        raise ValueError(f"this is {table} table, whose files hold deleted rows too. Export it as plain Parquet")
+    levels = [level.split("=", 1) for path in parts for level in path.relative_to(folder).parent.parts if "=" in level]
+    padded = {key: pa.string() for key, value in levels if re.fullmatch(r"0\d{2,}", value)}  # zip=00501 is not 501
+    settings: dict[str, Any] = {"source": list(map(str, parts)), "partition_base_dir": str(folder)}
+    settings["format"] = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit=SPARK_TIMES)
+    found = pyarrow.dataset.dataset(**settings, partitioning="hive")
+    if padded:
+        keys = pa.schema([(key.name, padded.get(key.name, key.type)) for key in found.partitioning.schema])
+        found = pyarrow.dataset.dataset(**settings, partitioning=pyarrow.dataset.HivePartitioning(keys))
     schemas = [part.physical_schema for part in found.get_fragments()]
     for path, schema in zip(parts, schemas, strict=True):
         if set(schema.names) != set(schemas[0].names):
             raise ValueError(f"{parts[0].name} and {path.name} have different columns, so are not parts of one table")
     schema = pa.unify_schemas([found.schema, *schemas], promote_options="permissive")
-    return from_arrow(pyarrow.dataset.dataset(**settings, schema=schema).to_table(), options)
+    return from_arrow(found.replace_schema(schema).to_table(), options)
 
 
 def read_arrow(path: Path, options: InputOptions) -> Data:

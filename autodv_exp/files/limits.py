@@ -1,10 +1,10 @@
 """Refuses, before reading it, a file that would expand beyond reason or beyond the memory."""
 
-import gzip
 import zipfile
 from pathlib import Path
 
 from autodv_exp._utils.memory import available_memory
+from autodv_exp.files.streams import is_compressed, open_bytes
 
 ANY_RATIO_UP_TO = 100_000_000  # bytes
 MOST_RATIO = 300  # tables of counts that are nearly all zero shrink about 100 times; one repeated byte, 1,000 times
@@ -20,15 +20,15 @@ def check_memory(need: float) -> None:
 
 
 def text_size(path: Path) -> int:
-    """The bytes of a text file, unpacked. What a gzipped file says of its size wraps at 4 GB, so they are counted."""
+    """The bytes of a text file, unpacked. They are counted, as a compressed file may not say, or not say truly."""
     size = packed = path.stat().st_size
-    if path.suffix.lower() == ".gz":
-        with path.open("rb") as raw, gzip.open(raw) as content:
+    if is_compressed(path):
+        with open_bytes(path) as content:
             size = 0
             while block := content.read(2**24):
                 size += len(block)
-                _check_ratio(size, raw.tell())
-                check_memory(size * packed / raw.tell())
+                _check_ratio(size, packed)
+                check_memory(size)
     return size
 
 

@@ -16,7 +16,7 @@ from autodv_exp.files.annotate import annotate
 from autodv_exp.files.arrays import from_array, from_tensor
 from autodv_exp.files.column_types import with_types
 from autodv_exp.files.data import Data, Schema
-from autodv_exp.files.formats import read_file
+from autodv_exp.files.formats import is_stream, read_file
 from autodv_exp.files.frames import from_arrow, from_frame
 from autodv_exp.files.kinds import with_kind
 from autodv_exp.files.missing import without_codes
@@ -45,6 +45,7 @@ def _rows(source: Any, options: InputOptions) -> Data:
     """The rows as the reader gives them, with where they came from."""
     if isinstance(source, str | os.PathLike):
         data = replace(read_file(path := Path(source), options), title=path.resolve().name, path=path)
+        data = replace(data, title="standard input", path=None) if is_stream(path) else data
     else:
         data = replace(_from_object(source, options), title=type(source).__name__)
         index = source.index if isinstance(source, pd.DataFrame | pd.Series) else getattr(source, "obs_names", None)

@@ -1,4 +1,4 @@
-"""Excel workbooks, read by calamine."""
+"""Excel and OpenDocument workbooks, read by calamine."""
 
 import datetime
 import re
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from autodv_exp.columns.names import plain
 from autodv_exp.files.data import Data
@@ -26,13 +26,15 @@ _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)["'][^>/]*><(?!/)""")
 
 
 def read_workbook(path: Path, options: InputOptions) -> Data:
-    """A sheet of a workbook: the one asked for, or else the one with the most cells."""
+    """A sheet of a workbook: the one asked for, or else the visible one with the most cells."""
     zipped = zipfile.is_zipfile(path)
     if zipped:
         _check_size(path)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            asked = [name for name in book.sheet_names if options.part is None or plain(name) == plain(options.part)]
+            asked = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            if options.part is not None:
+                asked = [name for name in book.sheet_names if plain(name) == plain(options.part)]
             if not asked:
                 raise ValueError(f"there is no sheet {options.part!r}. The sheets are: {listing(book.sheet_names, 30)}")
             sheets = [book.get_sheet_by_name(name) for name in asked]

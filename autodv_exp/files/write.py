@@ -2,6 +2,7 @@
 
 import io
 import re
+from gzip import GzipFile
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,22 @@ from autodv_exp.files.streams import ending
 
 DELIMITED = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 EXCEL_ROWS = 2**20 - 1
+EXCEL_DIGITS = 15  # a longer whole number would be rounded, and is written as text
 _CURRENCY = "$£¥\u20a0-\u20bf"
 _AMOUNT = rf"[{_CURRENCY}]?\s?[.,]?\d[\d.,'\u2019\s]*(?:[eE][+-]?\d+\s?)?(?:[%‰{_CURRENCY}]|°?[A-Za-zμ]{{0,3}})"
 # What a spreadsheet would run as a formula; a signed amount such as -$3,560.94, or signs alone, are harmless.
 FORMULA = rf"[=@\t\r]|[+-](?![+-]*$|{_AMOUNT}$)"
 
 
+def check_rows(path: Path, n_rows: int) -> None:
+    """Refuses a format that cannot hold so many rows."""
+    if ending(path) == ".xlsx" and n_rows > EXCEL_ROWS:
+        raise ValueError(f"{path}: a sheet holds at most {EXCEL_ROWS:,} rows. Write a .csv or .parquet file")
+
+
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """Writes Parquet, a workbook or delimited text, as `path` ends."""
+    check_rows(path, len(table))
     table, kind = table.copy(deep=False), ending(path)
     with atomic(path) as temporary:
         if kind == ".parquet":
@@ -33,7 +42,8 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
                 text = table[name].astype("string")
                 table[name] = text.mask(text.str.match(FORMULA, na=False), "'" + text)
             names = [f"'{name}" if re.match(FORMULA, name) else name for name in table]
-            table.to_csv(temporary, sep="\t" if ".tsv" in kind else ",", index=False, header=names)
+            with temporary.open("wb") as raw, GzipFile(path.name, "wb", 6, raw) if ".gz" in kind else raw as file:
+                table.to_csv(file, sep="\t" if ".tsv" in kind else ",", index=False, header=names)
 
 
 def as_parquet(table: pd.DataFrame) -> bytes:
@@ -47,14 +57,15 @@ def _write_workbook(path: Path, table: pd.DataFrame) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    if len(table) > EXCEL_ROWS:
-        raise ValueError(f"a sheet holds at most {EXCEL_ROWS:,} rows: write a .csv or .parquet file")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("map")
 
     def cell(value: object) -> object:
-        if pd.isna(value) or isinstance(value, int | float | np.number | np.bool_):
-            return None if pd.isna(value) else value
+        if pd.isna(value):
+            return None
+        too_long = isinstance(value, int | np.integer) and abs(int(value)) >= 10**EXCEL_DIGITS
+        if isinstance(value, int | float | np.number | np.bool_) and not too_long:
+            return value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)))
         text.data_type = "s"  # openpyxl would take =1+1 for a formula
         return text

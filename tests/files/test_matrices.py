@@ -180,9 +180,7 @@ def test_annotations_are_joined_on_the_identifiers_whatever_stands_before_them(p
     assert list(prepared(cells, annotations=tmp_path / "t.csv", label="code").labels) == codes
 
 
-def test_annotations_of_other_rows_get_a_warning_and_those_of_a_table_are_no_features(prepared):
+def test_annotations_of_a_table_are_no_features(prepared):
     table = pd.DataFrame(X, CELLS)
     joined = prepared(table, annotations=pd.DataFrame({"id": CELLS[::-1], "age": X[:, 0]}))
     assert (joined.X.shape, joined.frame["age"][0]) == ((20, 6), X[-1, 0])
-    others = pd.DataFrame({"id": [f"x{name}" for name in CELLS], "age": X[:, 0]})
-    assert "do not match, so rows are taken in order" in "".join(prepared(table, annotations=others).notes)

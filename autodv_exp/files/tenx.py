@@ -1,0 +1,77 @@
+"""Matrix Market files: alone, as a 10x folder, or as GEO publishes them, with a prefix for each sample."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from scipy import sparse
+from scipy.io import mmread
+
+from autodv_exp.files.arrays import choose, from_array
+from autodv_exp.files.cells import from_10x
+from autodv_exp.files.data import Data
+from autodv_exp.files.limits import check_memory, text_size
+from autodv_exp.files.options import InputOptions
+from autodv_exp.files.streams import is_compressed, open_bytes
+from autodv_exp.notes import Note, Option, listing
+
+MATRIX = "matrix.mtx"
+
+
+def read_mtx(path: Path, options: InputOptions) -> Data:
+    """One sample's cells if their barcodes lie beside the file, and else an array."""
+    if MATRIX in path.name and _beside(path, "barcodes.tsv"):
+        return _read_sample(path)
+    data = from_array(_matrix(path), options)
+    turn = f"If the points are its columns, as cells are in a 10x matrix, add {Option('transpose', True)}"
+    return data if options.transpose else replace(data, notes=[Note("rows", f"The matrix's rows are mapped. {turn}")])
+
+
+def read_samples(matrices: Sequence[Path], part: str | None) -> Data:
+    """The cells of a folder's matrices, or of the one that `part` names. Several get a column `sample`."""
+    paths = {path.name.partition(MATRIX)[0].rstrip("_.-"): path for path in matrices}
+    if len(paths) == 1 or part:
+        return _read_sample(paths[choose("sample", list(paths), part if len(paths) > 1 else None)])
+    samples = {name: _read_sample(path) for name, path in paths.items()}
+    first = next(iter(samples.values()))
+    if other := next((name for name, one in samples.items() if one.matrix_columns != first.matrix_columns), None):
+        raise ValueError(
+            f"sample {other} has other genes than the first. Choose with {Option('part')} from: {listing(samples, 30)}"
+        )
+    frames = [
+        pd.DataFrame({"barcode": f"{name}_" + one.frame["barcode"], "sample": name}) for name, one in samples.items()
+    ]
+    notes = [Note("file", f"{len(samples):,} samples, in the column 'sample': {listing(samples)}", Option("batch"))]
+    notes += dict.fromkeys(note for one in samples.values() for note in one.notes)
+    matrix = sparse.vstack([one.matrix for one in samples.values()], format="csr")
+    return replace(first, frame=pd.concat(frames, ignore_index=True), matrix=matrix, notes=notes)
+
+
+def _read_sample(path: Path) -> Data:
+    barcodes, genes = _list(path, "barcodes.tsv"), _list(path, "features.tsv", "genes.tsv")
+    return from_10x(sparse.csr_array(_matrix(path).T), barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
+
+
+def _matrix(path: Path) -> sparse.coo_array:
+    check_memory(2 * text_size(path))
+    with open_bytes(path) as file:
+        return mmread(file, spmatrix=False)
+
+
+def _list(matrix: Path, *endings: str) -> pd.DataFrame:
+    if not (path := _beside(matrix, *endings)):
+        raise ValueError(f"{matrix.name} needs {' or '.join(endings)} beside it, and there is none")
+    text_size(path)  # which refuses one that expands beyond reason
+    with open_bytes(path) as file:
+        return pd.read_csv(file, sep="\t", header=None, dtype=str, na_filter=False)
+
+
+def _beside(matrix: Path, *endings: str) -> Path | None:
+    """The file with the matrix's prefix, or else the folder's only one, as samples may share their list of genes."""
+    files = {path.stem if is_compressed(path) else path.name: path for path in sorted(matrix.parent.glob("[!.]*"))}
+    found = [name for name in files if name.endswith(endings)]
+    own = [
+        name for name in found if name.removeprefix(matrix.name.partition(MATRIX)[0]) in endings and name not in endings
+    ]
+    return files[own[0] if own else found[0]] if own or len(found) == 1 else None

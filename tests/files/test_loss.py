@@ -1,0 +1,109 @@
+"""No output destroys a file, changes an identifier or widens permissions, and no damaged map loads."""
+
+import gzip
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autodv_exp import explore, load
+from autodv_exp._utils.tensor_files import read_checkpoint
+from autodv_exp.cli.main import main
+from autodv_exp.files import write
+from autodv_exp.fitted import FittedMap
+
+pytestmark = pytest.mark.usefixtures("own_folders")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions and pipes")
+
+
+@pytest.fixture
+def atlas(table):
+    table[::5].to_csv("t.csv", index=False)
+    return explore("t.csv")
+
+
+def test_a_map_replaces_only_a_map(atlas):
+    before = Path("t.csv").read_bytes()
+    with pytest.raises(ValueError, match="is not replaced"):
+        atlas.save("t.csv")
+    assert Path("t.csv").read_bytes() == before
+    for _ in range(2):
+        atlas.save("t.map")
+
+
+def test_what_cannot_be_written_is_refused_before_the_fit(table, monkeypatch, capsys):
+    for name in ("t.csv", "other.csv"):
+        table.to_csv(name, index=False)
+    monkeypatch.setattr(FittedMap, "fit", lambda *_, **__: pytest.fail("the fit began"))
+    monkeypatch.setattr(write, "EXCEL_ROWS", 299)
+    for flags, message in ((["--save", "other.csv"], "is not replaced"), (["-o", "m.xlsx"], "at most 299 rows")):
+        assert main(["embed", "t.csv", *flags]) == 1
+        assert message in capsys.readouterr().err
+
+
+def test_two_inputs_of_one_name_get_results_of_their_own(table):
+    table[:40].to_csv("t.csv", index=False)
+    assert main(["embed", "t.csv", "--no-clusters"]) == 0
+    table[:50].to_excel("t.xlsx", index=False)
+    assert main(["embed", "t.xlsx", "--no-clusters"]) == 0
+    assert [len(pd.read_csv(name)) for name in ("t_autodv.csv", "t.xlsx_autodv.csv")] == [40, 50]
+
+
+def test_no_damaged_map_loads(atlas):
+    atlas.save("t.map")
+    whole = Path("t.map").read_bytes()
+    for start in range(0, len(whole) - 512, 512):
+        zeroed = whole[:start] + bytes(512) + whole[start + 512 :]
+        flipped = whole[: start + 99] + bytes([whole[start + 99] ^ 1]) + whole[start + 100 :]
+        for damaged in {zeroed, flipped} - {whole}:
+            Path("damaged.map").write_bytes(damaged)
+            with pytest.raises(ValueError, match="damaged"):
+                load("damaged.map")
+
+
+def test_no_damaged_checkpoint_loads():
+    torch = pytest.importorskip("torch")
+    torch.save({"weights": torch.ones(4000)}, "last.ckpt")
+    whole = Path("last.ckpt").read_bytes()
+    Path("last.ckpt").write_bytes(whole[:8000] + bytes(512) + whole[8512:])
+    with pytest.raises(ValueError, match="damaged"):
+        read_checkpoint("last.ckpt")
+
+
+@posix
+def test_a_file_that_is_written_again_keeps_its_permissions_also_behind_a_link(atlas):
+    for path, writer in ((Path("m.html"), atlas.page), (Path("m.csv"), atlas.write), (Path("m.map"), atlas.save)):
+        path.touch(0o600)
+        (link := Path(f"link{path.suffix}")).symlink_to(path)
+        writer(link)
+        assert (path.stat().st_mode & 0o777, path.stat().st_size > 0, link.is_symlink()) == (0o600, True, True)
+
+
+@pytest.mark.parametrize("name", ["m.xlsx", "m.csv", "m.parquet"])
+def test_long_identifiers_come_out_as_they_went_in(table, name):
+    keys = 1234567890123456789 + np.arange(40)
+    table[:40].drop(columns="id").assign(tweet=keys).to_parquet("t.parquet")
+    explore("t.parquet", clusters=False).write(name)
+    read = {"m.xlsx": pd.read_excel, "m.csv": pd.read_csv, "m.parquet": pd.read_parquet}[name]
+    assert list(read(name)["tweet"].astype(str)) == list(map(str, keys))
+
+
+def test_a_gzipped_table_unpacks_under_its_own_name(atlas):
+    atlas.write("m.csv.gz")
+    content = Path("m.csv.gz").read_bytes()
+    assert content[10:].partition(b"\0")[0] == b"m.csv"
+    assert gzip.decompress(content).startswith(b"id,x,y")
+
+
+@posix
+def test_the_outputs_are_written_though_nobody_reads_the_report(table, monkeypatch):
+    table[:40].to_csv("t.csv", index=False)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as closed:
+        monkeypatch.setattr(sys, "stdout", closed)
+        assert main(["embed", "t.csv", "-o", "m.csv", "--save", "m.map"]) == 0
+    assert len(pd.read_csv("m.csv")) == len(load("m.map").table) == 40
