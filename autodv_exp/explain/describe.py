@@ -8,12 +8,12 @@ import pandas as pd
 from scipy import sparse
 
 from autodv_exp.explain.markers import COLUMNS, MOST_MARKERS, Contrast, Marker, Moments
-from autodv_exp.explain.names import Name, choose_name, distinct, terms_of
+from autodv_exp.explain.names import Name, choose_name, distinct
 from autodv_exp.explain.variables import Variables
 
 EVIDENCE, TYPICAL_ROWS = 5, 3
 NEIGHBOURS = 6  # the clusters, by their centres, that a name has to tell its own from
-CANDIDATES, CANDIDATES_AGAINST_ONE = 20, 5  # the variables that a name is chosen from: against all, and a neighbour
+CANDIDATES, AGAINST_ONE = 20, 3  # the variables that a name is chosen from: against all, and a neighbour
 OWN_ROWS, OTHER_ROWS = 1000, 300  # on which a name is tried: of its cluster, and of each other side
 
 
@@ -79,46 +79,38 @@ class _Portrayer:
     def portray(self, cluster: int) -> _Portrait:
         against_all = self._contrast(cluster)
         columns, strengths = against_all.best(CANDIDATES)
-        markers = dict(zip(columns, against_all.markers(columns, self.members[cluster]), strict=True))
-        best = list(markers.values())[:MOST_MARKERS]
+        markers = self._markers(against_all, cluster, columns[:MOST_MARKERS])
+        best = list(markers.values())
         if self.variables.kind == "nameless" or not self.variables.names or len(self.centres) == 1:
             return _Portrait(Name("", [], np.zeros(0, bool)), "", best)
 
         nearest = np.linalg.norm(self.centres - self.centres[cluster], axis=1).argsort(kind="stable")
         neighbours, strength = nearest[nearest != cluster][:NEIGHBOURS], dict(zip(columns, strengths, strict=True))
-        name = self._name(cluster, neighbours, markers, strength)
-        if len(alike := neighbours[~name.told[:-1]]):
-            more = np.setdiff1d([at for other in alike for at in self._against(cluster, other)], columns).astype(int)
-            markers.update(zip(more, against_all.markers(more, self.members[cluster]), strict=True))
-            name = self._name(cluster, neighbours, markers, strength)
-        shown = list(dict.fromkeys([*name.columns, *columns]))[:EVIDENCE]
+        sample = self._sample(cluster, neighbours)
+        name = choose_name(self.variables, markers, strength, sample)
+        if not name.is_perfect:  # try harder, with further markers, and with what differs from each neighbour
+            against = [self._contrast(cluster, other).best(AGAINST_ONE)[0] for other in neighbours[~name.told[:-1]]]
+            telling = np.concatenate([columns[:AGAINST_ONE], *against])
+            markers |= self._markers(against_all, cluster, np.setdiff1d(np.r_[columns, telling], list(markers)))
+            name = choose_name(self.variables, markers, strength, sample, ranges=set(telling))
+        shown = list(dict.fromkeys([*name.columns, *columns[:EVIDENCE]]))[:EVIDENCE]
         evidence = "; ".join(against_all.evidence(at, markers[at]) for at in shown)
         sampled = evidence and len(self.clusters) < self.variables.weights.sum() - 0.5
         return _Portrait(name, f"{evidence} (from a sample)" if sampled else evidence, best)
 
-    def _against(self, cluster: int, other: int) -> np.ndarray:
-        return self._contrast(cluster, other).best(CANDIDATES_AGAINST_ONE)[0]
+    def _markers(self, against_all: Contrast, cluster: int, columns: np.ndarray) -> dict[int, Marker]:
+        return dict(zip(columns, against_all.markers(columns, self.members[cluster]), strict=True))
 
     def _contrast(self, cluster: int, other: int | None = None) -> Contrast:
         own = self.moments.table[:, self.of_parts == cluster].sum(axis=1)
         others = self.total - own if other is None else self.moments.table[:, self.of_parts == other].sum(axis=1)
         return Contrast(self.variables, self.moments.origin, own, others, self.sizes[cluster])
 
-    def _name(
-        self, cluster: int, neighbours: np.ndarray, markers: dict[int, Marker], strengths: dict[int, float]
-    ) -> Name:
-        own, first = self.members[cluster][:OWN_ROWS], self.shuffled[: self.sizes[cluster] + OTHER_ROWS]
+    def _sample(self, cluster: int, neighbours: np.ndarray) -> list[np.ndarray]:
+        """Some rows of the cluster, of each neighbour, and of all others."""
+        first = self.shuffled[: self.sizes[cluster] + OTHER_ROWS]
         others = [*(self.members[other] for other in neighbours), first[self.clusters[first] != cluster]]
-        samples = [own, *(rows[:OTHER_ROWS] for rows in others)]
-        rows, counts = np.concatenate(samples), np.array([len(rows) for rows in samples])
-        sides = np.repeat(np.diag(1 / counts.clip(min=1)).astype(np.float32), counts, axis=1)
-        values = self.variables.block(rows, np.array(list(markers), int)).T
-        terms = [
-            term
-            for (at, marker), column in zip(markers.items(), values, strict=True)
-            for term in terms_of(self.variables, at, marker, strengths.get(at, 0), column, len(own))
-        ]
-        return choose_name(self.variables.kind, terms, sides)
+        return [self.members[cluster][:OWN_ROWS], *(rows[:OTHER_ROWS] for rows in others)]
 
 
 def _grouped(order: np.ndarray, clusters: np.ndarray, count: int) -> list[np.ndarray]:

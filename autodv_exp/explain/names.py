@@ -4,7 +4,7 @@ Genes and columns hold together: a row must meet every term. Texts word one topi
 only one of the phrases, and each must be typical.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +17,7 @@ TERMS = {"genes": 3, "phrases": 3, "columns": 2}  # a name takes one more where 
 MOST = 0.6  # the share of its rows that a name holds for; above a half, so that it is so also where a sample is read
 TYPICAL = 0.15  # the share of a topic's rows that each of its phrases is in
 FEWEST = 1 / 3  # where no few phrases are in most of a topic's rows, the name gives their share, down to this
-RARER = (
-    2 / 3
-)  # to tell a neighbour apart, a name holds for under half of it, and at most this often against the cluster
+RARER = 2 / 3  # a name tells a neighbour apart if it is so much rarer there, and holds for under half of it
 RANGE = 0.05  # the share of the rows that a range leaves out at each end
 
 
@@ -40,31 +38,40 @@ class Name(NamedTuple):
     def quality(self) -> tuple[bool, int]:
         return self.share >= MOST, self.told.sum()
 
-
-def terms_of(
-    variables: Variables, column: int, marker: Marker, strength: float, values: np.ndarray, size: int
-) -> list[Term]:
-    """What can be said of a variable. The first `size` of the values are the cluster's own."""
-    inside, outside = marker.usual
-    halfway = (inside + outside) / 2
-    if variables.is_share[column]:
-        return [Term(marker.feature, column, values > 0, strength)]
-    if variables.kind == "genes":
-        return [Term(marker.feature, column, values > halfway, strength)] if inside > outside else []
-    side, holds = ("high", values > halfway) if inside > outside else ("low", values < halfway)
-    terms = [Term(f"{side} {marker.feature}", column, holds, strength)] if strength else []
-    return [*terms, _range(marker.feature, column, values, size)]
+    @property
+    def is_perfect(self) -> bool:
+        return self.quality == (True, len(self.told))
 
 
-def choose_name(kind: str, terms: Sequence[Term], sides: np.ndarray) -> Name:
-    """`sides` @ a term's `holds` gives its share in the cluster, in each neighbour, and last in all other rows."""
-    best = Name("", [], np.zeros(len(sides) - 1, bool))
-    for strong in (TERMS[kind], 1, 0) if terms else ():
-        name = _greedy_name(kind, terms, sides, strong)
+def choose_name(
+    variables: Variables,
+    markers: Mapping[int, Marker],
+    strengths: Mapping[int, float],
+    sample: Sequence[np.ndarray],
+    ranges: Collection[int] = (),
+) -> Name:
+    """The best name that these markers give. The columns in `ranges` may be given by their bounds.
+
+    `sample` has rows of the cluster, of each neighbour, and last of all others.
+    """
+    counts, terms = np.array([len(rows) for rows in sample]), []
+    sides = np.repeat(np.diag(1 / counts.clip(min=1)).astype(np.float32), counts, axis=1)  # times `holds`, the shares
+    block = variables.block(np.concatenate(sample), np.array(list(markers), int))
+    for (column, marker), values in zip(markers.items(), block.T, strict=True):
+        strength, is_number = strengths.get(column, 0), variables.kind == "columns" and not variables.is_share[column]
+        inside, outside = marker.usual
+        if inside > outside and (strength or not is_number):
+            terms.append(Term("high " * is_number + marker.feature, column, values > (inside + outside) / 2, strength))
+        elif is_number and strength:
+            terms.append(Term(f"low {marker.feature}", column, values < (inside + outside) / 2, strength))
+        if is_number and column in ranges:
+            terms.append(_range(marker.feature, column, values, counts[0]))
+
+    best = Name("", [], np.zeros(len(sample) - 1, bool))
+    for strong in (TERMS[variables.kind], 1, 0) if ranges else (TERMS[variables.kind],):
+        name = _greedy_name(variables.kind, terms, sides, strong) if terms and not best.is_perfect else None
         if name and name.quality > best.quality:
             best = name
-        if best.share >= MOST and best.told.all():
-            break
     return best
 
 
@@ -95,7 +102,7 @@ def _greedy_name(kind: str, terms: Sequence[Term], sides: np.ndarray, strong: in
     text = ", ".join(terms[at].text for at in said.values())
     if together:
         told = _told(sides @ holds[:, list(said.values())].prod(axis=1))
-    share = MOST if together else sides[0] @ covered
+    share = MOST if together else sides[0] @ covered  # of terms that hold together, only so much is asked
     if share < FEWEST or not (told.all() or (told[-1] and merit[list(said.values())].any())):
         return None
     return Name(text if share >= MOST else f"{text} (in {share:.0%})", list(said), told, share)
@@ -103,15 +110,15 @@ def _greedy_name(kind: str, terms: Sequence[Term], sides: np.ndarray, strong: in
 
 def distinct(names: Sequence[Name]) -> list[str]:
     """A name that does not tell its cluster from every other gets the cluster's number."""
-    terms = [frozenset(name.text.split(", ")) for name in names]
-    return [
-        f"cluster {number}"
-        if not name.text
-        else name.text
-        if name.told.all() and own not in terms[:number]
-        else f"{name.text} ({number})"
-        for number, (name, own) in enumerate(zip(names, terms, strict=True))
-    ]
+    texts, taken = [], set()
+    for number, name in enumerate(names):
+        terms = frozenset(name.text.split(", "))
+        if not name.text:
+            texts.append(f"cluster {number}")
+        else:
+            texts.append(name.text if name.told.all() and terms not in taken else f"{name.text} ({number})")
+        taken.add(terms)
+    return texts
 
 
 def _told(shares: np.ndarray, under: float = 0.5) -> np.ndarray:
@@ -127,12 +134,11 @@ def _range(name: str, column: int, values: np.ndarray, size: int) -> Term:
     bounds = own[[int(RANGE * len(own)), -1 - int(RANGE * len(own))]]
     width = np.ptp(bounds) or abs(bounds[0]) / 1000
     low, high = bounds.round(decimals(width))
+    lowest, highest = written(low, width), written(high, width)
     if low == high:
-        return Term(f"{name} = {written(low, width)}", column, values == low, 0)
+        return Term(f"{name} = {lowest}", column, values == low, 0)
     if (values[size:] > high).mean() <= RANGE:
-        return Term(f"{name} ≥ {written(low, width)}", column, values >= low, 0)
+        return Term(f"{name} ≥ {lowest}", column, values >= low, 0)
     if (values[size:] < low).mean() <= RANGE:
-        return Term(f"{name} ≤ {written(high, width)}", column, values <= high, 0)
-    return Term(
-        f"{name} {written(low, width)} to {written(high, width)}", column, (low <= values) & (values <= high), 0
-    )
+        return Term(f"{name} ≤ {highest}", column, values <= high, 0)
+    return Term(f"{name} {lowest} to {highest}", column, (low <= values) & (values <= high), 0)

@@ -72,6 +72,12 @@ def test_a_label_that_the_rows_say_nothing_of_is_not_doubted(share):
     assert table["suggested_label"].isna().all()
 
 
+def test_an_outcome_that_the_rows_only_make_likelier_is_not_doubted():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 6))
+    assert audited(X, rng.random(1000) < np.where(X[:, 0] > 0.5, 0.3, 0.03))["suggested_label"].isna().all()
+
+
 def test_copies_do_not_vouch_for_a_wrong_label_and_rare_or_absent_labels_are_not_judged():
     rng = np.random.default_rng(0)
     X, groups = embeddings(rng, 400, topics=4)

@@ -2,7 +2,7 @@
 
 The classifier joins linear discriminant analysis, which is strong among many classes, with the labels of near rows,
 which follow any shape. It is fitted together with the share of labels that were drawn at random. Where the rows say
-nothing of the label, it falls back on the classes' shares, and doubts no row.
+little of the label, as of who will cancel a contract, a surprising label is no error, and none is doubted.
 """
 
 from typing import NamedTuple
@@ -18,10 +18,10 @@ FEWEST_ROWS, MOST_CLASSES = 5, 1000  # rows of smaller classes are not judged
 COMPONENTS = 128
 SHRINKAGE = 0.05  # of the covariance, towards a sphere
 SAMPLE_ROWS, SAMPLE_CELLS = 4000, 200_000  # that the weights are fitted to; a cell is a row's evidence for one class
-CELLS_AT_ONCE = 2**19
+CELLS_AT_ONCE = 2**17
 UNSEEN = 0.05  # how likely a class without votes is, against its share of all rows
 NOISES = np.geomspace(0.015, 0.2, 16).tolist()  # the shares of labels that may be taken for random
-LEAST_GAIN = 10  # in log-likelihood; chance gives so much less than once in a thousand times
+FULL_KAPPA = 0.6  # a classifier that agrees less with the labels is believed less, and at half of it flags no row
 
 
 class Doubts(NamedTuple):
@@ -42,17 +42,24 @@ def doubt_labels(originals: Originals, codes: np.ndarray) -> Doubts:
 
     evidence, given = _Evidence(originals.points, originals.neighbours, numbers[of_points]), numbers[codes]
     sample, offsets = evidence.sample[: max(500, SAMPLE_CELLS // len(classes))], np.log(evidence.shares)
-    loss, weights, noise, _ = fit_softmax(evidence.of(sample), offsets, evidence.classes[sample], NOISES)
-    weights *= loss < -LEAST_GAIN
+    fit = fit_softmax(np.stack(evidence.of(sample), axis=-1, dtype=float), offsets, evidence.classes[sample], NOISES)
+    belief = np.clip(_kappa(fit.chances.argmax(axis=1), evidence.classes[sample]) / FULL_KAPPA, 0, 1)
+
     judged = np.flatnonzero((given >= 0) & (evidence.classes[places] >= 0))
     for rows in np.array_split(judged, 1 + len(judged) * len(classes) // CELLS_AT_ONCE):
-        chances = softmax(evidence.of(places[rows]) @ weights + offsets)
-        own, share = chances[np.arange(len(rows)), given[rows]], evidence.shares[given[rows]]
-        wrong = noise * share * (1 - own) / ((1 - noise) * own + noise * share)
-        best = chances.argmax(axis=1)
+        chances = softmax(np.tensordot(fit.weights.astype(np.float32), evidence.of(places[rows]), 1) + offsets)
+        own, by_noise = chances[np.arange(len(rows)), given[rows]], fit.noise * evidence.shares[given[rows]]
+        wrong, best = belief * by_noise * (1 - own) / ((1 - fit.noise) * own + by_noise), chances.argmax(axis=1)
         doubts.scores[rows] = wrong
         doubts.suggested[rows] = np.where((wrong > 0.5) & (best != given[rows]), classes[best], -1)
     return doubts
+
+
+def _kappa(predicted: np.ndarray, given: np.ndarray) -> float:
+    """Cohen's kappa: the agreement beyond that of chance."""
+    count = max(predicted.max(), given.max()) + 1
+    by_chance = np.bincount(predicted, minlength=count) @ np.bincount(given, minlength=count) / len(given) ** 2
+    return ((predicted == given).mean() - by_chance) / max(1 - by_chance, 1e-9)
 
 
 class _Evidence:
@@ -62,7 +69,7 @@ class _Evidence:
         self.neighbours, self.classes, self.known = neighbours, classes, np.flatnonzero(classes >= 0)
         own = classes[self.known]
         self.sizes = np.bincount(own)
-        self.shares = self.sizes / len(own)
+        self.shares = (self.sizes / len(own)).astype(np.float32)
         self.sample = np.random.default_rng(0).permutation(self.known)[:SAMPLE_ROWS]
         if points.shape[1] > COMPONENTS:
             points = points @ principal_axes(points[self.sample], COMPONENTS)
@@ -71,20 +78,20 @@ class _Evidence:
         residuals = points[self.known] - means[own]
         variances, axes = np.linalg.eigh(residuals.T @ residuals)
         whitening = axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9)
-        self.points, self.means = points @ whitening, means @ whitening
+        self.points, self.means = ((part @ whitening).astype(np.float32) for part in (points, means))
 
-    def of(self, rows: np.ndarray) -> np.ndarray:
-        """Rows x classes x kinds: closeness, and the votes of the nearest two, of the neighbours, and of theirs."""
+    def of(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Rows x classes, for closeness and for the votes of the nearest two, of the neighbours, and of theirs."""
         near = self.neighbours[rows]
         beyond = self.neighbours[near].reshape(len(rows), -1)
         by_rank = 1 / np.arange(2, near.shape[1] + 2)
         ballots = (near[:, :2], by_rank[:2]), (near, by_rank), (beyond, beyond != rows[:, None])
-        return np.stack([self._closeness(rows), *(self._votes(*ballot) for ballot in ballots)], axis=-1)
+        return [self._closeness(rows), *(self._votes(*ballot) for ballot in ballots)]
 
     def _closeness(self, rows: np.ndarray) -> np.ndarray:
         """From the Mahalanobis distance to each class. Sherman and Morrison's formula takes the row out of the fit."""
         points, own = self.points[rows], self.classes[rows]
-        residuals, gain = points - self.means[own], (self.sizes / (self.sizes - 1))[own]
+        residuals, gain = points - self.means[own], (self.sizes / (self.sizes - 1)).astype(np.float32)[own]
         lengths = (residuals**2).sum(axis=1)
         squares = (points**2).sum(axis=1)[:, None] - 2 * points @ self.means.T + (self.means**2).sum(axis=1)
         along = (points * residuals).sum(axis=1)[:, None] - residuals @ self.means.T
@@ -92,7 +99,7 @@ class _Evidence:
         squares[at], along[at] = gain**2 * lengths, gain * lengths
         squares += along**2 * (gain / (1 - gain * lengths).clip(min=1e-6))[:, None]
         # As in Student's distribution, the logarithm keeps a far row from being sure of its class.
-        return -np.log1p(squares.clip(min=0) * len(self.known) / points.shape[1]) * np.sqrt(points.shape[1])
+        return -np.log1p(squares.clip(min=0) * (len(self.known) / points.shape[1])) * points.shape[1] ** 0.5
 
     def _votes(self, voters: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The logarithm of each class's share of the vote, over its share of all rows."""
@@ -100,4 +107,4 @@ class _Evidence:
         cells = np.arange(count)[:, None] * width + self.classes[voters] + 1
         weights = np.broadcast_to(weights / np.sum(weights, axis=-1, keepdims=True), voters.shape)
         votes = np.bincount(cells.ravel(), weights.ravel(), count * width).reshape(count, width)[:, 1:]
-        return np.log(votes / self.shares + UNSEEN)
+        return np.log(votes.astype(np.float32) / self.shares + UNSEEN)

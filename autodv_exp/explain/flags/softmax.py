@@ -11,7 +11,7 @@ TINY = 1e-12
 
 
 class Fit(NamedTuple):
-    loss: float  # the negative log-likelihood, less that of the offsets alone
+    loss: float  # the negative log-likelihood, up to a constant
     weights: np.ndarray
     noise: float
     chances: np.ndarray
