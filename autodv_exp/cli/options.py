@@ -31,10 +31,17 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(flag, dest=name, nargs="+", action="extend", default=[], metavar="COLUMN", help=meaning)
     group.add_argument(
+        "--weights",
+        nargs="+",
+        action=_Weights,
+        metavar="COLUMN=WEIGHT",
+        help="how much some of a table's columns count, where the strongest has 1; or equal, for all alike",
+    )
+    group.add_argument(
         "--as",
         dest="kind",
         choices=["table", "counts", "array"],
-        help="table: standardise and one-hot; counts: cells x genes to principal components; array: change nothing",
+        help="table: scale and weigh the columns; counts: cells x genes to principal components; array: change nothing",
     )
 
 
@@ -67,6 +74,16 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dims", type=int, choices=[2, 3], default=2, help="dimensions of the map (default 2)")
     parser.add_argument("--model", type=Path, metavar="CHECKPOINT", help="from `fit`, in place of the shipped model")
     parser.add_argument("--device", default="auto", help="cpu, cuda, cuda:N, or auto: a GPU for large data (default)")
+
+
+class _Weights(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, words: Any, flag: str | None = None) -> None:
+        earlier = namespace.weights if isinstance(namespace.weights, dict) else {}
+        try:
+            pairs = [word.rsplit("=", 1) for word in words]
+            namespace.weights = "equal" if words == ["equal"] else earlier | {name: float(w) for name, w in pairs}
+        except ValueError:
+            raise argparse.ArgumentError(self, "give pairs such as age=0.5, or the word equal") from None
 
 
 def _separator(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from autodv_exp.notes import Option
 
 Kind = Literal["table", "counts", "array", "texts"]
+MOST_WEIGHT = 1000
 OF_ANY_INPUT = ("encoder", "missing")
 OF_ONE_FAMILY = ("part", "header", "decimal", "quote", "encoding", "transpose")
 OF_ONE_FORMAT = ("separator",)
@@ -39,11 +41,18 @@ class InputOptions:
     categories: Sequence[str] = ()
     ignore: Sequence[str] = ()  # dropped on reading
     show: Sequence[str] = ()  # out of the map, and in the results
+    weights: Mapping[str, float] | Literal["equal"] | None = None  # of a table's columns; the strongest has 1
     kind: Kind | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in (None, "table", "counts", "array"):
             raise ValueError(f"{Option('kind')} takes table, counts or array, not {self.kind!r}")
+        if isinstance(self.weights, Mapping) and all(isinstance(weight, Real) for weight in self.weights.values()):
+            object.__setattr__(self, "weights", {str(name): float(weight) for name, weight in self.weights.items()})
+            if not all(0 <= weight <= MOST_WEIGHT for weight in self.weights.values()):
+                raise ValueError(f"{Option('weights')} takes numbers from 0 to {MOST_WEIGHT:,}")
+        elif self.weights is not None and not (isinstance(self.weights, str) and self.weights == "equal"):
+            raise ValueError(f"{Option('weights')} takes 'equal', or a number for each of some columns")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], allowed: Sequence[str] | None = None) -> Self:

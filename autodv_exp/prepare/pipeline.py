@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from autodv_exp.files.data import Data, Schema
+from autodv_exp.notes import Option
 from autodv_exp.prepare.arrays import AsGiven, ScaleCheck
 from autodv_exp.prepare.batches import Harmony
 from autodv_exp.prepare.counts import CountsPCA
@@ -16,6 +17,7 @@ from autodv_exp.prepare.migration import migrated
 from autodv_exp.prepare.step import Features, Step
 from autodv_exp.prepare.tables import Standardise
 from autodv_exp.prepare.texts import TextEncoder
+from autodv_exp.prepare.weighing.step import Weigh
 
 FORMAT_VERSION = 3
 # Files name their steps by these keys, so a released one stays.
@@ -25,11 +27,12 @@ STEPS: dict[str, type[Step]] = {
     "scale check": ScaleCheck,
     "as given": AsGiven,
     "standardise": Standardise,
+    "weigh": Weigh,
     "counts": CountsPCA,
     "harmony": Harmony,
 }
 OF_KIND: dict[str, list[type[Step]]] = {
-    "table": [ScaleCheck, Standardise],
+    "table": [ScaleCheck, Weigh],
     "array": [ScaleCheck, AsGiven],
     "counts": [CountsPCA],
     "texts": [TextEncoder],
@@ -46,6 +49,8 @@ class Pipeline:
     @classmethod
     def fit(cls, data: Data) -> tuple[Self, Features]:
         """Chooses the steps for a data set, fits them, and gives its features too."""
+        if data.options.weights and data.kind != "table":
+            raise ValueError(f"{Option('weights')} is for the columns of a table (see {Option('kind')})")
         steps, features = [], Features(data.matrix, data.notes)
         for chosen in [ImageEncoder] * bool(data.images) + OF_KIND[data.kind] + [Harmony] * bool(data.batch):
             step, features = chosen.fit_apply(data, features)

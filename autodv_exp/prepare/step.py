@@ -25,6 +25,7 @@ class Features:
     expression: Expression | None = None  # the genes of cells
     components: dict[str, np.ndarray] = field(default_factory=dict)  # by scanpy's names, such as X_pca
     scores: dict[str, float] = field(default_factory=dict)
+    groupless: bool = False  # whether the columns are known to be independent, so that any gaps are only their steps
 
     def then(self, X: Any, notes: Iterable[Note] = (), **more: Any) -> Self:
         """These features after one more step."""

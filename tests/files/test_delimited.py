@@ -60,7 +60,7 @@ SAVED = {
 def test_a_file_as_people_save_it_gives_the_clean_features(load, way):
     prepared = load(SAVED[way])
     np.testing.assert_array_equal(prepared.X, load(CLEAN).X)
-    assert prepared.X.shape == (24, 4)
+    assert prepared.X.shape == (24, 3)
     assert list(prepared.labels) == list(TABLE["kind"])
     assert list(prepared.frame[prepared.identifiers[0]]) == list(TABLE["id"])
 

@@ -28,8 +28,8 @@ def test_codes_stay_as_typed(prepared, table, tmp_path, codes, name):
     table["code"] = codes * (300 // len(codes))
     (table.to_csv if name == "t.csv" else table.to_excel)(tmp_path / name, index=False)
     assert list(prepared(tmp_path / name, label="code").classes) == list(table["code"])
-    as_category = prepared(tmp_path / name, label="group", categories=["code"])
-    assert as_category.X.shape[1] == 5 + len(codes)
+    as_category = prepared(tmp_path / name, label="group", categories=["code"], weights="equal")
+    assert as_category.X.shape[1] == 5 + min(len(codes), 64)
     assert list(as_category.data.as_typed("code")) == list(table["code"])
 
 
@@ -92,12 +92,13 @@ def test_a_code_for_missing_values_gets_a_warning_and_a_flag(prepared, table, co
     assert not warnings(prepared(table))
     gaps = table.assign(c=table["c"].mask(table.index % 33 == 0))
     coded = gaps.fillna(code)
-    assert f"c ({code} in 10 rows). If it stands for an empty cell, add --missing {code}" in warnings(prepared(coded))
+    warned = warnings(prepared(coded))
+    assert f"c ({code} in 10 rows)" in warned and f"add --missing {code}" in warned
     result = prepared(coded.to_csv(index=False), missing=[str(code)])
     np.testing.assert_array_equal(result.X, prepared(gaps).X)
     assert not warnings(result)
     array = prepared(coded[list("abcde")].to_numpy(np.float32), missing=[code])
-    np.testing.assert_allclose(array.X, result.X[:, :5], atol=1e-5)
+    np.testing.assert_allclose(array.X, prepared(gaps[list("abcde")]).X, atol=1e-5)
 
 
 def test_the_top_of_a_scale_is_no_code(prepared, table):

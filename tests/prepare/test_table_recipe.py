@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from autodv_exp.prepare.pipeline import Pipeline
+from autodv_exp.prepare.tables import standardised
 
 N = 60
 RNG = np.random.default_rng(0)
@@ -14,15 +15,15 @@ def table():
     return pd.DataFrame({"size": SIZES, "colour": ["red", "green", "blue"] * 20, "kind": ["a", "b"] * 30})
 
 
-def test_numbers_are_standardised_categories_one_hot_and_the_label_stays_out(prepared, table):
-    features = prepared(table, label="KIND").X
+def test_the_plain_features_are_standardised_numbers_and_one_hot_categories(table):
+    features = standardised(table.drop(columns="kind"))[0]
     np.testing.assert_allclose(features[:, 0], (SIZES - SIZES.mean()) / SIZES.std(), atol=1e-6)
     np.testing.assert_array_equal(features[:, 1:], pd.get_dummies(table["colour"]))
 
 
-def test_empty_cells_get_the_median_or_the_shares_of_the_categories(prepared, table):
-    recipe = prepared(table, label="kind").pipeline
-    gaps = prepared(pd.DataFrame({"size": [np.nan, np.median(SIZES)], "colour": [None, "n/a"]}), like=recipe).X
+def test_in_the_plain_features_empty_cells_get_the_median_or_the_shares_of_the_categories(table):
+    new = pd.DataFrame({"size": [np.nan, np.median(SIZES)], "colour": [None, "n/a"]})
+    gaps = standardised(pd.concat([new, table.drop(columns="kind")]))[0]
     np.testing.assert_allclose(gaps[0], gaps[1])
     np.testing.assert_allclose(gaps[0, 1:], 1 / 3)
 
@@ -43,9 +44,10 @@ def test_a_stored_recipe_takes_columns_in_any_order_and_letter_case(prepared, ta
 
 
 def test_an_unseen_category_matches_none_and_is_reported(prepared, table):
-    recipe, new = prepared(table, label="kind").pipeline, pd.DataFrame({"size": [1.0], "colour": ["pink"]})
-    assert not prepared(new, like=recipe).X[0, 1:].any()
-    assert "colour ('pink')" in prepared(new, like=recipe).notes[-1]
+    recipe, new = prepared(table, label="kind", weights="equal"), pd.DataFrame({"size": [1.0], "colour": ["pink"]})
+    placed = prepared(new, like=recipe.pipeline)
+    np.testing.assert_array_equal(placed.X[0, 1:], recipe.X[:, 1:].min(axis=0))
+    assert "colour ('pink')" in placed.notes[-1]
 
 
 def test_a_missing_column_is_named(prepared, table):
