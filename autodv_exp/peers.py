@@ -1,4 +1,4 @@
-"""The one wrapper of UMAP, t-SNE, PaCMAP and PCA. Each is at its library's defaults unless told otherwise."""
+"""The one wrapper of other libraries' maps and clusters. Each is at its defaults unless told otherwise."""
 
 import random
 import warnings
@@ -12,6 +12,7 @@ from sklearn.decomposition import PCA
 
 PERPLEXITY = 30
 N_NEIGHBORS = 15
+MOST_CLUSTERS = 15  # that are tried where a criterion chooses their number
 BARNES_HUT_ROWS = 10_000  # below this, openTSNE's tree is faster than its grid
 
 
@@ -76,6 +77,50 @@ def evoc(X: np.ndarray) -> np.ndarray:
     from evoc import EVoC
 
     return EVoC(random_state=0).fit_predict(X)
+
+
+def k_means(X: np.ndarray) -> np.ndarray:
+    """The k-means clusters whose number gives the best silhouette."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    fits = (KMeans(count, n_init=3, random_state=0).fit_predict(X) for count in range(2, MOST_CLUSTERS + 1))
+    return max(fits, key=lambda clusters: silhouette_score(X, clusters))
+
+
+def gaussian_mixture(X: np.ndarray) -> np.ndarray:
+    """The components of the mixture whose number and kind of covariance give the best BIC, as mclust chooses them."""
+    from sklearn.mixture import GaussianMixture
+
+    X = X.astype(np.float64)
+    fits = (
+        # The default floor under a variance rewards a component for each value of a flag.
+        GaussianMixture(count, covariance_type=kind, reg_covar=0.01, random_state=0).fit(X)
+        for kind in ("spherical", "diag", "tied", "full")
+        for count in range(1, MOST_CLUSTERS + 1)
+    )
+    return min(fits, key=lambda mixture: mixture.bic(X)).predict(X)
+
+
+def scanpy_components(counts: Any) -> Any:
+    """A copy of an AnnData of counts, with the principal components of scanpy's clustering tutorial."""
+    import scanpy
+
+    cells = counts.copy()
+    scanpy.pp.normalize_total(cells)
+    scanpy.pp.log1p(cells)
+    scanpy.pp.highly_variable_genes(cells, n_top_genes=2000)
+    scanpy.pp.pca(cells)
+    return cells
+
+
+def scanpy_leiden(counts: Any) -> np.ndarray:
+    """That tutorial's clusters, at the default resolution."""
+    import scanpy
+
+    scanpy.pp.neighbors(cells := scanpy_components(counts))
+    scanpy.tl.leiden(cells, flavor="igraph", n_iterations=2)
+    return cells.obs["leiden"].cat.codes.to_numpy()
 
 
 def tsne_with_new_rows(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:

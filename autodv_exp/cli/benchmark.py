@@ -7,8 +7,9 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "novelty", "scale", "latency", "stages")
+PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "scale", "latency", "stages")
 ON_REQUEST = ("sources",)  # it trains
+MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 
 
 def main(argv: list[str]) -> int:
@@ -23,6 +24,7 @@ def main(argv: list[str]) -> int:
         "--cases", nargs="+", metavar="CASE", help="of scale and latency, such as million or first-map (default: all)"
     )
     parser.add_argument("--fast-peers", action="store_true", help="time only the fastest peer of each case")
+    parser.add_argument("--keep-peers", action="store_true", help="for raw: take the peers' rows from the last run")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: downloads)")
     parser.add_argument(
         "--fashion-mnist",
@@ -34,7 +36,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
-    for peer in ("umap", "pacmap", "openTSNE", *(("igraph", "evoc") if "clusters" in args.only else ())):
+    for peer in ("umap", "pacmap", "openTSNE", *(peer for part in args.only for peer in MORE_PEERS.get(part, ()))):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 
@@ -46,6 +48,7 @@ def main(argv: list[str]) -> int:
         latency,
         novelty,
         quality,
+        raw,
         scale,
         sources,
         stages,
@@ -62,6 +65,7 @@ def main(argv: list[str]) -> int:
         "sources": (sources, [args.data]),
         "ablation": (ablation, [args.data]),
         "clusters": (clusters, [args.data, args.labelled]),
+        "raw": (raw, [args.data, args.output / "raw.csv" if args.keep_peers else None]),
         "novelty": (novelty, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
