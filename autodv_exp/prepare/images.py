@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from autodv_exp._utils.storage import cache_folder
-from autodv_exp.notes import Note, Option
+from autodv_exp.notes import Note, Option, listing
 from autodv_exp.prepare import hub
 from autodv_exp.prepare.lazy_rows import LazyRows, cache_of
 from autodv_exp.prepare.step import Features, Step
@@ -32,19 +32,22 @@ _in_use: WeakValueDictionary[tuple[str, str | None], Network] = WeakValueDiction
 class ImageEncoder(Step):
     """A row of features for each image. Rows that come as vectors already pass as they are."""
 
-    encoder: str
+    encoder: str  # with its revision
+    stretch: bool = True  # see `as_rgb`
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls(hub.absolute(data.options.encoder or CLIP))
+        return cls(hub.pinned(data.options.encoder or CLIP, lambda model: _load(model, None, True)))
 
     def apply(self, data: Data, features: Features) -> Features:
         if not data.images:
             return features
         stamps = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in data.images])
         cache = cache_folder() / "images" / hashlib.sha256(stamps.encode()).hexdigest()[:16]
-        X = encode(data.images, self.encoder, download=True, cache=cache)
-        return features.then(X, [Note("features", f"{len(X):,} images, encoded by {self.encoder}", Option("encoder"))])
+        encoder = hub.relocated(self.encoder, data.options.encoder)
+        X = encode_lazily(data.images, encoder, download=True, cache=cache, stretch=self.stretch)[:]
+        text = f"{len(X):,} images, encoded by {hub.split(encoder)[0]}"
+        return features.then(X, [Note("features", text, Option("encoder"))])
 
 
 def describe(encoder: str) -> str:
@@ -68,7 +71,13 @@ def encode(
 
 
 def encode_lazily(
-    images: Any, encoder: str = CLIP, *, device: str | None = None, download: bool = False, cache: Path | None = None
+    images: Any,
+    encoder: str = CLIP,
+    *,
+    device: str | None = None,
+    download: bool = False,
+    cache: Path | None = None,
+    stretch: bool = True,
 ) -> LazyRows:
     """As `encode`, but an image is encoded when its row is first used. The order of use changes no row."""
     if len(images) == 0:
@@ -80,7 +89,7 @@ def encode_lazily(
         return _in_use.get(key) or _in_use.setdefault(key, _load(encoder, device, download))
 
     def compute(positions: np.ndarray) -> np.ndarray:
-        return network()([as_rgb(images[position]) for position in positions])
+        return network()([as_rgb(images[position], stretch) for position in positions])
 
     return LazyRows(len(images), compute, cache_of(cache, encoder), batch=BATCH, unit="image")
 
@@ -94,14 +103,20 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
 
     try:
         folder = hub.model_folder(encoder, download=download, needs=["preprocessor_config.json"])
-        processor = AutoImageProcessor.from_pretrained(folder, backend="pil")
-        model = AutoModel.from_pretrained(folder, weights_only=True)
+        with hub.quietly():
+            processor = AutoImageProcessor.from_pretrained(folder, backend="pil")
+            model, report = AutoModel.from_pretrained(folder, weights_only=True, output_loading_info=True)
+    except hub.ModelChangedError:
+        raise
     except (OSError, ValueError) as error:
         way_out = "Check the name and the connection" if download else "Allow its download"
         raise hub.ModelNotFoundError(
             f"Could not load the image encoder {encoder}. {way_out}, or give another model or its folder "
             f"as the encoder, such as {Option('encoder', 'facebook/dinov2-small')}"
         ) from error
+    # transformers fills the layers that a checkpoint lacks at random. A classifier's has no pooler.
+    if untrained := [name for name in report["missing_keys"] if not name.startswith("pooler.")]:
+        raise ValueError(f"{encoder} has no trained weights for {listing(sorted(untrained), 3)}. Name another encoder.")
     model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).float().eval()
     forward = getattr(model, "get_image_features", model)
 
@@ -109,7 +124,9 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
     def run(images: list[Any]) -> np.ndarray:
         pixels = processor(images=images, return_tensors="pt")["pixel_values"]
         pixels = pixels[torch.arange(BATCH) % len(images)]  # a short batch rounds differently, so it is filled up
-        pooled = getattr(forward(pixel_values=pixels.to(model.device)), "pooler_output", None)
+        output = forward(pixel_values=pixels.to(model.device))
+        # Without a trained pooler, the first token stands for the image, as it does for the classifier.
+        pooled = output.last_hidden_state[:, 0] if report["missing_keys"] else getattr(output, "pooler_output", None)
         if pooled is None:
             raise ValueError(f"{encoder} gives no pooled output. Name another encoder.")
         return pooled[: len(images)].flatten(1).cpu().numpy()
@@ -117,19 +134,28 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
     return run
 
 
-def as_rgb(image: Any) -> Any:
-    """A file path, PIL image or array as an upright RGB image."""
+def as_rgb(image: Any, stretch: bool = True) -> Any:
+    """A file path, PIL image or array as an upright RGB image.
+
+    One of more than 8 bits is stretched from its darkest to its brightest value: cameras fill 12 of 16 bits, and floats
+    have no set range. Without `stretch` it keeps its top 8 bits, as for the maps of formats 1 and 2.
+    """
     from PIL import Image, ImageOps
 
     if isinstance(image, str | Path):
         try:
             with Image.open(image) as opened:
-                return as_rgb(ImageOps.exif_transpose(opened))
+                return as_rgb(ImageOps.exif_transpose(opened), stretch)
         except (OSError, Image.DecompressionBombError) as error:
             raise ValueError(f"{image} is not a readable image: {error}") from error
     if isinstance(image, np.ndarray):
         image = Image.fromarray(image)
-    if image.mode.startswith("I;16"):  # PIL would clip all above 255 to white
+    if stretch and image.mode[0] in "IF":
+        values = np.ma.masked_invalid(np.asarray(image, np.float64))
+        image = Image.fromarray(
+            (255 * (values - values.min()) / (values.ptp() or 1)).filled(0).round().astype(np.uint8)
+        )
+    elif image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:  # as a viewer shows it, not the colours hidden under the transparent part
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

@@ -12,7 +12,7 @@ from autodv_exp.notes import Option
 from autodv_exp.prepare.arrays import AsGiven, ScaleCheck
 from autodv_exp.prepare.batches import Harmony
 from autodv_exp.prepare.counts import CountsPCA
-from autodv_exp.prepare.images import ImageEncoder
+from autodv_exp.prepare.images import CLIP, ImageEncoder
 from autodv_exp.prepare.migration import migrated
 from autodv_exp.prepare.step import Features, Step
 from autodv_exp.prepare.tables import Standardise
@@ -60,8 +60,8 @@ class Pipeline:
     def apply(self, data: Data) -> Features:
         """The features of new rows, which are best read with `like=self.schema`."""
         features = Features(data.matrix, data.notes)
-        if data.images and not isinstance(self.steps[0], ImageEncoder):  # on a map of vectors that were made of images
-            features = ImageEncoder.fit_apply(data, features)[1]
+        if data.images and not isinstance(self.steps[0], ImageEncoder):  # a map of formats 1 and 2, or one of vectors
+            features = ImageEncoder(data.options.encoder or CLIP, stretch=False).apply(data, features)
         for step in self.steps:
             features = step.apply(data, features)
         return features

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,35 +30,38 @@ class TextEncoder(Step):
     """A unit vector for each text of a column."""
 
     column: str
-    encoder: str
+    encoder: str  # with its revision
+    whole: bool = False  # maps of format 2 read only as much of a text as the model takes at once
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls(str(data.text), hub.absolute(data.options.encoder or MINILM))
+        return cls(str(data.text), hub.pinned(data.options.encoder or MINILM, _load), whole=True)
 
     def apply(self, data: Data, features: Features) -> Features:
         column = data.text or find_column(self.column, data.frame.columns)
         if not any(texts := _strings(data.as_typed(column))):
             raise ValueError(f"column {column!r} holds no text")
-        notes = [Note("features", f"The texts in column {column!r}, encoded by {self.encoder}", Option("encoder"))]
+        model = hub.split(self.encoder)[0]
+        notes = [Note("features", f"The texts in column {column!r}, encoded by {model}", Option("encoder"))]
         if empty := texts.count(""):
             text = f"rows without text share one point: {empty:,}, first row {texts.index('') + 1:,}"
             notes.append(warning("rows", text))
         letters = [letter for text in texts[:: 1 + len(texts) // 500] for letter in text[:200] if letter.isalpha()]
-        if self.encoder == MINILM and letters and np.mean([letter.isascii() for letter in letters]) < 0.99:
+        if model == MINILM and letters and np.mean([letter.isascii() for letter in letters]) < 0.99:
             text = "this model knows English only. For other languages, add"
             notes.append(warning("features", text, Option("encoder", MULTILINGUAL)))
-        return features.then(encode(texts, self.encoder), notes)
+        return features.then(encode(texts, hub.relocated(self.encoder, data.options.encoder), whole=self.whole), notes)
 
 
-def encode(texts: Sequence[str], encoder: str = MINILM) -> np.ndarray:
+def encode(texts: Sequence[str], encoder: str = MINILM, *, whole: bool = False) -> np.ndarray:
     """A float32 unit vector for each text. Each is cached, so that only texts not seen before cost time.
 
     `encoder` is a model's name on the Hugging Face Hub, which is downloaded on first use, or a folder that holds one.
+    A text that is too long for the model is cut short, unless it is to be read `whole`.
     """
     from tqdm.auto import tqdm
 
-    keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+    keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() + b"w" * whole for text in texts}
     with closing(_open_cache(encoder)) as cache:
         query = "SELECT vector FROM texts WHERE key = ?"
         found = {text: cache.execute(query, [key]).fetchone() for text, key in keys.items()}
@@ -67,7 +71,7 @@ def encode(texts: Sequence[str], encoder: str = MINILM) -> np.ndarray:
             with tqdm(total=len(new), desc="Encoding texts", unit="text", disable=None, leave=False) as progress:
                 for start in range(0, len(new), CHUNK):
                     chunk = new[start : start + CHUNK]
-                    rows = model.encode(chunk, normalize_embeddings=True, show_progress_bar=False).astype("<f4")
+                    rows = model.encode(chunk, whole=whole).astype("<f4")
                     vectors.update(zip(chunk, rows, strict=True))
                     with cache:
                         entries = [(keys[text], vectors[text].tobytes()) for text in chunk]
@@ -80,23 +84,47 @@ def _strings(texts: Iterable[object]) -> list[str]:
     return ["" if pd.isna(text) else str(text).strip() for text in texts]
 
 
-def _load(encoder: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
+@dataclass(frozen=True)
+class SentenceModel:
+    """A sentence-transformers model that can read a long text in pieces."""
 
-    bars = logging.is_progress_bar_enabled()
+    model: Any
+
+    def encode(self, texts: list[str], *, whole: bool) -> np.ndarray:
+        """Unit vectors. That of a text in pieces is their mean, in which each counts by its length."""
+        pieces = [self._pieces(text) if whole else [text] for text in texts]
+        vectors = self.model.encode(list(chain(*pieces)), normalize_embeddings=True, show_progress_bar=False)
+        lengths = np.array([len(piece) + 1 for piece in chain(*pieces)])[:, None]
+        sums = np.add.reduceat(vectors * lengths, np.cumsum([0, *map(len, pieces[:-1])]))
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+
+    def _pieces(self, text: str) -> list[str]:
+        room = (self.model.max_seq_length or np.inf) - 2  # the model adds a token at either end
+        if len(text) < room / 3:
+            return [text]
+        tokens = self.model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        starts = [start for start, _ in tokens["offset_mapping"]]
+        if len(starts) <= room:
+            return [text]
+        count = -(-len(starts) // (room - 4))  # a word that is cut in two may take more tokens
+        cuts = [0, *(starts[len(starts) * piece // count] for piece in range(1, count)), len(text)]
+        return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def _load(encoder: str) -> SentenceModel:
+    from sentence_transformers import SentenceTransformer
+
     try:
         folder = hub.model_folder(encoder, download=True, needs=["modules.json"])
-        logging.disable_progress_bar()  # it would draw one for the weights even where there is no terminal
-        return SentenceTransformer(str(folder), model_kwargs={"weights_only": True})
+        with hub.quietly():
+            return SentenceModel(SentenceTransformer(str(folder), model_kwargs={"weights_only": True}))
+    except hub.ModelChangedError:
+        raise
     except (OSError, ValueError) as error:
         raise ValueError(
             f"could not load the sentence model {encoder}. Check the name and the connection, "
             f"or give another model or its folder with {Option('encoder')}"
         ) from error
-    finally:
-        if bars:
-            logging.enable_progress_bar()
 
 
 def _open_cache(encoder: str) -> sqlite3.Connection:

@@ -1,10 +1,14 @@
 """The image encoder, on tiny models with random weights."""
 
+import shutil
+
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 import zoo
+from autodv_exp.cli.main import main
 from autodv_exp.prepare import images as encoder
 
 IMAGES = np.random.default_rng(0).integers(256, size=(5, 8, 8), dtype=np.uint8)
@@ -43,14 +47,50 @@ def test_clip_gives_its_projection_and_another_model_its_pooled_output(models, d
 
 
 def test_an_image_gives_one_row_however_it_is_stored(models, tmp_path):
-    grey = IMAGES[0]
+    grey = IMAGES[0].copy()
+    grey[0, :2] = 0, 255
     turned = Image.Exif()
     turned[0x0112] = 6
     Image.fromarray(np.rot90(grey)).save(tmp_path / "turned.png", exif=turned)
     Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
     Image.fromarray(grey).convert("RGBA").save(tmp_path / "alpha.png")
-    rows = encoder.encode([grey, np.dstack([grey] * 3), *tmp_path.glob("*.png")], models["dinov2"])
-    np.testing.assert_allclose(rows, np.tile(rows[0], (5, 1)), atol=1e-5)
+    Image.fromarray(grey.astype(np.uint16) * 16).save(tmp_path / "12 bits.tif")
+    Image.fromarray(grey.astype(np.float32) / 255).save(tmp_path / "floats.tif")
+    rows = encoder.encode([grey, np.dstack([grey] * 3), *tmp_path.glob("*.*")], models["dinov2"])
+    np.testing.assert_allclose(rows, np.tile(rows[0], (7, 1)), atol=1e-5)
+
+
+def test_features_come_from_trained_weights_only(models, tmp_path):
+    import transformers
+
+    config = transformers.ViTConfig(**LAYERS, image_size=8, patch_size=4)
+    shutil.copytree(models["dinov2"], tmp_path, dirs_exist_ok=True)
+    transformers.ViTForImageClassification(config).save_pretrained(tmp_path)
+    first, second = (encoder._load(str(tmp_path), "cpu", False)([encoder.as_rgb(IMAGES[0])]) for _ in range(2))
+    np.testing.assert_array_equal(first, second)
+    config.num_hidden_layers = 2
+    config.save_pretrained(tmp_path)
+    with pytest.raises(ValueError, match="has no trained weights for"):
+        encoder.encode(IMAGES, str(tmp_path))
+
+
+@pytest.mark.usefixtures("own_folders")
+def test_the_command_maps_and_places_images_with_the_default_encoder_from_the_hubs_cache(models, tmp_path, monkeypatch):
+    """A tiny model of CLIP's architecture stands in for its weights."""
+    repository, commit = tmp_path / "hub" / f"models--{encoder.CLIP.replace('/', '--')}", "1" * 40
+    shutil.copytree(models["clip"], repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    for number, noise in enumerate(np.random.default_rng(0).integers(60, size=(24, 9, 12, 3), dtype=np.uint8)):
+        (folder := tmp_path / "photos" / ("red", "green")[number % 2]).mkdir(parents=True, exist_ok=True)
+        noise[..., number % 2] += 190
+        Image.fromarray(noise).save(folder / f"{number}.png")
+    assert main(["embed", "photos", "--save", "photos.map"]) == 0
+    (repository / "refs/main").write_text("2" * 40)
+    assert main(["place", "photos.map", "photos/red", "-o", "placed.csv"]) == 0
+    assert set(pd.read_csv("placed.csv")["predicted_label"]) == {"red"}
 
 
 def test_a_file_that_is_no_image_is_named(models, tmp_path):

@@ -71,14 +71,31 @@ def test_empty_texts_and_other_languages_get_a_warning(prepared, encoded):
     assert "knows English only" in notes
 
 
-def test_a_model_in_a_folder_gives_unit_vectors(prepared, tmp_path):
+def save_model(folder):
     pytest.importorskip("sentence_transformers")
     from transformers import BertConfig, BertModel, BertTokenizer
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "card", "parcel"]
     size = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    BertModel(BertConfig(vocab_size=8, **size)).save_pretrained(tmp_path / "model")
-    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "model")
+    BertModel(BertConfig(vocab_size=8, max_position_embeddings=32, **size)).save_pretrained(folder)
+    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
+
+
+def test_a_model_in_a_folder_gives_unit_vectors_and_reads_long_texts_whole(prepared):
+    save_model("model")
     X = prepared(TICKETS, text="body", encoder="model").X
     np.testing.assert_allclose(np.linalg.norm(X, axis=1), 1, rtol=1e-5)
     assert X[0] @ X[1] < X[0] @ X[2]
+    long = ["hello " * 260 + end for end in ("card", "parcel")]
+    assert not np.allclose(*prepared(long, encoder="model").X)
+    np.testing.assert_allclose(*texts.encode(long, "model"), atol=1e-6)
+
+
+def test_a_model_may_move_but_not_change_under_a_map(prepared):
+    save_model("model")
+    fitted = prepared(["card", "parcel"], encoder="model")
+    Path("model").rename("moved")
+    np.testing.assert_allclose(prepared(["card"], like=fitted.pipeline, encoder="moved").X, fitted.X[:1], atol=1e-6)
+    save_model("model")
+    with pytest.raises(ValueError, match="has changed since the map was made"):
+        prepared(["a new card"], like=fitted.pipeline)
