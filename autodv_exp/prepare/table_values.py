@@ -46,6 +46,9 @@ class Encoding:
     def names(self) -> list[str]:
         return [*self.numbers, *self.flags, *self.categories]
 
+    def named(self, places: np.ndarray) -> list[str]:
+        return np.array(self.names, object)[places].tolist()
+
     def values(self, data: Data, features: Features) -> tuple[np.ndarray, list[Note]]:
         """A row for each of `names`, with NaN for an empty cell.
 

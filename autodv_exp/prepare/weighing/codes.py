@@ -5,6 +5,7 @@ import numpy as np
 from autodv_exp.columns.missing_codes import CODES, SMALL_CODES, stray_values
 from autodv_exp.prepare.weighing.dependence import expand
 
+NO_ANSWER = 9
 MOST_CODES = 2  # at one end of a column, as 8 and 9 are
 APART = 0.2  # the least gap, as a share of the range of the other values
 STEPS = 2.5  # and in the steps between those next to it
@@ -33,7 +34,7 @@ def unrelated_values(columns: np.ndarray) -> dict[int, list[float]]:
     found: dict[int, list[float]] = {}
     if not (apart := [(column, sign * values) for sign in (1, -1) for column, values in _lowest(sign * columns)]):
         return found
-    terms, of, _ = expand(columns)
+    terms, of, _ = expand(columns, 2)
     for column, values in apart:
         filled, has = np.isfinite(columns[column]), np.isin(columns[column], values)
         share = has.sum() / filled.sum()
@@ -46,7 +47,7 @@ def unrelated_values(columns: np.ndarray) -> dict[int, list[float]]:
 
 def _is_no_answer(column: np.ndarray, values: np.ndarray) -> bool:
     """Surveys put 9 above their scale. Those who skip one question skip others, and are still no group."""
-    return bool(values.max() == column.max() == 9 and column.min() >= 0 and (column % 1 == 0).all())
+    return bool(values.max() == column.max() == NO_ANSWER and column.min() >= 0 and (column % 1 == 0).all())
 
 
 def _lowest(columns: np.ndarray) -> list[tuple[int, np.ndarray]]:
@@ -59,5 +60,7 @@ def _lowest(columns: np.ndarray) -> list[tuple[int, np.ndarray]]:
     for count in range(MOST_CODES, 0, -1):
         step = np.fmin.reduce(gaps[:, count : count + 3], axis=1)
         apart = (gaps[:, count - 1] > STEPS * step) & (gaps[:, count - 1] > APART * (top - values[:, count]))
+        rows = (columns <= values[:, count - 1, None]).sum(axis=1)
+        apart &= (rows >= count * FEWEST_ROWS) | (values[:, 0] == -NO_ANSWER)
         found |= {column: values[column, :count] for column in np.flatnonzero(apart).tolist()}
     return list(found.items())

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.prepare.weighing.order import deviation, distinct, mean, ranks
+from autodv_exp.prepare.weighing.order import distinct, ranks
 
 MOST_DEGREES = 8
 MOST_TERMS = 500  # that each column is compared with
 KURTOSIS = 8  # past which a term is damped: that of a flag which a tenth of the rows have
-LIKELY, CERTAIN = 3, 13  # added to the squared z-score that chance reaches once among so many trials
+LIKELY = 3  # added to the squared z-score that chance reaches once among a column's trials
+CERTAIN = 10  # and added to that among all trials
 
 
 class Dependence(NamedTuple):
@@ -26,34 +27,34 @@ def dependence(columns: np.ndarray, owners: np.ndarray) -> Dependence:
     terms, of, degrees = expand(columns)
     filled = np.isfinite(columns).astype(np.float32)
     others = np.arange(len(terms))[:: 1 + len(terms) // (MOST_TERMS + 1)]
-    rows = (filled @ filled[of[others]].T)[of]
-    squares = (terms @ terms[others].T) ** 2 / np.maximum(rows, 1) * (owners[of, None] != owners[of[others]])
+    rows = columns.shape[1] if filled.all() else np.maximum(filled @ filled[of[others]].T, 1)[of]
+    squares = (terms @ terms[others].T) ** 2 / rows * (owners[of, None] != owners[of[others]])
     # Simple shapes are likelier than intricate ones, so they need less evidence.
-    trials = np.log(min(len(columns), MOST_TERMS))
-    chance = 2 * trials + 3 * (np.log(degrees)[:, None] + np.log(degrees[others]))
-    excess = np.where(squares > chance + LIKELY, squares - (chance + LIKELY) / 2, 0)
+    chance = (np.log(min(len(columns), MOST_TERMS)) + 3 * np.log(degrees) + LIKELY / 2).astype(np.float32)
+    thresholds = chance[:, None] + chance[others]
+    excess = (squares - thresholds / 2) * (squares > thresholds)
     strengths = np.bincount(of, excess.sum(axis=1), len(columns)) / columns.shape[1]
-    return Dependence(strengths, bool((squares > chance + 2 * np.log(len(columns)) + CERTAIN).any()))
+    return Dependence(strengths, bool((squares - thresholds).max(initial=0) > 2 * np.log(len(columns)) + CERTAIN))
 
 
-def expand(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def expand(columns: np.ndarray, most_degrees: int = MOST_DEGREES) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The terms, of mean 0 and variance up to 1, with 0 in empty cells; each term's column; and its degree."""
-    angles, values = (np.pi * ranks(columns)).astype(np.float32), distinct(columns)
-    terms: list[np.ndarray] = []
-    of: list[np.ndarray] = []
-    for degree in range(1, MOST_DEGREES + 1):
-        which = np.flatnonzero(values > degree)
-        if terms and sum(map(len, of)) + len(which) > MOST_TERMS:
-            break
-        term = np.cos(degree * angles[which])
-        term -= mean(term)
-        for lower, theirs in zip(terms, of, strict=True):
-            shared = lower[np.searchsorted(theirs, which)]
-            term -= mean(term * shared) * shared
-        terms.append((term / np.maximum(deviation(term), 1e-4)).astype(np.float32))
-        of.append(which)
-    stacked = np.vstack(terms)
-    # Two rare values meet by chance far more often than a z-score says.
-    stacked /= np.sqrt(np.maximum(mean((stacked * stacked) ** 2) / KURTOSIS, 1))
-    degrees = np.repeat(np.arange(len(terms)) + 1, list(map(len, terms)))
-    return np.nan_to_num(stacked), np.concatenate(of), degrees
+    filled, values = np.isfinite(columns).astype(np.float32), distinct(columns)
+    angles, counts = np.nan_to_num(np.pi * ranks(columns)).astype(np.float32), np.maximum(filled.sum(axis=1), 1)
+    # A column of k values has k - 1 terms. Wide tables get only the first few.
+    has = values > np.arange(most_degrees + 1)[:, None]
+    has = has[: max(2, 1 + np.searchsorted(has[1:].sum(axis=1).cumsum(), MOST_TERMS, "right"))]
+
+    def mean_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return (np.einsum("ij,ij->i", a, b) / counts)[:, None]
+
+    terms = [filled]
+    for degree in range(1, len(has)):
+        term = np.cos(degree * angles) * filled
+        for lower in terms:
+            term -= mean_product(term, lower) * lower
+        terms.append(term * (has[degree, :, None] / np.sqrt(mean_product(term, term) + 1e-8)))
+    for term in terms[1:]:  # two rare values meet by chance far more often than a z-score says
+        term /= np.sqrt(np.maximum(mean_product(term * term, term * term) / KURTOSIS, 1))
+    degrees, of = np.nonzero(has[1:])
+    return np.array(terms[1:])[degrees, of], of, degrees + 1

@@ -16,7 +16,11 @@ def has_modes(scaled: np.ndarray) -> np.ndarray:
     ordered = np.sort(scaled, axis=1)
     column, cell = np.nonzero((np.abs(ordered) < REACH) & (np.arange(scaled.shape[1]) - smaller(ordered) < MOST_ALIKE))
     bins = ((ordered[column, cell] + REACH) / (2 * REACH) * BINS).astype(int)
-    below = np.bincount(column * (BINS + 1) + bins, minlength=len(scaled) * (BINS + 1)).reshape(-1, BINS + 1).cumsum(1)
+    below = (
+        np.bincount(column * (BINS + 1) + bins, minlength=len(scaled) * (BINS + 1))
+        .reshape(-1, BINS + 1)
+        .cumsum(1, np.float32)
+    )
     found = np.zeros(len(scaled), bool)
     for width in WINDOWS:
         counts = below[:, width:] - below[:, :-width]

@@ -21,6 +21,7 @@ from autodv_exp.prepare.weighing.scales import Scales
 from autodv_exp.prepare.weighing.weights import weigh
 
 SAMPLE_ROWS, SAMPLE_CELLS, DONORS = 3000, 1_000_000, 500
+HASHED = 500  # columns, which are enough to tell rows apart
 MOST_VALUES = 64  # of a category that are told apart: the commonest
 ITSELF = -2  # the level of a feature that is a whole column
 
@@ -50,12 +51,12 @@ class Weigh(Encoding, Step):
         notes += _make_empty(encoding.numbers, values, codes)
 
         sample = _sample(values, owners, levels) if codes or exempt else sample
-        weighing = weigh(sample, owners, encoding.names, equal=asked == "equal")
+        weighing = weigh(sample, owners, encoding.named(owners), equal=asked == "equal")
         for name, weight in asked.items() if isinstance(asked, Mapping) else ():
             weighing = weighing.overruled(owners == encoding.names.index(find_column(name, encoding.names)), weight)
         if not (kept := weighing.weights > 0).any():
             raise ValueError(f"no column is left to map: give one a weight above 0 with {Option('weights')}")
-        notes = weight_notes(weighing, [encoding.names[owner] for owner in owners]) + notes
+        notes = weight_notes(weighing, encoding.named(owners)) + notes
 
         donors = weighing.scales.apply(sample[:, _evenly(sample.shape[1], DONORS)]) * weighing.weights[:, None]
         arrays = owners[kept], levels[kept], np.array(weighing.scales)[:, kept].copy(), weighing.weights[kept]
@@ -76,8 +77,7 @@ class Weigh(Encoding, Step):
             far += (np.abs(scaled) > scales.drawn_in(FAR)[:, None]).sum(axis=1)
             X[start : start + size] = (scaled * self.weights[:, None]).T
         fill(X, self.donors)
-        names = self.names
-        return features.then(X, self.of_values(values) + far_columns([names[o] for o in self.owners], far, len(X)))
+        return features.then(X, self.of_values(values) + far_columns(self.named(self.owners), far, len(X)))
 
 
 def _encoding(table: Data) -> Encoding:
@@ -111,8 +111,8 @@ def _spread(values: np.ndarray, owners: np.ndarray, levels: np.ndarray) -> np.nd
 def _sample(values: np.ndarray, owners: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The features of some rows, chosen and ordered by a hash of their values, whatever their order in the file."""
     hashes = np.zeros(values.shape[1], np.uint64)
-    for column in values:
-        hashes = (hashes ^ np.nan_to_num(column + 0.0, nan=np.pi).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    for column in values[_evenly(len(values), HASHED)]:
+        hashes = (hashes ^ np.where(np.isnan(column), np.pi, column).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(32)
     rows = np.argsort(hashes)[_evenly(len(hashes), max(DONORS, min(SAMPLE_ROWS, SAMPLE_CELLS // len(owners))))]
     return _spread(values[:, rows], owners, levels)

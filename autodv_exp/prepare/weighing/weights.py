@@ -36,7 +36,7 @@ class Weighing(NamedTuple):
 
 
 def weigh(columns: np.ndarray, owners: np.ndarray, names: Sequence[str], *, equal: bool = False) -> Weighing:
-    """`owners` says which of the named columns of the table each is made of. With `equal`, all count the same."""
+    """`owners` and `names` say which column of the table each is made of. With `equal`, all count the same."""
     scales, smooth = Scales.fit(columns), distinct(columns) > FEW_VALUES
     scales.unit[np.bincount(owners)[owners] > 1] *= np.sqrt(2)  # two values of a category differ in two indicators
     strengths, certain = dependence(columns, owners)
@@ -53,8 +53,9 @@ def weigh(columns: np.ndarray, owners: np.ndarray, names: Sequence[str], *, equa
         weights[weights < np.where(smooth, TRACE, WEAK)] = 0
 
     shared, quantities = np.zeros(len(columns), bool), np.flatnonzero(smooth)
-    found = spaces([names[owner] for owner in owners[quantities]], columns[quantities], strengths[quantities] > 0)
-    for which in [quantities[space] for space in found] or _plane(columns, quantities, scales):
+    found = spaces([names[at] for at in quantities], columns[quantities], strengths[quantities] > 0)
+    plane = [] if weights[~smooth].any() else _plane(columns, quantities, scales)
+    for which in [quantities[space] for space in found] or plane:
         scales.share(which, columns)
         weights[which], shared[which] = 1, True
     aside = weights == 0
