@@ -125,7 +125,7 @@ class Atlas:
 
     @property
     def scores(self) -> dict[str, float]:
-        """How far the map can be trusted. After `place`: the shares of novel rows, and of labels predicted rightly."""
+        """How far the map can be trusted. After `place`: the share of rows in new groups, and the labels' accuracy."""
         return dict(self._rows.scores)
 
     @property

@@ -23,6 +23,8 @@ class Command(NamedTuple):
 COMMANDS = {
     "embed": Command("embed", "map a file, and say how far the map can be trusted"),
     "place": Command("place", "put new rows on a saved map"),
+    "edit": Command("edit", "rename, merge or cut the clusters of a saved map, or map a part of it"),
+    "contrast": Command("contrast", "compare conditions, periods or other groups of a saved map's rows"),
     "compare": Command("compare", "draw AutoDV beside UMAP, t-SNE and PCA, with scores and times", "compare"),
     "converge": Command("converge", "measure how the map of a file settles as rows are added"),
     "demo": Command("demo", "map a table of wines that comes with scikit-learn, as a picture and a page"),

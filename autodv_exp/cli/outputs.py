@@ -21,9 +21,9 @@ MAPS = (*TABLES, ".npy", ".h5ad")
 PICTURES = (".png", ".svg", ".pdf")
 
 
-def add_output_options(parser: argparse.ArgumentParser, word: str) -> argparse._ArgumentGroup:
+def add_output_options(parser: argparse.ArgumentParser, defaults: str) -> argparse._ArgumentGroup:
     """The coordinates, the picture and the page."""
-    group = parser.add_argument_group("output", f"Without -o, FILE_{word}.csv and FILE_{word}.html go beside FILE.")
+    group = parser.add_argument_group("output", defaults)
     group.add_argument("-o", "--output", type=Path, metavar="PATH", help=f"the coordinates: {' '.join(MAPS)}")
     group.add_argument("--plot", type=Path, metavar="PATH", help=f"a picture: {' '.join(PICTURES)}")
     group.add_argument("--html", type=Path, metavar="PATH", help="a page to explore, which works offline")
@@ -52,11 +52,25 @@ def settle_outputs(args: argparse.Namespace, word: str) -> None:
     if args.output is None:
         args.output = beside(args.file, f"_{word}.h5ad" if from_h5ad else f"_{word}.csv")
         args.html = args.html or beside(args.file, f"_{word}.html")
+    check_endings(args)
+    if args.output.suffix.lower() == ".h5ad" and not from_h5ad:
+        raise ValueError("an .h5ad output is a copy of an .h5ad input: for this input, write a .csv")
+
+
+def check_endings(args: argparse.Namespace) -> None:
+    """Those of the coordinates, the picture and the page."""
     check_ending("-o", args.output, MAPS)
     check_ending("--plot", args.plot, PICTURES)
     check_ending("--html", args.html, (".html", ".htm"))
-    if args.output.suffix.lower() == ".h5ad" and not from_h5ad:
-        raise ValueError("an .h5ad output is a copy of an .h5ad input: for this input, write a .csv")
+
+
+def check_map(path: Path | None) -> None:
+    """Refuses to save a map over a file that is none."""
+    from autodv_exp._utils.tensor_files import check_replaceable
+    from autodv_exp.fitted import KIND
+
+    if path:
+        check_replaceable(path, KIND)
 
 
 def check_ending(flag: str, path: Path | None, endings: tuple[str, ...]) -> None:
@@ -84,8 +98,9 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
 
 def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
     """Writes what was asked for, and says where."""
-    atlas.write(args.output)
-    say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
+    if args.output:
+        atlas.write(args.output, source=getattr(args, "source", None))
+        say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
     if args.html:
         limits = atlas.page(args.html).limits
         say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
@@ -94,18 +109,12 @@ def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
         say(f"Picture: {args.plot}")
 
 
-def write_clusters(args: argparse.Namespace, atlas: Atlas) -> None:
-    """Writes the tables of clusters and markers that were asked for."""
-    import pandas as pd
+def say_scores(atlas: Atlas) -> None:
+    """Prints each score with its meaning."""
+    from autodv_exp.metrics.trust import MEANINGS
 
-    from autodv_exp.files.write import write_table
-
-    if args.clusters:
-        write_table(args.clusters, pd.concat(atlas.levels, names=["level"]).reset_index(level=0))
-        say(f"Clusters: {args.clusters}")
-    if args.markers:
-        write_table(args.markers, atlas.markers)
-        say(f"Markers: {args.markers}")
+    for name, score in atlas.scores.items():
+        say(f"  {name:<22} {score:5.2f}  {MEANINGS[name]}")
 
 
 def say_count(name: str, flags: pd.Series, meaning: str) -> None:

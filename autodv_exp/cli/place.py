@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from autodv_exp.cli import options, outputs
+from autodv_exp.cli import clusters, options, outputs
 
 
 def main(argv: list[str]) -> int:
@@ -13,13 +13,15 @@ def main(argv: list[str]) -> int:
         description="Puts the rows of a file on a saved map, read and prepared as the map's own were, and judges them.",
     )
     parser.add_argument("map", type=Path, metavar="MAP", help="a map from `autodv embed --save`")
-    outputs.add_output_options(parser, "placed")
+    group = outputs.add_output_options(parser, "Without -o, FILE_placed.csv and FILE_placed.html go beside FILE.")
+    clusters.add_options(group)
     options.add_reading_options(parser)
     parser.add_argument("--batch", metavar="COLUMN", help="the batches, if not in the column that the map's were")
     parser.add_argument("--ignore", nargs="+", action="extend", metavar="COLUMN", help="drop these, besides the map's")
     args = parser.parse_args(argv[1:])
     outputs.settle_outputs(args, "placed")
-    outputs.check_paths([args.output, args.html, args.plot], [args.map, args.file, args.annotations])
+    written = [args.output, args.html, args.plot, *clusters.checked_paths(args)]
+    outputs.check_paths(written, [args.map, args.file, args.annotations])
 
     with options.stoppable(), options.compiling_explained():
         from autodv_exp.atlas import load
@@ -30,5 +32,8 @@ def main(argv: list[str]) -> int:
         "Novel rows", placed.results["novel"], "are unlike the map's own rows, as up to 3% or so are by chance"
     )
     outputs.say_count("Near-copies", placed.results["near_copy_of"].notna(), "repeat a row of the map: near_copy_of")
+    outputs.say_scores(placed)
+    clusters.say_shares(placed)
     outputs.write_outputs(args, placed)
+    clusters.write(args, placed)
     return 0

@@ -21,7 +21,6 @@ MEANINGS = {
     "NMI": "1 if the map's clusters are the label's classes; 0 is chance",
     "Distance moved": "median move of a row from its place on the earlier map, as a share of its radius",
     "Neighbours kept": f"share of each row's {K} nearest in the earlier representation that still are",
-    "Novel rows": "share of the new rows that are unlike the map's own; up to 0.03 or so are by chance",
     "Rows in new groups": "share of the new rows that lie together, and apart from the map's own",
     "Label accuracy": "share of the new rows whose label is the predicted one",
     "Accuracy, known labels": "the same, without the rows whose label the map has never seen",

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from autodv_exp.columns.names import find_column, matched
+from autodv_exp.columns.names import matched
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.explain.limma import Design
 from autodv_exp.notes import Option
 from autodv_exp.plots.colours import as_classes
 from autodv_exp.verbs.rows import MappedRows
-from autodv_exp.verbs.selection import in_order
+from autodv_exp.verbs.selection import column_of
 
 MOST_GROUPS = 60
 MOST_PERIODS = 24
@@ -48,19 +48,6 @@ class Grouping:
         names = [name for name in classes.names if name]
         ordered = dated or (isinstance(values.dtype, pd.CategoricalDtype) and bool(values.cat.ordered))
         return cls(str(values.name), np.where(classes.codes < len(names), classes.codes, -1), names, ordered)
-
-
-def column_of(rows: MappedRows, column: Any, default_name: str) -> pd.Series:
-    """A column of the data or of the results, or the values that were given for it."""
-    if not np.isscalar(column):
-        values = in_order(rows, column, f"the {default_name}s")
-        return values.rename(values.name if isinstance(values.name, str) else default_name)
-    columns = dict(rows.findings.results.items()) | dict(rows.data.frame.items())
-    try:
-        return columns[find_column(str(column), [*rows.data.frame, *rows.findings.results])]
-    except ValueError:
-        rows.require_data(f"finding the column {column!r}")
-        raise
 
 
 def groups_of(rows: MappedRows, column: Any) -> Grouping:

@@ -37,7 +37,7 @@ def placed_again(rows: MappedRows, base: MappedRows) -> MappedRows:
     assert rows.placed is not None
     results = carry_over(base.findings, base.data.labels, base.originals, rows.placed)
     rows = replace(rows, base=base, findings=replace(base.findings, results=results))
-    scores = {"Novel rows": float(results["novel"].mean())} | _accuracy(rows)
+    scores = _accuracy(rows)
     if not base.findings.levels:
         return replace(rows, scores=scores)
     labelling = replace(base.labelling, clusters=results[DEFAULT].to_numpy())

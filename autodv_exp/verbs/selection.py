@@ -1,11 +1,16 @@
 """The ways in which a user can point at some rows."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from autodv_exp.columns.names import find_column, matched
+from autodv_exp.files.formats import read_file
+from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import listing
+from autodv_exp.plots.colours import as_text
 from autodv_exp.verbs.rows import MappedRows
 
 
@@ -26,6 +31,40 @@ def positions(rows: MappedRows, chosen: Any) -> np.ndarray:
     if not len(found):
         raise ValueError("no rows are chosen")
     return found
+
+
+def rows_with(rows: MappedRows, column: str, value: str) -> np.ndarray:
+    """The positions of the rows that have a value, as it is typed in a command."""
+    values = as_text(column_of(rows, column, "column"))
+    if not len(found := np.flatnonzero(values == value)):
+        raise ValueError(f"no row has {value!r} in {column!r}. Its values are: {listing(values.dropna().unique())}")
+    return found
+
+
+def rows_in_file(rows: MappedRows, path: Path) -> np.ndarray:
+    """The positions of the rows that a table lists: by an identifier, or by `row`, which a page counts from 1."""
+    listed = read_file(path, InputOptions(header=1))
+    for own, theirs in matched(rows.data.identifiers, listed.frame.columns).items():
+        if rows.data.frame[own].is_unique:
+            return _matching(pd.Index(as_text(listed.as_typed(theirs))), [as_text(rows.data.as_typed(own))])
+    numbers = pd.to_numeric(listed.frame.get("row", pd.Series([None])), errors="coerce")
+    if not numbers.isin(range(1, len(rows) + 1)).all():
+        wanted = " or ".join([*map(repr, rows.data.identifiers), f"'row', counted from 1 to {len(rows):,}"])
+        raise ValueError(f"{path} must list rows in a column {wanted}")
+    return np.unique(numbers.to_numpy(int)) - 1
+
+
+def column_of(rows: MappedRows, column: Any, default_name: str) -> pd.Series:
+    """A column of the data or of the results, or the values that were given for it."""
+    if not np.isscalar(column):
+        values = in_order(rows, column, f"the {default_name}s")
+        return values.rename(values.name if isinstance(values.name, str) else default_name)
+    columns = dict(rows.findings.results.items()) | dict(rows.data.frame.items())
+    try:
+        return columns[find_column(str(column), [*rows.data.frame, *rows.findings.results])]
+    except ValueError:
+        rows.require_data(f"finding the column {column!r}")
+        raise
 
 
 def index_of(rows: MappedRows) -> pd.Index:
