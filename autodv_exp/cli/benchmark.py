@@ -7,7 +7,7 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "scale", "latency", "stages")
+PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "audit", "scale", "latency", "stages")
 ON_REQUEST = ("sources",)  # it trains
 MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 
@@ -42,6 +42,7 @@ def main(argv: list[str]) -> int:
 
     from autodv_exp.evaluation.benchmark import (
         ablation,
+        audit,
         clusters,
         gallery,
         gaps,
@@ -67,6 +68,7 @@ def main(argv: list[str]) -> int:
         "clusters": (clusters, [args.data, args.labelled]),
         "raw": (raw, [args.data, args.output / "raw.csv" if args.keep_peers else None]),
         "novelty": (novelty, [args.data]),
+        "audit": (audit, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
         "stages": (stages, []),

@@ -9,7 +9,7 @@ import pandas as pd
 from autodv_exp.explain.audit import audit
 from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters, strays
 from autodv_exp.explain.describe import Description, describe
-from autodv_exp.explain.flags.confidence import confidence
+from autodv_exp.explain.flags.confidence import confidence, confidence_of_copies
 from autodv_exp.explain.flags.originals import Originals, find_originals
 from autodv_exp.explain.markers import COLUMNS
 from autodv_exp.explain.transfer import transfer
@@ -64,7 +64,13 @@ def carry_over(fitted: Findings, labels: pd.Series | None, originals: Originals,
         codes, classes = pd.factorize(labels)
         votes = transfer(codes, neighbours, distances)
         results["predicted_label"] = classes.array.take(votes.winner, allow_fill=True)
-        results["confidence"] = confidence(originals, codes, votes, novel).round(2)
+        chances = pd.Series(confidence(originals, codes, votes, novel))
+        if len(copies := np.flatnonzero(repeated >= 0)):
+            of_copies = confidence_of_copies(
+                fitted.results["near_copy_of"], codes, repeated[copies], votes.winner[copies]
+            )
+            chances.update(pd.Series(of_copies, copies))
+        results["confidence"] = chances.round(2)
     if fitted.levels:
         # The default level votes first, and the fine clusters within its winner, so that the levels nest.
         known = {level: fitted.results[level].to_numpy() for level in fitted.levels}

@@ -144,7 +144,7 @@ def written(value: float, step: float) -> str:
     places = max(0, decimals(step))
     if places > 6 or abs(value) > 1e15:
         return f"{value:.3g}"
-    return f"{value:,.{places * (value % 1 != 0)}f}"
+    return f"{value:z,.{places * (value % 1 != 0)}f}"
 
 
 def _percent(share: float) -> str:

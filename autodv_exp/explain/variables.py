@@ -1,7 +1,7 @@
 """The values that tell rows apart, for each kind of data: phrases, genes, or columns in their own units."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -87,7 +87,7 @@ def variables_of(data: Data, features: Features, groups: np.ndarray) -> Variable
     values = data.matrix if data.kind == "table" and data.matrix is not None else features.X
     names = data.mapped if data.matrix is None and not data.images else data.matrix_columns
     if not names and data.classes is not None:
-        return of_columns(data, [str(data.label)])
+        return of_columns(replace(data, types={str(data.label): ColumnType.CATEGORY}), [str(data.label)])
     if not names and values.shape[1] > MOST_NAMELESS:
         values = np.zeros((len(groups), 0))
     numbered = [f"column{number + 1}" for number in range(values.shape[1])]

@@ -110,6 +110,12 @@ def test_confidence_is_the_chance_of_being_right_and_low_for_a_novel_row(overlap
     assert (atlas.place(X[1000:1020] - 20).table["confidence"] < 0.4).all()
 
 
+def test_a_copy_is_as_sure_as_its_fitted_copies_are_of_one_label():
+    X, row = np.repeat(np.eye(3), 40, axis=0), np.arange(120)
+    atlas = explore(X, np.where(row < 40, "a", np.where((row < 80) | (row % 2 == 0), "b", "c")), clusters=False)
+    assert list(atlas.place(np.eye(3)).table["confidence"]) == pytest.approx([1, 1, 0.5], abs=0.03)
+
+
 def test_a_fitted_row_that_is_placed_again_keeps_its_clusters_and_is_not_novel(overlapping):
     atlas, X, _ = overlapping
     again, levels = atlas.place(X[:1000]).table, ["cluster_coarse", "cluster", "cluster_fine"]

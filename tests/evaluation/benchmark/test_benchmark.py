@@ -9,6 +9,7 @@ import zoo
 from autodv_exp.cli.main import main
 from autodv_exp.evaluation.benchmark import (
     ablation,
+    audit,
     gallery,
     gaps,
     latency,
@@ -116,6 +117,17 @@ def test_an_unseen_digit_is_told_as_well_as_by_the_local_outlier_factor(run, mon
     scores = novelty.summary(pd.read_csv(run("novelty") / "novelty.csv")).loc["sklearn_digits"]
     assert scores.AUROC["AutoDV"] >= scores.AUROC["LocalOutlierFactor"] > 0.9
     assert scores["others flagged"]["AutoDV"] <= 0.05
+
+
+def test_the_faults_planted_in_digits_are_found_and_the_curve_counts_every_placed_row(run, monkeypatch):
+    for name, value in {"SETS": ["sklearn_digits"], "COUNTS": [], "ROWS": 500, "COPIES": [3, 12]}.items():
+        monkeypatch.setattr(audit, name, value)
+    runs = pd.read_csv(run("audit") / "audit.csv")
+    found = audit.tables(runs)["audit"].set_index("Measure")["sklearn_digits"]
+    assert (
+        found[["Near-copies traced to their original", "Strangers called outliers", "F1 on swapped labels"]].min() > 0.8
+    )
+    assert runs["rows"].sum() == 250
 
 
 def test_the_gallery_has_a_panel_for_each_shape_and_method(run, monkeypatch):
