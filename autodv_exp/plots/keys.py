@@ -1,7 +1,6 @@
 """A picture's colours, and the legend or the bar that is their key."""
 
 import math
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import ScalarFormatter
 
 from autodv_exp.plots.colours import GREY, PALETTE, SCALE, Classes, Scale
+from autodv_exp.plots.names import wrapped
 
 LEGEND_ROWS = 26
 LEGEND_LETTERS = 36
@@ -41,9 +41,12 @@ def as_bar(scale: Scale, low: Any = None, high: Any = None) -> Bar:
     ends = np.quantile(known, [TAIL, 1 - TAIL], method="nearest")
     if not 0 < 1.5 * np.ptp(ends) <= np.ptp(known):
         ends = np.array([known.min(), known.max()])
-    for at, end in enumerate((low, high)):
-        if end is not None:
-            ends[at] = pd.Timestamp(end).timestamp() / DAY if scale.dates else end
+    try:
+        for at, end in enumerate((low, high)):
+            if end is not None:
+                ends[at] = pd.Timestamp(str(end)).timestamp() / DAY if scale.dates else end
+    except (TypeError, ValueError):
+        raise ValueError(f"vmin and vmax must be {'dates' if scale.dates else 'numbers'}, not {end!r}") from None
     if (low, high) != (None, None) and not ends[0] < ends[1]:
         raise ValueError(f"vmin must lie below vmax, and the scale would run from {ends[0]:g} to {ends[1]:g}")
     return Bar(numbers, ends[0], ends[1], scale.dates)
@@ -82,7 +85,7 @@ def _draw_legend(beside: Axes | Figure, classes: Classes, title: str | None) -> 
         entries.append((f"and {len(classes.names) - len(shown):,} smaller classes", "none"))
     legend = beside.legend(
         [Line2D([], [], marker="o", linestyle="", markeredgewidth=0, markersize=7, color=c) for _, c in entries],
-        [textwrap.fill(name, LEGEND_LETTERS, max_lines=2, placeholder="…") for name, _ in entries],
+        [wrapped(name, LEGEND_LETTERS, 2) for name, _ in entries],
         title=title,
         loc="center left",
         bbox_to_anchor=(1, 0.5),

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from mpl_toolkits.mplot3d import proj3d
 
-LETTERS = 26
+LETTERS, LINES = 26, 3
 MOST_NAMES = 60
 MOST_DOTS = 6000
 INK = "#1d2430"
@@ -21,7 +21,7 @@ CLEARANCE = 4  # a dot this near to a name or a line seems to belong to it
 SHIFTS = np.array([(0, 0), (0, 0.3), (0, -0.3)])
 GAPS, HOURS = (10, 18, 30, 46, 66, 90, 120), (0, 6, 3, 9, 1, 11, 5, 7, 2, 10, 4, 8)
 PER_DOT, CROSSED = 14, 0.15  # a place costs its gap, and the root of the dots it touches. Its line's count little
-ALONG = np.linspace(0, 1, 17)[1:, None]
+ALONG = np.linspace(0, 1, 16)[:, None]
 
 
 class ClusterNames(Artist):
@@ -41,7 +41,8 @@ class ClusterNames(Artist):
         style = {"ha": "center", "va": "center", "fontsize": 6.5 if small else 8, "color": INK, "parse_math": False}
         halo = [withStroke(linewidth=2.5, foreground="white", alpha=0.9)]
         line: dict[str, Any] = {"arrowstyle": "-", "linewidth": 0.6, "color": INK, "shrinkA": 0, "shrinkB": 0}
-        self._texts = [ax.annotate(_wrap(names[code]), path_effects=halo, **style, **shared) for code in self._named]
+        short = (wrapped(names[code], LETTERS, LINES) for code in self._named)
+        self._texts = [ax.annotate(name, path_effects=halo, **style, **shared) for name in short]
         line["path_effects"] = [withStroke(linewidth=1.6, foreground="white", alpha=0.9)]
         self._lines = [ax.annotate("", arrowprops=line, **shared | {"zorder": 9e3}) for _ in self._named]
         for artist in (self, *self._texts, *self._lines):
@@ -104,7 +105,7 @@ class Placer:
         touched = _within(centres, half + CLEARANCE, others).sum(axis=1)
         on_it = (hidden >= np.maximum(1, OWN * (hidden + touched))) & (hidden <= MOST_HIDDEN * len(own))
         lines = starts[:, None] + ALONG * (anchor - starts[:, None])
-        crossed = _within(self._centres, self._halves[:, None], lines.reshape(-1, 2)).any(axis=0)
+        crossed = _within(self._centres, self._halves[:, None] + CLEARANCE, lines.reshape(-1, 2)).any(axis=0)
         beside = (np.hypot(*(starts - anchor).T) >= 0.7 * gaps) & ~crossed.reshape(len(lines), -1).any(axis=1)
         free = ~_within(centres, half + self._halves, self._centres).any(axis=1)
         free &= ~_within(centres, half + CLEARANCE, np.delete(self._reserved, number, axis=0)).any(axis=1)
@@ -148,7 +149,10 @@ def _anchors(Z: np.ndarray, codes: np.ndarray, wanted: Sequence[int]) -> list[in
     return anchors
 
 
-def _wrap(name: str) -> str:
-    """Breaks a name between its terms rather than inside one."""
-    terms = ", ".join(term.replace(" ", "\N{NBSP}") if len(term) < LETTERS else term for term in name.split(", "))
-    return textwrap.fill(terms, LETTERS, max_lines=3, placeholder="…").replace("\N{NBSP}", " ")
+def wrapped(name: str, letters: int, lines: int) -> str:
+    """Breaks a name between its terms rather than inside one. A long one loses its middle, as its end may tell most."""
+    terms = ", ".join(term.replace(" ", "\N{NBSP}") if len(term) < letters else term for term in name.split(", "))
+    parts = textwrap.wrap(terms, letters)
+    if len(parts) > lines:
+        parts[lines - 1 :] = ["…" + textwrap.wrap(terms[::-1], letters)[0][::-1]]
+    return "\n".join(parts).replace("\N{NBSP}", " ")

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -170,3 +171,34 @@ def show(browser, tab, tmp_path):
         if page is not tab:
             page.close()
     assert not problems
+
+
+@pytest.fixture
+def crowded():
+    """Two wide clusters, a ring around a third, and eleven small ones that touch."""
+    rng = np.random.default_rng(0)
+    turns = rng.uniform(0, 2 * np.pi, 300)
+    parts = [rng.normal((x, 0), 1.3, (500, 2)) for x in (0, 20)]
+    parts += [np.column_stack([10 + 2 * np.cos(turns), 6 + 2 * np.sin(turns)]), rng.normal((10, 6), 0.3, (100, 2))]
+    parts += [rng.normal((8.5 + at % 4, -5 + at // 4), 0.2, (30, 2)) for at in range(11)]
+    clusters = pd.DataFrame({"cluster": range(15), "name": [f"the name of {number}" for number in range(15)]})
+    results = pd.DataFrame({"c": np.repeat(range(15), [len(part) for part in parts])})
+    return MapContent(np.vstack(parts), results=results, clusters={"c": clusters})
+
+
+@pytest.fixture
+def misplaced(crowded):
+    """Finds the names of `crowded` that overlap, or neither stand on their own dots nor have a line to one."""
+    clusters = crowded.results["c"].to_numpy()
+
+    def misplaced(boxes, lines, dots):
+        wrong = [(a, b) for a, b in combinations(boxes, 2) if (boxes[a] - boxes[b][::-1]).prod(axis=0).max() < 0]
+        for number, (low, high) in boxes.items():
+            ends = [end for start, end in lines if (low - 3 < start).all() and (start < high + 3).all()]
+            at = [np.linalg.norm(dots - end, axis=1).argmin() for end in ends]
+            meant = clusters[at] if ends else clusters[((dots > low) & (dots < high)).all(axis=1)]
+            if not len(meant) or (meant == number).mean() < 0.8:
+                wrong.append(number)
+        return wrong
+
+    return misplaced

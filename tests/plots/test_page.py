@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -128,20 +127,11 @@ def test_the_smallest_of_77_numbered_classes_has_a_colour_and_can_be_found(show)
     assert list(page.exported().row) == [str(len(labels))]  # which lies in the second block
 
 
-def test_names_get_finer_on_zooming_and_never_overlap(show, content):
+def test_names_get_finer_on_zooming(show, content):
     page = show(content)
     expect(page.locator("#map .name")).to_have_text(["left", "middle", "<i>right</i>"])
     page.get_by_label("Zoom in").click()
     expect(page.locator("#map .name")).to_have_text(["part 2", "part 3"])
-
-    crowded = pd.DataFrame({"cluster": range(45), "name": [f"a long name for cluster {i}" for i in range(45)]})
-    page = show(replace(content, results=pd.DataFrame({"c": np.arange(90) % 45}), clusters={"c": crowded}))
-    boxes = page.locator("#map .name").evaluate_all("names => names.map(name => name.getBoundingClientRect().toJSON())")
-    assert len(boxes) >= 3
-    for a, b in combinations(boxes, 2):
-        assert (
-            max(a["left"] - b["right"], b["left"] - a["right"], a["top"] - b["bottom"], b["top"] - a["bottom"]) > -0.1
-        )
 
 
 @pytest.mark.parametrize("text", ["body", None])

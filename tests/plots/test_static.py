@@ -4,7 +4,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
+from autodv_exp import explore
 from autodv_exp.plots import static
 from autodv_exp.plots.content import Genes, MapContent
 
@@ -75,3 +77,74 @@ def test_labels_that_look_like_markup_are_drawn_as_text(tmp_path, name, start, d
     content = replace(labelled(["$x^$", "_a", "</svg>", None] * 50, points, r"$\nope$"), fitted=MapContent(points + 1))
     static.save(static.picture(content), tmp_path / name, dpi=50)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def written(ax):
+    return [text for text in ax.texts if text.get_text() and text.get_visible()]
+
+
+def test_each_name_stands_on_its_own_cluster_or_has_a_line_to_it_also_after_the_axes_shrink(crowded, misplaced):
+    ax = Figure(figsize=(9, 9)).subplots()
+    for inches in (9, 6):
+        figure = static.picture(crowded, ax=ax) if inches == 9 else ax.figure
+        figure.set_size_inches(inches, inches)
+        figure.draw_without_rendering()
+        boxes = {int(text.get_text().split()[-1]): text.get_window_extent().get_points() for text in written(ax)}
+        arrows = [text for text in ax.texts if text.arrow_patch and text.get_visible()]
+        lines = [ax.transData.transform(a.xy) + np.outer([figure.dpi / 72, 0], a.get_position()) for a in arrows]
+        assert len(boxes) >= 13 and 0 < len(lines) < len(boxes)
+        assert not misplaced(boxes, lines, ax.transData.transform(crowded.coordinates))
+
+
+def test_a_level_brings_its_own_names_and_they_can_be_left_out(content):
+    assert {text.get_text() for text in written(static.picture(content, "fine").axes[0])} == {
+        f"part {number}" for number in range(6)
+    }
+    bare = static.picture(content, "cluster", names=False)
+    assert not written(bare.axes[0]) and list(legend(bare)) == ["left", "middle", "<i>right</i>"]
+
+
+def test_a_long_name_keeps_its_end(content):
+    question = "Which of the following films have you seen? Please select all of those that apply to you"
+    names = content.clusters["cluster"].assign(name=[f"{question}: Episode {number}" for number in "ABC"])
+    content = replace(content, clusters={"cluster": names})
+    assert {text.get_text()[-1] for text in written(static.picture(content).axes[0])} == set("ABC")
+    assert [name[-1] for name in legend(static.picture(content, "cluster", names=False))] == list("ABC")
+
+
+def test_panels_and_their_keys_lie_apart_inside_the_figure(content):
+    figure = static.picture(content, ["kind", "weight", "band", "day"], title="$All$", names=False)
+    figure.draw_without_rendering()
+    boxes = [ax.get_tightbbox() for ax in figure.axes]
+    assert [ax.get_title() for ax in figure.axes] == ["kind", "weight", "band", "day"]
+    assert figure.get_suptitle() == "$All$"
+    assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_an_atlas_draws_in_the_given_axes_with_titles_and_limits(blobs):
+    atlas = explore(pd.DataFrame(blobs()[0]).add_prefix("m"))
+    figure = Figure(layout="constrained")
+    axes = figure.subplots(1, 3)
+    assert atlas.plot(color=["m0", "m1"], ax=axes[:2], title=["a", "b"], vmin=-1, vmax=2) is figure
+    assert [ax.get_title() for ax in axes] == ["a", "b", ""] and not axes[2].has_data()
+    assert bar(figure, 0).get_ylim() == bar(figure, 1).get_ylim() == (-1, 2)
+    with pytest.raises(ValueError, match="colour and color"):
+        atlas.plot(colour="m0", color="m1")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"colour": "kind", "vmax": 3}, "kind has none"),
+        ({"colour": "weight", "vmin": 1000}, "vmin must lie below vmax"),
+        ({"colour": "weight", "vmin": "low"}, "vmin and vmax must be numbers"),
+        ({"colour": ["kind", "band"], "ax": Figure().subplots()}, "as many axes as colours"),
+        ({"colour": ["kind", "band"], "title": ["one"]}, "as many titles as colours"),
+        ({"colour": []}, "empty"),
+        ({"ax": Figure().add_subplot(projection="3d")}, "projection=None"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(content, options, message):
+    with pytest.raises(ValueError, match=message):
+        static.picture(content, **options)

@@ -38,7 +38,8 @@ function wrap(name: string): string[] {
     if (lines.length && widthOf(longer) <= MOST_WIDTH) lines[lines.length - 1] = longer;
     else lines.push(word.length > MOST_LETTERS ? `${word.slice(0, MOST_LETTERS - 1)}…` : word);
   }
-  return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]}…`] : lines;
+  // A long name loses its middle, as its end may tell most.
+  return lines.length > MOST_LINES ? [lines[0], `…${lines.at(-2)}`, ...lines.slice(-1)] : lines;
 }
 
 /** Each level's clusters that have a row left to show, largest first, each with the row that its name belongs at. */

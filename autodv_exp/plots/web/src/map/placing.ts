@@ -37,7 +37,7 @@ const overlap = (a: Box, b: Box) =>
   a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
 const along = ([[x0, y0], [x1, y1]]: [Point, Point]) =>
   Array.from({ length: LINE_POINTS }, (_, at): Point => {
-    const share = (at + 1) / LINE_POINTS;
+    const share = at / (LINE_POINTS - 1);
     return [x0 + share * (x1 - x0), y0 + share * (y1 - y0)];
   });
 
@@ -95,7 +95,7 @@ export class Placer {
         const box = boxAt(right * (gap + width / 2 / edge), down * (gap + height / 2 / edge));
         const line = lineTo(box, anchor);
         if (Math.hypot(line[0][0] - x, line[0][1] - y) < 0.7 * gap || !free(box)) continue;
-        if (along(line).some((point) => this.taken.some((other) => holds(other, ...point)))) continue;
+        if (along(line).some((point) => this.taken.some((other) => holds(other, ...point, CLEARANCE)))) continue;
         const crossed = others.filter((dot) => runsOver(line, dot)).length;
         const cost = gap + PER_DOT * Math.sqrt(hidden(box) + touched(box) + CROSSED * crossed);
         if (cost < least) [best, least] = [{ ...box, line }, cost];

@@ -71,7 +71,7 @@ function GeneChoice() {
       {name && finished && !called(name) && (
         <p class="warning" role="alert">
           {lackingGenes
-            ? `${name} is not among the genes on this page. Name it in page(genes=…) or --page-genes.`
+            ? `${name} is not among the genes on this page. Name it in page(genes=…) or --page-gene.`
             : `The data has no gene ${name}.`}
         </p>
       )}
