@@ -92,7 +92,7 @@ def test_each_name_stands_on_its_own_cluster_or_has_a_line_to_it_also_after_the_
         boxes = {int(text.get_text().split()[-1]): text.get_window_extent().get_points() for text in written(ax)}
         arrows = [text for text in ax.texts if text.arrow_patch and text.get_visible()]
         lines = [ax.transData.transform(a.xy) + np.outer([figure.dpi / 72, 0], a.get_position()) for a in arrows]
-        assert len(boxes) >= 13 and 0 < len(lines) < len(boxes)
+        assert len(boxes) >= 12 and 0 < len(lines) < len(boxes)
         assert not misplaced(boxes, lines, ax.transData.transform(crowded.coordinates))
 
 

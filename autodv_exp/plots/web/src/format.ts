@@ -18,9 +18,9 @@ export function figures(a: number, b: number): string[] {
   const places = (value: number, digits: number) => (value ? digits - 1 - Math.floor(Math.log10(Math.abs(value))) : 0);
   const decimals = Math.max(2, places(Math.max(Math.abs(a), Math.abs(b)), 3), places(a - b, 2));
   if (decimals > 8) return pair(a, b, false);
-  return [a, b].map((value) =>
-    value.toLocaleString("en", { maximumFractionDigits: decimals, signDisplay: "negative" }),
-  );
+  const digits = Number.isInteger(a) && Number.isInteger(b) ? 0 : decimals;
+  const style = { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" } as const;
+  return [a, b].map((value) => value.toLocaleString("en", style));
 }
 
 /** The shortest digits that give this single-precision number back. */

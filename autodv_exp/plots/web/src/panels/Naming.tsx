@@ -12,11 +12,13 @@ export function NameForm({ level, selection }: { level: Level; selection: Select
   const rows = chosen.value;
   const whole = selection.level === level && rows.length === indicesOf(selection.rows).length;
   const typed = useSignal("");
-  const name = typed.value.trim().normalize("NFC");
+  const given = () => typed.value.trim().normalize("NFC");
   if (!whole && data.fitted && rows[rows.length - 1] >= data.fitted) return null;
-  const taken = level.clusters().some((cluster) => cluster.name === name && !(whole && name === selection.title));
+  const taken = level.clusters().some(({ name }) => name === given() && !(whole && name === selection.title));
   const onSubmit = (event: Event) => {
     event.preventDefault();
+    const name = given();
+    if (!name) return;
     batch(() => {
       if (whole) renameCluster(selection.title, name);
       else assignRows(rows, name);
@@ -29,6 +31,7 @@ export function NameForm({ level, selection }: { level: Level; selection: Select
         aria-label={whole ? "New name of this cluster" : "Name for these rows"}
         placeholder={whole ? "A new name for this cluster" : "A name for these rows"}
         list="names"
+        required
         value={typed}
         onInput={(event) => {
           typed.value = event.currentTarget.value;
@@ -39,9 +42,7 @@ export function NameForm({ level, selection }: { level: Level; selection: Select
           <option key={cluster.name} value={cluster.name} />
         ))}
       </datalist>
-      <button type="submit" disabled={!name}>
-        {whole ? (taken ? "Merge" : "Rename") : taken ? "Move there" : "Make cluster"}
-      </button>
+      <button type="submit">{whole ? (taken ? "Merge" : "Rename") : taken ? "Move there" : "Make cluster"}</button>
     </form>
   );
 }
