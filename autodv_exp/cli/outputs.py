@@ -27,6 +27,8 @@ def add_output_options(parser: argparse.ArgumentParser, defaults: str) -> argpar
     group.add_argument("-o", "--output", type=Path, metavar="PATH", help=f"the coordinates: {' '.join(MAPS)}")
     group.add_argument("--plot", type=Path, metavar="PATH", help=f"a picture: {' '.join(PICTURES)}")
     group.add_argument("--html", type=Path, metavar="PATH", help="a page to explore, which works offline")
+    meaning = "a gene that the page must hold, where not all fit (repeatable)"
+    group.add_argument("--page-gene", action="append", default=[], metavar="GENE", help=meaning)
     return group
 
 
@@ -102,7 +104,7 @@ def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
         atlas.write(args.output, source=getattr(args, "source", None))
         say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
     if args.html:
-        limits = atlas.page(args.html).limits
+        limits = atlas.page(args.html, genes=args.page_gene).limits
         say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
     if args.plot:
         atlas.plot(args.plot)

@@ -17,18 +17,17 @@ FORMAT, VERSION = "autodv-edits", 1
 
 @dataclass(frozen=True)
 class Edits:
-    """New names for clusters of the default level, and then by name the fitted rows that move to a cluster."""
+    """New names for clusters of the default level, and then by name the rows that move to a cluster."""
 
     rename: dict[int, str]
-    assign: dict[str, list[int]]
+    assign: dict[str, list[int]]  # placed rows count on after the fitted ones
+    saw_placed: bool = False  # whether the page showed the rows that are placed now
 
 
 def header(content: MapContent) -> dict[str, Any]:
-    """What a file of edits starts with. Its map is known by where the fitted rows lie, and in which clusters."""
-    fitted = content.fitted or content
-    level = default_level(fitted)
-    clusters = fitted.results[level].to_numpy("<i8") if level else None
-    return {"format": FORMAT, "version": VERSION, "map": digest([np.asarray(fitted.coordinates, "<f4"), clusters])}
+    """What a file of edits starts with. It knows its map, and any rows placed on it, by their digests."""
+    placed = {"placed": _digest(content)} if content.fitted else {}
+    return {"format": FORMAT, "version": VERSION, "map": _digest(content.fitted or content), **placed}
 
 
 def read_edits(source: str | Path | Mapping[str, Any], content: MapContent) -> Edits:
@@ -42,20 +41,36 @@ def read_edits(source: str | Path | Mapping[str, Any], content: MapContent) -> E
         raise ValueError(f"{name}: not a file of edits, which a page gives under Download edits")
     if (version := stored.get("version")) != VERSION:
         raise ValueError(f"{name}: edits format {version}, and this release reads {VERSION}. Upgrade AutoDV.")
-    if stored.get("map") != header(content)["map"]:
+    own, fitted = header(content), content.fitted or content
+    if stored.get("map") != own["map"]:
         raise ValueError(f"{name}: made on another map, or on this one with other clusters. Use the map of that page")
     rename, assign = stored.get("rename", {}), stored.get("assign", {})
-    size = len((content.fitted or content).coordinates)
     if not isinstance(rename, Mapping) or not all(str(n).isdecimal() and _is_name(new) for n, new in rename.items()):
         raise ValueError(f'{name}: "rename" must give names to the numbers of clusters')
-    if not isinstance(assign, Mapping) or not all(_is_name(new) and _are_rows(r, size) for new, r in assign.items()):
-        raise ValueError(f'{name}: "assign" must give names to lists of rows, from 0 to {size - 1}')
-    return Edits({int(number): new for number, new in rename.items()}, dict(assign))
+    if not isinstance(assign, Mapping) or not all(_is_name(new) and _are_rows(rows) for new, rows in assign.items()):
+        raise ValueError(f'{name}: "assign" must give names to lists of rows, counted from 0')
+
+    saw_placed = "placed" in own and stored.get("placed") == own["placed"]
+    edits = Edits({int(number): new for number, new in rename.items()}, dict(assign), saw_placed)
+    seen = [fitted, content] if saw_placed else [fitted]
+    clusters = {number for part in seen if (level := default_level(part)) for number in part.clusters[level]["cluster"]}
+    size = sum(len(part.coordinates) for part in seen)
+    if not clusters.issuperset(edits.rename) or any(max(rows) >= size for rows in edits.assign.values()):
+        hint = ". They were made after place: place the same rows first" * ("placed" in stored and not saw_placed)
+        raise ValueError(f"{name}: this map lacks some of their clusters or rows{hint}")
+    return edits
+
+
+def _digest(content: MapContent) -> str:
+    """Of where the rows lie, and in which clusters."""
+    level = default_level(content)
+    clusters = content.results[level].to_numpy("<i8") if level else None
+    return digest([np.asarray(content.coordinates, "<f4"), clusters])
 
 
 def _is_name(name: object) -> bool:
     return isinstance(name, str) and bool(name.strip())
 
 
-def _are_rows(rows: object, size: int) -> bool:
-    return isinstance(rows, list) and bool(rows) and all(type(row) is int and 0 <= row < size for row in rows)
+def _are_rows(rows: object) -> bool:
+    return isinstance(rows, list) and bool(rows) and all(type(row) is int and row >= 0 for row in rows)

@@ -46,6 +46,7 @@ class Page:
             "title": content.title,
             "size": len(self._rows),
             "fitted": int((self._rows < points.n_fitted).sum()),
+            "allFitted": points.n_fitted,
             "columns": self._columns(),
             "axes": points.axes,
             "colourBy": points.default_colour,

@@ -47,7 +47,7 @@ def check_count(n_clusters: object) -> None:
 
 
 def apply_edits(rows: MappedRows, source: str | Path | Mapping[str, Any]) -> MappedRows:
-    """The edits of a page, whose rows are fitted ones."""
+    """The edits of a page. Placed rows that it did not show follow the fitted rows that it moved."""
     from autodv_exp.plots.edits import read_edits
 
     edits = read_edits(source, rows.content)
@@ -59,7 +59,9 @@ def apply_edits(rows: MappedRows, source: str | Path | Mapping[str, Any]) -> Map
         return labelling
 
     edited = _edited(rows, edit)
-    return placed_again(edited, edited.base) if edited.base is not None and edits.assign else edited
+    if edited.base is not None and edits.assign and not edits.saw_placed:
+        return placed_again(edited, edited.base)
+    return edited
 
 
 def _edited(rows: MappedRows, edit: Callable[[Labelling], Labelling]) -> MappedRows:

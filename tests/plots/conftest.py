@@ -78,7 +78,9 @@ class Reader:
         """Searches, and returns the numbers from 0 of the rows that are found."""
         self.fill("#search", text)
         self.locator("#selection h2", has_text=f"“{text}”").wait_for()
-        return [int(row) - 1 for row in self.locator("#selection .table td:first-child").all_text_contents()]
+        return [
+            int(row.split()[-1]) - 1 for row in self.locator("#selection .table td:first-child").all_text_contents()
+        ]
 
     def figures(self, table="#apart"):
         """For each line of a comparison: both values, what is said of each, and Cohen's d."""

@@ -39,7 +39,7 @@ function regroup(before: Classes, { rename, assign }: Edits): { clusters: Cluste
   const changed = new Set<number>();
   for (const [name, positions] of Object.entries(assign)) {
     const code = names.indexOf(name);
-    rowsAt(positions, "fitted").forEach((moved, row) => {
+    rowsAt(positions).forEach((moved, row) => {
       if (!moved || codes[row] === code) return;
       changed.add(codes[row]).add(code);
       codes[row] = code;

@@ -89,14 +89,13 @@ export function rowName(row: number): string {
   return `${kind} ${columns[0].text(row)}`;
 }
 
-/** A row's position in its input, from 0. A page of a sample lacks some. */
-export const positionOf = (row: number) => (columns[0].numbers?.()[row] ?? 0) - 1;
+/** A row's position from 0 among all rows, of which a page may hold a sample. New rows count on after the fitted. */
+export const positionOf = (row: number) =>
+  (columns[0].numbers?.()[row] ?? 0) - 1 + (row < data.fitted ? 0 : data.allFitted);
 
-/** The rows at these positions of an input. After `place` there are two: the fitted one, and the newest. */
-export function rowsAt(positions: Iterable<number>, input: "fitted" | "newest"): Uint8Array {
+export function rowsAt(positions: Iterable<number>): Uint8Array {
   const wanted = new Set(positions);
-  const [start, stop] = input === "newest" ? [data.fitted, data.size] : [0, data.fitted || data.size];
-  return mask(data.size, (row) => row >= start && row < stop && wanted.has(positionOf(row)));
+  return mask(data.size, (row) => wanted.has(positionOf(row)));
 }
 
 const nearest = data.neighbours && new LazyArray<number>(data.neighbours);

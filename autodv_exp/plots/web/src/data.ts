@@ -55,6 +55,8 @@ interface PageData {
   size: number;
   /** After `place`, so many of the first rows are the fitted map's. */
   fitted: number;
+  /** The same, with those that a sample leaves out. */
+  allFitted: number;
   columns: ColumnData[];
   axes: string[];
   colourBy: string | null;

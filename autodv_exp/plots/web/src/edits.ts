@@ -5,7 +5,7 @@ import { data } from "./data";
 export interface Edits {
   /** New names, by the number that a cluster has in `data`. Those given one name become one. */
   rename: Record<string, string>;
-  /** By name, the rows that are then moved to that cluster, as positions in the fitted input. */
+  /** By name, the positions of the rows that are then moved to that cluster. */
   assign: Record<string, number[]>;
 }
 

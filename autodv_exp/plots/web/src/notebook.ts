@@ -13,12 +13,15 @@ export interface PageHandle {
 }
 
 const selected = computed(() =>
-  selection.value ? chosen.value.filter((row) => row >= data.fitted).map(positionOf) : new Int32Array(),
+  selection.value
+    ? chosen.value.filter((row) => row >= data.fitted).map((row) => positionOf(row) - data.allFitted)
+    : new Int32Array(),
 );
 
 export const handle: PageHandle = {
   select(positions) {
-    if (positions.length) select({ title: "Selected in Python", rows: rowsAt(positions, "newest") });
+    if (positions.length)
+      select({ title: "Selected in Python", rows: rowsAt(positions.map((at) => at + data.allFitted)) });
     else clear();
   },
   onSelection: (tell) => selected.subscribe(tell),

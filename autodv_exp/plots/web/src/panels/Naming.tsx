@@ -1,7 +1,6 @@
 /** Giving names: to the selected cluster or rows, and what has been given so far. */
 import { batch, useSignal } from "@preact/signals";
 import { assignRows, type Level, renameCluster } from "../clusters";
-import { data } from "../data";
 import { saveEdits } from "../download";
 import { canUndo, edited, edits, kept, NO_EDITS, setEdits, undo } from "../edits";
 import { counted } from "../format";
@@ -13,7 +12,6 @@ export function NameForm({ level, selection }: { level: Level; selection: Select
   const whole = selection.level === level && rows.length === indicesOf(selection.rows).length;
   const typed = useSignal("");
   const given = () => typed.value.trim().normalize("NFC");
-  if (!whole && data.fitted && rows[rows.length - 1] >= data.fitted) return null;
   const taken = level.clusters().some(({ name }) => name === given() && !(whole && name === selection.title));
   const onSubmit = (event: Event) => {
     event.preventDefault();
@@ -29,7 +27,7 @@ export function NameForm({ level, selection }: { level: Level; selection: Select
     <form class="naming" onSubmit={onSubmit}>
       <input
         aria-label={whole ? "New name of this cluster" : "Name for these rows"}
-        placeholder={whole ? "A new name for this cluster" : "A name for these rows"}
+        placeholder={whole ? "A new name" : "Name these rows"}
         list="names"
         required
         value={typed}
