@@ -32,7 +32,8 @@ def test_scanpy_works_on_an_output_file(cells, tmp_path):
     assert marked_types(out.obs["autodv_cluster_name"][:3]) == [{0}, {1}, {2}]
     scanpy.tl.leiden(out, resolution=0.3, flavor="igraph", n_iterations=2)
     assert adjusted_rand_score(out.obs["leiden"], out.obs["autodv_cluster"]) == 1
-    scanpy.tl.paga(out, "autodv_cluster")
+    out.obs["half"] = pd.Categorical(np.arange(240) % 2)  # PAGA fails on groups that no edge joins
+    scanpy.tl.paga(out, "half")
     scanpy.tl.dendrogram(out, "autodv_cluster")
     ax = scanpy.pl.embedding(out, "autodv", color="autodv_cluster", show=False)
     assert len(ax.get_legend().get_texts()) == 3
@@ -58,3 +59,69 @@ def test_a_representation_is_mapped_under_its_own_key_and_named_by_the_genes(cel
     assert marked_types(copy.obs["mine_cluster_name"][:3]) == [{0}, {1}, {2}]
     with pytest.raises(ValueError, match="X, X_model"):
         tl.autodv(cells, use_rep="X_scvi")
+
+
+@pytest.fixture
+def donors(cells):
+    """The same cells from two donors, of which the second has more of genes 100 to 139."""
+    donor = np.arange(240) % 2
+    extra = np.random.default_rng(1).poisson(2.5 * np.outer(donor, np.isin(np.arange(200), range(100, 140))))
+    cells.X = sparse.csr_matrix(cells.X + extra)
+    cells.obs["donor"] = pd.Categorical(donor)
+    return cells
+
+
+def mixing(cells):
+    """The share of the default graph's edges that join two donors."""
+    edges, donor = cells.obsp["distances"].tocoo(), cells.obs["donor"].to_numpy()
+    return (donor[edges.row] != donor[edges.col]).mean()
+
+
+def test_a_second_call_replaces_all_that_the_first_left(donors):
+    tl.autodv(donors)
+    assert mixing(donors) < 0.05
+    tl.autodv(donors, batch_key="donor")
+    assert mixing(donors) > 0.3
+    assert (set(donors.obsm), set(donors.uns)) == ({"X_autodv", "X_pca", "X_pca_harmony"}, {"autodv", "neighbors"})
+    with pytest.warns(UserWarning, match="'donor' is corrected, as in the last run"):
+        tl.autodv(donors)
+    assert mixing(donors) > 0.3
+    tl.autodv(donors, batch_key=False, clusters=False)
+    assert mixing(donors) < 0.05
+    assert not {"X_pca_harmony", "autodv_cluster"} & {*donors.obsm, *donors.obs}
+
+
+def test_an_output_file_that_is_mapped_again_holds_the_new_graph(donors, tmp_path):
+    donors.write_h5ad(tmp_path / "0.h5ad")
+    for run, flags in enumerate([[], ["--batch", "donor"]]):
+        assert main(["embed", str(tmp_path / f"{run}.h5ad"), "-o", str(tmp_path / f"{run + 1}.h5ad"), *flags]) == 0
+    out = anndata.read_h5ad(tmp_path / "2.h5ad")
+    assert mixing(out) > 0.3
+    assert set(out.obsp) == {"connectivities", "distances"}
+
+
+def test_a_subset_keeps_the_correction_or_else_gets_its_own_components(donors, tmp_path):
+    tl.autodv(donors, batch_key="donor")
+    donors.write_h5ad(tmp_path / "all.h5ad")
+    one_type = anndata.read_h5ad(tmp_path / "all.h5ad")[TYPES == 0].copy()
+    for _ in range(2):
+        tl.autodv(one_type)
+        assert mixing(one_type) > 0.3
+    tl.autodv(one_type, batch_key=False)
+    assert not np.allclose(one_type.obsm["X_pca"], donors.obsm["X_pca"][TYPES == 0])
+    for rows, batch in ((TYPES < 2, "donor"), (donors.obs["donor"] == 0, "")):
+        assert tl.autodv(donors[rows], use_rep="X", copy=True).uns["autodv"]["run"]["batch"] == batch
+
+
+def test_components_that_the_user_put_in_place_of_ours_are_mapped_and_kept(cells):
+    tl.autodv(cells)
+    own = cells.obsm["X_pca"] = np.random.default_rng(0).normal(size=(240, 5)) + 20 * (np.arange(240) % 2)[:, None]
+    tl.autodv(cells)
+    assert cells.obsm["X_pca"] is own
+    assert adjusted_rand_score(np.arange(240) % 2, cells.obs["autodv_cluster"]) == 1
+
+
+def test_the_users_own_correction_is_not_passed_over_in_silence(cells):
+    cells.obsm["X_pca"] = cells.obsm["X_pca_harmony"] = np.random.default_rng(0).normal(size=(240, 5))
+    with pytest.warns(UserWarning, match='use_rep="X_pca_harmony"'):
+        tl.autodv(cells, clusters=False)

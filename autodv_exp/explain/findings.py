@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp.explain.audit import audit
+from autodv_exp.explain.cell_quality import with_quality
 from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters, strays
 from autodv_exp.explain.describe import Description, describe
 from autodv_exp.explain.flags.confidence import confidence, confidence_of_copies
@@ -51,7 +52,8 @@ def described(data: Data, features: Features, points: np.ndarray, clusters: dict
         variables_of(data, features, [*clusters.values()][-1]),
         data.frame[data.text] if data.text else None,
     )
-    return describe(variables, clusters, points, data.classes, texts)
+    levels, markers = describe(variables, clusters, points, data.classes, texts)
+    return Description(with_quality(levels, clusters, features.expression), markers)
 
 
 def carry_over(fitted: Findings, labels: pd.Series | None, originals: Originals, placed: Placed) -> pd.DataFrame:

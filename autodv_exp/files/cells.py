@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from scipy import sparse
 
 from autodv_exp.files.arrays import choose
 from autodv_exp.files.data import Data
+from autodv_exp.files.genes import only_genes, with_genes
 from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note, Option, listing, warning
 
@@ -24,10 +26,15 @@ class OnDisk:
     path: Path
     key: str
     shape: tuple[int, ...]
+    columns: np.ndarray | None = None
 
-    def __getitem__(self, rows: Any) -> np.ndarray:
+    def __getitem__(self, rows: Any) -> Any:
+        """Some rows, or with `[:, columns]` those columns of the matrix, still on disk."""
+        if isinstance(rows, tuple):
+            return replace(self, shape=(self.shape[0], len(rows[1])), columns=rows[1])
         with h5py.File(self.path, "r") as file:
-            return file[self.key][rows]
+            values = file[self.key][rows]
+        return values if self.columns is None else values[..., self.columns]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)
@@ -37,6 +44,7 @@ def read_h5ad(path: Path, options: InputOptions) -> Data:
     """Reads only the matrix that is mapped. A dense one stays on disk, to be read in blocks."""
     import anndata
 
+    @cache
     def get(key: str) -> Any:
         on_disk = isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/")
         return OnDisk(path.resolve(), key, file[key].shape) if on_disk else anndata.io.read_elem(file[key])
@@ -79,15 +87,34 @@ def _from_parts(keys: Collection[str], get: Callable[[str], Any], asked: str | N
     others = sorted(set(parts) - {name}) if asked is None else []
     choice = f"; {Option('part')} chooses another: {listing(others)}" if others else ""
     data.notes.append(Note("matrix", f"Matrix {key}{choice}"))
+    data = _with_matrix(data, key, get)
+    if beside := _genes_beside(key, keys, get):
+        data.cells = _with_matrix(Data(data.frame[[]]), beside, get)
+        data.notes.append(Note("matrix", f"Markers and the genes that are shown come from {beside}"))
+    return data
+
+
+def _with_matrix(data: Data, key: str, get: Callable[[str], Any]) -> Data:
     matrix = get(key)
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    data.matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
-    if key.startswith("obsm/"):
-        data.matrix, data.kind = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else data.matrix, "array"
-        data.cells = _from_parts(keys, get, "X").drop(list(data.frame)) if "X" in parts else None
-    else:
-        data.kind, data.matrix_columns = "counts", list(get("raw/var" if key == "raw/X" else "var").index)
-    return data
+    data = replace(data, matrix=matrix.tocsr() if sparse.issparse(matrix) else matrix)
+    if not key.startswith("obsm/"):
+        return with_genes(data, get("raw/var" if key == "raw/X" else "var"))
+    return replace(data, matrix=matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else data.matrix, kind="array")
+
+
+def _genes_beside(key: str, keys: Collection[str], get: Callable[[str], Any]) -> str | None:
+    """The matrix that describes the cells, if the mapped one is an embedding, is scaled, or is X cut to fewer genes."""
+    own = ("X" if "X" in keys else "raw/X") if key.startswith("obsm/") else key
+    if own not in keys:
+        return None
+    matrix = get(own)
+    is_scaled = min(matrix.shape) > 0 and matrix[:100].min() < 0
+    if "raw/X" in keys and (is_scaled or (own == "X" and len(get("raw/var")) > matrix.shape[1])):
+        own = "raw/X"
+    elif is_scaled and "layers/counts" in keys:
+        own = "layers/counts"
+    return None if own == key else own
 
 
 def read_h5(path: Path, options: InputOptions) -> Data:
@@ -114,13 +141,9 @@ def from_10x(matrix: sparse.csr_array, barcodes: Any, genes: Any, types: Any) ->
             f"the matrix has {matrix.shape[1]:,} genes x {matrix.shape[0]:,} cells, "
             f"but the lists name {len(genes):,} genes and {len(barcodes):,} cells"
         )
-    notes = []
-    if types is not None and 0 < (is_gene := pd.Index(types) == "Gene Expression").sum() < len(genes):
-        notes.append(Note("matrix", f"Left out, features that are not genes: {listing(pd.unique(types[~is_gene]))}"))
-        matrix, genes = matrix[:, is_gene], genes[is_gene]
-    if (empty := (matrix.sum(axis=1) < 10).mean()) > 0.5:
+    data = Data(pd.DataFrame({"barcode": barcodes}), matrix, list(genes), kind="counts", identifiers=["barcode"])
+    data = only_genes(replace(data, feature_types=None if types is None else list(types)))
+    if (empty := (data.matrix.sum(axis=1) < 10).mean()) > 0.5:
         text = f"{empty:.0%} of the barcodes have under 10 counts. Map the filtered matrix, not the raw"
-        notes.append(warning("rows", text))
-    return Data(
-        pd.DataFrame({"barcode": barcodes}), matrix, list(genes), kind="counts", identifiers=["barcode"], notes=notes
-    )
+        data.notes.append(warning("rows", text))
+    return data

@@ -33,6 +33,7 @@ class Schema:
     label: str | None = None
     batch: str | None = None
     text: str | None = None  # the texts that are mapped, or that describe the rows of a matrix
+    only_genes: bool = False  # whether an AnnData's other features are left out, which maps of formats 1 and 2 kept
 
     @property
     def mapped(self) -> list[str]:
@@ -67,7 +68,10 @@ class Data(Schema):
     matrix_columns: list[str] | None = None  # their names, where they have any
     verbatim: dict[str, pa.Array] = field(default_factory=dict)  # cells as typed: $1,200 where `frame` has 1200.0
     images: list[Path] | None = None
-    cells: "Data | None" = None  # the genes, where `matrix` is an embedding of cells
+    cells: "Data | None" = None  # the genes, where `matrix` is an embedding of cells, is scaled, or has only some
+    symbols: list[str] | None = None  # of genes whose `matrix_columns` are identifiers
+    variable: list[int] = field(default_factory=list)  # the genes that the file marks as highly variable
+    feature_types: list[str] | None = None  # for each of the matrix's columns, such as Antibody Capture
     notes: list[Note] = field(default_factory=list)
     title: str = "AutoDV"
     path: Path | None = None
@@ -104,6 +108,7 @@ class Data(Schema):
             verbatim={name: cells.take(rows) for name, cells in self.verbatim.items()},
             images=self.images and [self.images[row] for row in rows],
             cells=self.cells and self.cells.take(rows),
+            variable=[],
             path=None,
             index=None if self.index is None else self.index[rows],
         )
@@ -123,7 +128,7 @@ class Data(Schema):
         converted = [name for name in self.verbatim if self.frame[name].dtype != object]
         spelled = {name: self.as_typed(name) for name in converted if not _are_plain_numbers(self.verbatim[name])}
         tables = {"data.frame": self.frame, "data.verbatim": pd.DataFrame(spelled)}
-        facts = {"schema": self.to_plain(), "rows": len(self.frame), "title": self.title}
+        facts = {"schema": self.to_plain(), "rows": len(self.frame), "title": self.title, "symbols": self.symbols}
         return {"data": json.dumps(facts)} | {n: np.frombuffer(as_parquet(t), np.uint8) for n, t in tables.items()}
 
     @classmethod
@@ -133,7 +138,8 @@ class Data(Schema):
         frame, spelled = (pd.read_parquet(io.BytesIO(stored[f"data.{name}"])) for name in ("frame", "verbatim"))
         frame = frame.reindex(range(facts["rows"]))  # a table without columns is stored without rows
         verbatim = {name: pa.array(cells.fillna(""), pa.large_string()) for name, cells in spelled.items()}
-        return cls(frame, verbatim=verbatim, title=facts["title"], **vars(Schema.from_plain(facts["schema"])))
+        said = {name: facts[name] for name in ("title", "symbols")}
+        return cls(frame, verbatim=verbatim, **said, **vars(Schema.from_plain(facts["schema"])))
 
 
 def _are_plain_numbers(cells: pa.Array) -> bool:

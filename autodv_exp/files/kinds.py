@@ -11,16 +11,17 @@ from autodv_exp.columns.names import plain
 from autodv_exp.columns.types import ColumnType, may_be_codes, prose
 from autodv_exp.columns.values import as_numbers, number_blocks
 from autodv_exp.files.column_types import COLUMNS_AS_TYPED, REASONS
+from autodv_exp.files.count_tables import holds_counts
 from autodv_exp.files.data import CONSTANT, Data, Schema
+from autodv_exp.files.genes import only_genes
 from autodv_exp.notes import Note, Option, listing, warning
-
-FEWEST_GENES = 1000
 
 
 def with_kind(data: Data, like: Schema | None = None) -> Data:
     """The data set as what the user asked for, or what a map was made from, or else what it looks like."""
     options, is_table = data.options, data.matrix is None and not data.images
     data = replace(data, notes=[*data.notes, *_respelled_classes(data)])
+    data = replace(only_genes(data), only_genes=True) if like is None or like.only_genes else data
     if like:
         return _as_counts(data) if like.kind == "counts" and is_table else replace(data, kind=like.kind)
     if len(data.frame) < 2:
@@ -30,7 +31,7 @@ def with_kind(data: Data, like: Schema | None = None) -> Data:
     if not is_table:
         return replace(data, kind=options.kind or data.kind)
     numbers = measurements(data)
-    data.kind = options.kind or ("counts" if _holds_counts(data.frame, numbers) else "table")
+    data.kind = options.kind or ("counts" if holds_counts(data.frame, numbers) else "table")
     lost = _content_left_out(data)
     if data.kind == "table":
         if not data.mapped:
@@ -44,7 +45,7 @@ def with_kind(data: Data, like: Schema | None = None) -> Data:
     data.left_out = {name: reasons_of[name] for name in pd.Index(reasons_of).difference(numbers, sort=False)}
     data.notes += left_out_notes(data.left_out) + lost
     if options.kind is None:
-        text = f"Many columns of whole numbers, mostly zero: taken as cells x genes, unless {Option('transpose', True)}"
+        text = f"Many columns of counts: taken as cells x genes, unless {Option('transpose', True)}"
         data.notes.append(Note("kind", text, Option("kind")))
     return _as_counts(data) if data.kind == "counts" else data
 
@@ -68,13 +69,6 @@ def _as_counts(data: Data) -> Data:
         raise ValueError("the map was made from counts, and this table has no column of numbers")
     matrix = np.hstack([block.T.copy() for _, block in number_blocks(data.frame, genes)])
     return replace(data.drop(genes), matrix=matrix, matrix_columns=genes, kind="counts")
-
-
-def _holds_counts(frame: pd.DataFrame, columns: list[str]) -> bool:
-    if len(columns) < FEWEST_GENES:
-        return False
-    values = frame.head(1000)[columns].to_numpy(np.float64, na_value=np.nan)
-    return bool(values.min() == 0 and values.max() > 1 and (values % 1 == 0).all() and (values == 0).mean() > 0.5)
 
 
 def _guessed(data: Data, names: list[str]) -> list[str]:

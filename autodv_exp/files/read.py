@@ -15,6 +15,7 @@ from autodv_exp.columns.names import find_column, matched
 from autodv_exp.files.annotate import annotate
 from autodv_exp.files.arrays import from_array, from_tensor
 from autodv_exp.files.column_types import with_types
+from autodv_exp.files.count_tables import with_cells_in_rows
 from autodv_exp.files.data import Data, Schema
 from autodv_exp.files.formats import is_stream, read_file
 from autodv_exp.files.frames import from_arrow, from_frame
@@ -31,6 +32,7 @@ def read(source: Any, options: InputOptions, like: Schema | None = None) -> Data
     With `like`, they are read as a map's own rows were. An object is never written to, and keeps every row, in order.
     """
     data = _as_before(source, options, like) if like else _rows(source, options)
+    data = with_cells_in_rows(data, options) if like is None or like.kind == "counts" else data
     if options.annotations is not None:
         table = _rows(options.annotations, InputOptions(decimal=options.decimal, encoding=options.encoding))
         data = annotate(data, table)

@@ -12,7 +12,7 @@ from autodv_exp.columns.names import matched, select
 from autodv_exp.columns.values import number_blocks
 from autodv_exp.files.data import Data
 from autodv_exp.notes import Note, listing, warning
-from autodv_exp.prepare.expression import as_it_comes, state_of
+from autodv_exp.prepare.counts import expression_of
 from autodv_exp.prepare.step import Features, Step
 
 
@@ -30,7 +30,7 @@ class AsGiven(Step):
         X, expression = self._of_table(data.frame) if features.X is None else self._of_matrix(data, features.X), None
         if data.cells:
             with suppress(ValueError):  # the genes only name the clusters, so faulty ones are done without
-                expression = as_it_comes(data.cells.matrix, data.cells.matrix_columns, state_of(data.cells.matrix))
+                expression = expression_of(data)
         note = Note("features", f"{X.shape[1]:,} columns of numbers, taken as they are")
         return features.then(X, [note], expression=expression)
 

@@ -13,6 +13,7 @@ from autodv_exp.files.data import Data
 from autodv_exp.metrics.batches import integration
 from autodv_exp.metrics.kmeans import k_means
 from autodv_exp.notes import Note, Option, listing, warning
+from autodv_exp.prepare.batch_checks import check_correction
 from autodv_exp.prepare.step import Features, Step
 
 SIGMA = 0.1  # the width of the soft clusters
@@ -68,7 +69,8 @@ class Harmony(Step):
         }
         scores = {f"{name} {when}": found[when][name] for name in found["before"] for when in found}
         note = Note("batches", f"Batches, corrected with Harmony: {step.column} ({len(step.batches):,})")
-        return step, features.then(X, [note], components=features.components | {"X_pca_harmony": X}, scores=scores)
+        notes = [note, *check_correction(features.X, X, _batches(batches), step.column, data.classes)]
+        return step, features.then(X, notes, components=features.components | {"X_pca_harmony": X}, scores=scores)
 
     def apply(self, data: Data, features: Features) -> Features:
         name = data.batch or matched([self.column], data.frame.columns).get(self.column)

@@ -1,4 +1,4 @@
-"""Cells x genes to principal components."""
+"""Normalised, logged or scaled cells x genes to principal components. It is also the zoo's recipe for counts."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
+from autodv_exp._utils.pca import EXACT_SIDE, leading_axes
 from autodv_exp.files.data import Data
-from autodv_exp.notes import Note, Option, listing, warning
+from autodv_exp.metrics.sampling import sample_rows
+from autodv_exp.notes import Note, Option
 from autodv_exp.prepare.expression import STATES, Expression, Matrix, as_it_comes, by_rows, scale_of, state_of
+from autodv_exp.prepare.genes import Names, distinct, locate, report_lacking
 from autodv_exp.prepare.step import Features, Step
+
+N_VARIABLE, N_COMPONENTS = 2000, 50
+SHARED_COMPONENTS = 30
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,24 @@ class CountsPCA(Step):
     components: np.ndarray
     total: float | None = None  # of a cell, if the matrix came normalised and shows it
     base: float = math.e  # of its logarithm
+    kept_symbols: list[str] | None = None
+    marked: bool = False  # whether the file chose the genes that are kept
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls.of_matrix(features.X, data.matrix_columns, verbose=True)
+        step = cls.of_matrix(features.X, data.matrix_columns, marked=data.variable, verbose=True)
+        return replace(step, kept_symbols=distinct(data.symbols, step.kept))
 
     def apply(self, data: Data, features: Features) -> Features:
-        cells = self.expression(features.X, data.matrix_columns)
-        X, done = self.project(cells), self.describe(rescaled=bool(self.total and cells.total))
-        notes = [Note("features", done[0].upper() + done[1:])]
-        if lacking := (self._columns(cells.matrix, cells.genes) < 0).sum():
-            text = f"{lacking:,} of the map's variable genes are not in this file, and count as zero"
-            notes.append(warning("features", text))
-        cells = replace(cells, variable=self.kept_names or ())
+        cells = self.expression(features.X, data.symbols or data.matrix_columns)
+        columns, names = (
+            self._columns(cells.matrix, data.matrix_columns, data.symbols),
+            self.kept_symbols or self.kept_names,
+        )
+        done = self.describe(rescaled=bool(self.total and cells.total))
+        notes = [Note("features", done[0].upper() + done[1:]), *report_lacking(columns, names)]
+        X = self._project(cells, columns)
+        cells = replace(expression_of(data) if data.cells else cells, variable=names or ())
         return features.then(X, notes, expression=cells, components={"X_pca": X})
 
     @classmethod
@@ -47,22 +57,19 @@ class CountsPCA(Step):
         matrix: Matrix,
         genes: Sequence[str] | None = None,
         *,
-        n_variable: int = 2000,
-        n_components: int = 50,
+        marked: Sequence[int] = (),
+        n_variable: int = N_VARIABLE,
+        n_components: int = N_COMPONENTS,
         verbose: bool = False,
     ) -> Self:
-        """Learns the steps from a matrix with a row for each cell."""
-        from scipy import linalg
-
+        """Learns the steps from a matrix with a row for each cell. `marked` are the genes to keep, if that is known."""
         matrix = by_rows(matrix)
         state, (n_cells, n_genes) = state_of(matrix), matrix.shape
         cells = as_it_comes(matrix, None, state)
-        sums, squares = np.zeros(n_genes), np.zeros(n_genes)
-        for block in cells.blocks(progress="Variable genes" if verbose else None):
-            sums += np.bincount(block.indices, block.data, n_genes)
-            squares += np.bincount(block.indices, np.square(block.data, dtype=np.float64), n_genes)
-        mean = sums / n_cells
-        kept = np.sort(np.argsort(mean**2 - squares / n_cells, kind="stable")[:n_variable])
+        mean, variances = _variances(cells, "Variable genes" if verbose else None)
+        if state == "scaled" and n_genes > n_variable and not marked:
+            variances = _shared_variances(cells)
+        kept = np.sort(marked or np.argsort(-variances, kind="stable")[:n_variable])
         mean = mean[kept].astype(np.float32)
 
         scatter = np.zeros((len(kept), len(kept)), np.float32)
@@ -70,14 +77,16 @@ class CountsPCA(Step):
             centred = block[:, kept].toarray() - mean
             scatter += centred.T @ centred
         rank = max(1, min(n_components, len(kept), n_cells - 1))
-        components = linalg.eigh(scatter, subset_by_index=(len(kept) - rank, len(kept) - 1))[1][:, ::-1]
+        components = leading_axes(scatter, rank)[1]
         components = components * np.sign(components[np.abs(components).argmax(axis=0), np.arange(rank)])
-        names = None if genes is None else _distinct(genes)[kept].tolist()
-        return cls(state, n_genes, kept, names, mean, np.ascontiguousarray(components), *scale_of(matrix, state))
+        learned = kept, distinct(genes, kept), mean, np.ascontiguousarray(components)
+        return cls(state, n_genes, *learned, *scale_of(matrix, state), marked=bool(marked))
 
     def transform(self, matrix: Matrix, genes: Sequence[str] | None = None) -> np.ndarray:
         """The cells' principal components. Genes are matched by name where both sides have names."""
-        return self.project(self.expression(matrix, genes))
+        cells, columns = self.expression(matrix, genes), self._columns(matrix, genes)
+        report_lacking(columns, self.kept_names)
+        return self._project(cells, columns)
 
     def expression(self, matrix: Matrix, genes: Sequence[str] | None = None) -> Expression:
         """A matrix on the scale of the one that was fitted, or an error if it cannot be brought there."""
@@ -103,9 +112,7 @@ class CountsPCA(Step):
             )
         return as_it_comes(matrix, names, self.state)
 
-    def project(self, cells: Expression) -> np.ndarray:
-        """The principal components of what `expression` gave."""
-        columns = self._columns(cells.matrix, cells.genes)
+    def _project(self, cells: Expression, columns: np.ndarray) -> np.ndarray:
         found = columns >= 0
         centre = self.mean @ self.components
         return np.vstack([block[:, columns[found]] @ self.components[found] - centre for block in cells.blocks()])
@@ -115,28 +122,44 @@ class CountsPCA(Step):
         step = (
             f"normalised as the map's cells were, to {self.total:,.0f}, and logged" if rescaled else STATES[self.state]
         )
-        genes = f"the {len(self.kept):,} most variable of {self.n_genes:,} genes"
-        return f"{step}; {genes}; {self.components.shape[1]} principal components"
+        return f"{step}; {selection(self.components, self.n_genes, self.marked)}"
 
-    def _columns(self, matrix: Matrix, genes: Sequence[str] | None) -> np.ndarray:
+    def _columns(self, matrix: Matrix, *spellings: Names) -> np.ndarray:
         """Where each kept gene is in a matrix, or -1."""
-        if genes is None or self.kept_names is None:
-            if matrix.shape[1] != self.n_genes:
-                raise ValueError(f"the map was made from {self.n_genes:,} genes, but this has {matrix.shape[1]:,}")
-            return self.kept
-        columns = _distinct(genes).get_indexer(self.kept_names)
-        if (columns < 0).mean() > 0.5:
-            lacking = listing(np.array(self.kept_names)[columns < 0], 4)
-            raise ValueError(f"most of the genes that the map was made from are missing: {lacking}")
-        return columns
+        columns = locate((self.kept_names, self.kept_symbols), spellings, self.n_genes, matrix.shape[1])
+        return self.kept if columns is None else columns
+
+
+def expression_of(data: Data, state: str | None = None) -> Expression:
+    """The genes that describe a data set's cells: those beside its matrix, or else the matrix, of this `state`."""
+    cells = data.cells or data
+    state = state if state and not data.cells else state_of(cells.matrix)
+    return as_it_comes(by_rows(cells.matrix), cells.symbols or cells.matrix_columns, state)
+
+
+def selection(components: np.ndarray, n_genes: int, marked: bool) -> str:
+    """Which genes make how many components, for a note."""
+    chosen = "that the file marks as highly variable" if marked else "most variable"
+    return f"the {len(components):,} {chosen} of {n_genes:,} genes; {components.shape[1]} principal components"
+
+
+def _variances(cells: Expression, progress: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean and variance."""
+    n_cells, n_genes = cells.matrix.shape
+    sums, squares = np.zeros(n_genes), np.zeros(n_genes)
+    for block in cells.blocks(progress=progress):
+        sums += np.bincount(block.indices, block.data, n_genes)
+        squares += np.bincount(block.indices, np.square(block.data, dtype=np.float64), n_genes)
+    return sums / n_cells, squares / n_cells - (sums / n_cells) ** 2
+
+
+def _shared_variances(cells: Expression) -> np.ndarray:
+    """Each gene's variance in the leading components of some cells. Scaling leaves all genes one total variance."""
+    some = np.vstack([block.toarray() for block in cells.blocks(sample_rows(cells.matrix.shape[0], EXACT_SIDE))])
+    some -= some.mean(axis=0)
+    variances, over_cells = leading_axes(some @ some.T, SHARED_COMPONENTS)
+    return np.square(some.T @ over_cells) @ (1 - variances[-1] / np.maximum(variances, 1e-30))
 
 
 def _noun(state: str) -> str:
     return "counts" if state == "counts" else f"{state} values"
-
-
-def _distinct(genes: Sequence[str]) -> pd.Index:
-    """Gene names, with a number after each repeat."""
-    names = pd.Series(list(genes), dtype=str)
-    repeat = names.groupby(names).cumcount()
-    return pd.Index(names.where(repeat == 0, names + "\t" + repeat.astype(str)))

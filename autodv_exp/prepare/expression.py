@@ -23,7 +23,7 @@ STATES = {
 
 @dataclass(frozen=True)
 class Expression:
-    """Cells x genes as they were read, to be looked at log-normalised, as they are mapped."""
+    """Cells x genes as they were read, to be looked at log-normalised."""
 
     matrix: Matrix
     genes: list[str] | None
@@ -33,7 +33,7 @@ class Expression:
 
     def blocks(self, rows: np.ndarray | None = None, progress: str | None = None) -> Iterator[sparse.csr_array]:
         """All the cells, or those at these rising positions, a block at a time."""
-        for block in _blocks(self.matrix if rows is None else self.matrix[rows], progress):
+        for block in blocks_of(self.matrix, rows, progress):
             if self.total:
                 totals = block.sum(axis=1)
                 block.data *= np.repeat(self.total / np.where(totals > 0, totals, 1), np.diff(block.indptr))
@@ -53,7 +53,7 @@ def state_of(matrix: Matrix) -> str:
         raise ValueError(f"the matrix is empty: {matrix.shape[0]:,} cells x {matrix.shape[1]:,} genes")
     low, high, whole = 0.0, 0.0, True
     totals: list[np.ndarray] = []
-    for block in _blocks(by_rows(matrix)):
+    for block in blocks_of(by_rows(matrix)):
         if not np.isfinite(block.data).all():
             row, gene = (int(index[np.argmin(np.isfinite(block.data))]) for index in block.tocoo().coords)
             raise ValueError(f"cell {len(totals) * BLOCK + row + 1:,} has no finite value for gene {gene + 1:,}")
@@ -79,7 +79,7 @@ def as_it_comes(matrix: Matrix, genes: list[str] | None, state: str) -> Expressi
 def scale_of(matrix: Matrix, state: str) -> tuple[float | None, float]:
     """The total that the cells were normalised to, if the first ones agree on it, and the base of their logarithm."""
     for base in {"normalised": [math.e], "logged": [math.e, 2.0, 10.0]}.get(state, []):
-        block = next(_blocks(matrix[:200])).astype(np.float64)
+        block = next(blocks_of(matrix[:200])).astype(np.float64)
         block.data = base**block.data - 1 if state == "logged" else block.data
         totals = block.sum(axis=1)
         # Genes that were filtered out after normalising take a little from each total.
@@ -92,9 +92,11 @@ def by_rows(matrix: Any) -> Matrix:
     return matrix.tocsr() if sparse.issparse(matrix) else matrix
 
 
-def _blocks(matrix: Any, progress: str | None = None) -> Iterator[sparse.csr_array]:
+def blocks_of(matrix: Any, rows: np.ndarray | None = None, progress: str | None = None) -> Iterator[sparse.csr_array]:
+    """Copies of all the cells, or of those at these rising positions, a block at a time."""
     from tqdm import tqdm
 
-    starts = range(0, matrix.shape[0], BLOCK)
+    starts = range(0, matrix.shape[0] if rows is None else len(rows), BLOCK)
     for start in tqdm(starts, progress, leave=False, delay=1, disable=None if progress else True):
-        yield sparse.csr_array(matrix[start : start + BLOCK].astype(np.float32))
+        block = matrix[start : start + BLOCK] if rows is None else matrix[rows[start : start + BLOCK]]
+        yield sparse.csr_array(block.astype(np.float32))

@@ -14,6 +14,9 @@ from autodv_exp.prepare.batches import Harmony
 from autodv_exp.prepare.counts import CountsPCA
 from autodv_exp.prepare.images import CLIP, ImageEncoder
 from autodv_exp.prepare.migration import migrated
+from autodv_exp.prepare.profiles import CellProfiles
+from autodv_exp.prepare.raw_counts import RawCounts
+from autodv_exp.prepare.residuals import ResidualsPCA
 from autodv_exp.prepare.step import Features, Step
 from autodv_exp.prepare.tables import Standardise
 from autodv_exp.prepare.texts import TextEncoder
@@ -29,12 +32,14 @@ STEPS: dict[str, type[Step]] = {
     "standardise": Standardise,
     "weigh": Weigh,
     "counts": CountsPCA,
+    "count residuals": ResidualsPCA,
+    "cell profiles": CellProfiles,
     "harmony": Harmony,
 }
 OF_KIND: dict[str, list[type[Step]]] = {
     "table": [ScaleCheck, Weigh],
     "array": [ScaleCheck, AsGiven],
-    "counts": [CountsPCA],
+    "counts": [ResidualsPCA, CellProfiles],
     "texts": [TextEncoder],
 }
 
@@ -52,7 +57,9 @@ class Pipeline:
         if data.options.weights and data.kind != "table":
             raise ValueError(f"{Option('weights')} is for the columns of a table (see {Option('kind')})")
         steps, features = [], Features(data.matrix, data.notes)
-        for chosen in [ImageEncoder] * bool(data.images) + OF_KIND[data.kind] + [Harmony] * bool(data.batch):
+        lacks_counts = data.kind == "counts" and not data.images and not RawCounts.behind(data.matrix)
+        own = [CountsPCA] if lacks_counts else OF_KIND[data.kind]
+        for chosen in [ImageEncoder] * bool(data.images) + own + [Harmony] * bool(data.batch):
             step, features = chosen.fit_apply(data, features)
             steps.append(step)
         return cls(data.schema, steps), features

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +14,7 @@ from autodv_exp.notes import Note
 if TYPE_CHECKING:
     from autodv_exp.files.data import Data
     from autodv_exp.prepare.expression import Expression
+    from autodv_exp.prepare.raw_counts import RawCounts
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Features:
     X: Any
     notes: list[Note] = field(default_factory=list)
     expression: Expression | None = None  # the genes of cells
+    counts: RawCounts | None = None  # those of cells, over the map's genes
+    novelty: Callable[[], np.ndarray] | None = None  # of new rows, where a step knows better than the features
     components: dict[str, np.ndarray] = field(default_factory=dict)  # by scanpy's names, such as X_pca
     scores: dict[str, float] = field(default_factory=dict)
     groupless: bool = False  # whether the columns are known to be independent, so that any gaps are only their steps

@@ -77,6 +77,5 @@ def _for_anndata(rows: MappedRows) -> AnnDataResults:
         lengths, ends = neighbour_distances(points, near).ravel(), np.arange(len(near) + 1) * near.shape[1]
         graph, distances = fit.graph, sparse.csr_array((lengths, near.ravel(), ends), (len(near), len(near)))
     components = features.components if features else {}
-    return AnnDataResults(
-        rows.coordinates, findings.results, findings.levels, findings.markers, components, graph, distances
-    )
+    found = rows.coordinates, findings.results, findings.levels, findings.markers, components, graph, distances
+    return AnnDataResults(*found, part=rows.data.options.part, batch=rows.data.batch)

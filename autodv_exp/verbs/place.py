@@ -28,6 +28,7 @@ LEAST_CHANGE = 1.25  # a share that moves by less than this factor may only show
 def place(base: MappedRows, data: Data, features: Features) -> MappedRows:
     """Places rows that went through the map's own steps."""
     placed, notes = base.map.place(features.X), list(map(str, features.notes))
+    placed = placed._replace(novelty=features.novelty()) if features.novelty else placed
     rows = replace(base, data=data, prepared=features, placed=placed, neighbours=placed.neighbours, notes=notes)
     return placed_again(replace(rows, searched=None, changes=None, lacking=None), base)
 

@@ -77,7 +77,7 @@ def test_counts_are_normalised_once_and_logged_values_not_again(capsys):
     counts = rng.poisson(rng.gamma(0.5, 2, (3, 500))[GROUPS])
     logged = np.log1p(counts / counts.sum(axis=1, keepdims=True) * 10_000)
     maps = []
-    for name, matrix, steps in (("a", counts, "normalised to 10,000"), ("b", logged, "left as they are")):
+    for name, matrix, steps in (("a", counts, "Counts: normalised"), ("b", logged, "recovered from the logged")):
         anndata.AnnData(sparse.csr_matrix(matrix), obsm={"X_old": BLOBS}).write_h5ad(f"{name}.h5ad")
         before = Path(f"{name}.h5ad").read_bytes()
         assert embed(f"{name}.h5ad") == 0

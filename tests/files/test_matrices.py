@@ -80,11 +80,8 @@ def test_a_layer_raw_or_obsm_entry_can_be_chosen(prepared, tmp_path):
     cells = anndata.AnnData(COUNTS - 0.5, layers={"counts": COUNTS}, obsm={"X_pca": X})
     cells.raw = anndata.AnnData(np.log1p(COUNTS))
     cells.write_h5ad(path := tmp_path / "c.h5ad")
-    assert [prepared(path, part=part).pipeline.steps[0].state for part in (None, "counts", "raw")] == [
-        "scaled",
-        "counts",
-        "logged",
-    ]
+    for part, done in ((None, "Already scaled"), ("counts", "Counts:"), ("raw", "Counts, recovered from the logged")):
+        assert prepared(path, part=part).notes[-1].startswith(done)
     np.testing.assert_array_equal(prepared(path, part="X_pca").X, X)
     with pytest.raises(ValueError, match="X, X_pca, counts, raw"):
         prepared(path, part="spliced")
