@@ -158,7 +158,7 @@ def _whole_phrases(phrases: list[str], shares: np.ndarray) -> np.ndarray:
     for at in range(len(phrases)):
         wholes = (
             other
-            for other in np.flatnonzero(shares >= WHOLE_PHRASE * shares[at])
+            for other in np.flatnonzero(shares >= WHOLE_PHRASE * shares[at]).tolist()
             if is_within(phrases[at], phrases[other])
         )
         order[max(wholes, key=lambda other: (len(phrases[other]), shares[other]), default=at)] = None

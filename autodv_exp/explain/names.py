@@ -18,6 +18,7 @@ MOST = 0.6  # the share of its rows that a name holds for; above a half, so that
 TYPICAL = 0.15  # the share of a topic's rows that each of its phrases is in
 FEWEST = 1 / 3  # where no few phrases are in most of a topic's rows, the name gives their share, down to this
 RARER = 2 / 3  # a name tells a neighbour apart if it is so much rarer there, and holds for under half of it
+FRONT, END = 32, 36  # the letters that are kept of a longer column name, such as a survey's question and its item
 RANGE = 0.05  # the share of the rows that a range leaves out at each end
 
 
@@ -59,19 +60,19 @@ def choose_name(
     block = variables.block(np.concatenate(sample), np.array(list(markers), int))
     for (column, marker), values in zip(markers.items(), block.T, strict=True):
         strength, is_number = strengths.get(column, 0), variables.kind == "columns" and not variables.is_share[column]
-        inside, outside = marker.usual
+        name, (inside, outside) = _shortened(marker.feature), marker.usual
         if inside > outside and (strength or not is_number):
-            terms.append(Term("high " * is_number + marker.feature, column, values > (inside + outside) / 2, strength))
+            terms.append(Term("high " * is_number + name, column, values > (inside + outside) / 2, strength))
         elif is_number and strength:
-            terms.append(Term(f"low {marker.feature}", column, values < (inside + outside) / 2, strength))
+            terms.append(Term(f"low {name}", column, values < (inside + outside) / 2, strength))
         if is_number and column in ranges:
-            terms.append(_range(marker.feature, column, values, counts[0]))
+            terms.append(_range(name, column, values, counts[0]))
 
     best = Name("", [], np.zeros(len(sample) - 1, bool))
     for strong in (TERMS[variables.kind], 1, 0) if ranges else (TERMS[variables.kind],):
-        name = _greedy_name(variables.kind, terms, sides, strong) if terms and not best.is_perfect else None
-        if name and name.quality > best.quality:
-            best = name
+        found = _greedy_name(variables.kind, terms, sides, strong) if terms and not best.is_perfect else None
+        if found and found.quality > best.quality:
+            best = found
     return best
 
 
@@ -98,7 +99,7 @@ def _greedy_name(kind: str, terms: Sequence[Term], sides: np.ndarray, strong: in
             break
         said[terms[best].column], told, covered, free[best] = best, told | telling[:, best], joined[:, best], False
         if not together:
-            free[free] = [not overlap(terms[best].text, terms[at].text) for at in np.flatnonzero(free)]
+            free[free] = [not overlap(terms[best].text, terms[at].text) for at in np.flatnonzero(free).tolist()]
     text = ", ".join(terms[at].text for at in said.values())
     if together:
         told = _told(sides @ holds[:, list(said.values())].prod(axis=1))
@@ -119,6 +120,12 @@ def distinct(names: Sequence[Name]) -> list[str]:
             texts.append(name.text if name.told.all() and terms not in taken else f"{name.text} ({number})")
         taken.add(terms)
     return texts
+
+
+def _shortened(name: str) -> str:
+    if len(name) <= FRONT + END + 3:
+        return name
+    return f"{name[:FRONT].rsplit(' ', 1)[0]} … {name[-END:].split(' ', 1)[-1]}"
 
 
 def _told(shares: np.ndarray, under: float = 0.5) -> np.ndarray:

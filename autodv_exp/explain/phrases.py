@@ -69,7 +69,7 @@ def _plain(text: str) -> str:
     return MARKUP.sub(" . ", html.unescape(html.unescape(text)).lower()).replace("\u2019", "'").replace("\xa0", " ")
 
 
-def _roles(tokens: Iterable[str]) -> list[tuple[bool, ...]]:
+def _roles(tokens: Iterable[str]) -> list[tuple[bool, bool, bool, bool, bool]]:
     """Whether each is a word, is written without spaces, says something, may open a phrase, and may close one."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 

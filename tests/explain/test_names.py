@@ -175,6 +175,13 @@ def test_a_flag_goes_by_its_name(spelling):
     assert clusters["evidence"][0] == "dementia: 100% vs 0%"
 
 
+def test_a_long_question_loses_its_middle_in_a_name_and_is_whole_in_the_evidence():
+    question = "Which of these films have you seen at a cinema or at home? Please select all that apply: The Third Man"
+    clusters = described(pd.DataFrame({question: GROUPS == 0, "age": np.arange(300) % 41 / 2}), GROUPS.clip(max=1))[0]
+    assert clusters["name"][0] == "Which of these films have you … all that apply: The Third Man"
+    assert clusters["evidence"][0].startswith(question)
+
+
 def test_a_skewed_column_is_given_by_its_medians(people):
     people["cost"] = np.random.default_rng(0).lognormal(np.where(GROUPS == 2, 11, 8), 1).round(-3)
     clusters, markers = described(people)

@@ -26,7 +26,7 @@ def run(data: Path | None) -> pd.DataFrame:
     results = []
     for name in (*SETS, *COUNTS):
         source, rng = zoo.load(name, data=data, download=True, lazy=True), np.random.default_rng(0)
-        rows = rng.permutation(len(source.labels))[:ROWS]
+        rows = rng.permutation(source.X.shape[0])[:ROWS]
         X, labels = source.X[rows], pd.factorize(np.asarray(source.labels)[rows])[0]
         found = [*_curve(X, labels, name in COUNTS), *(() if name in COUNTS else _faults(X, labels, rng))]
         results += [{"data": name} | line for line in found]
