@@ -1,5 +1,6 @@
 PROFILE ?= cpu
 DATA ?=
+DEVICES ?=
 PYTHON ?= python3
 VENV ?= .venv
 # The release that the tests run with. TORCH=torch keeps the one that VENV has, or takes the newest.
@@ -10,14 +11,15 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 AUTODV := $(BIN)/python -m autodv_exp
 DATA_OPTION := $(if $(DATA),--data "$(DATA:~/%=$(HOME)/%)")
-STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
+DEVICES_OPTION := $(if $(DEVICES),--trainer.devices=$(DEVICES))
+STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(DEVICES_OPTION) $(ARGS)
 STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
 
 .PHONY: help demo test docs all report dashboards paper-network pretrain benchmark page $(STUDIES)
 .NOTPARALLEL:
 
 help: ## List the targets
-	@echo 'make TARGET [PROFILE=smoke|quick|exact|cpu|paper] [DATA=DIR] [ARGS=options]'
+	@echo 'make TARGET [PROFILE=smoke|quick|exact|cpu|paper] [DATA=DIR] [DEVICES=N] [ARGS=options]'
 	@echo
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
 	@echo
@@ -63,7 +65,7 @@ dashboards: $(INSTALLED) ## Build the W&B dashboards of the ablations, after `wa
 	$(AUTODV) dashboards $(ARGS)
 
 paper-network: $(INSTALLED) ## Train the paper-size network for a GPU; MINUTES=N stops in time, and a rerun resumes
-	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(ARGS)
+	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(DEVICES_OPTION) $(ARGS)
 
 pretrain: $(INSTALLED) ## Train the layout network again, or on the files in DATA; START=shipped fine-tunes it
 	$(AUTODV) fit --config experiments/$(if $(START),finetune.yaml --model.start="$(START)",pretrain.yaml) --profile $(PROFILE) $(DATA_OPTION) $(ARGS)

@@ -4,13 +4,14 @@ import argparse
 import logging
 import math
 import os
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from autodv_exp._utils.storage import atomic
-from autodv_exp.runner.config import PROFILES
+from autodv_exp.runner.config import PROFILES, as_list, merged
 
 if TYPE_CHECKING:
     from autodv_exp.runner.experiment import Experiment
@@ -19,16 +20,24 @@ if TYPE_CHECKING:
 def main(argv: list[str]) -> int:
     command = argv[0]
     options, rest = _parser(command).parse_known_args(argv[1:])
-    overrides = _overrides(rest)
+    overrides = read_overrides(rest)
 
     from autodv_exp.runner.experiment import Experiment
+    from autodv_exp.runner.nearest import trained
 
     logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
     experiment = Experiment(options.config, options.profile, options.data, overrides)
     if options.print_config:
         print(yaml.safe_dump(experiment.settings, sort_keys=False), end="")
         return 0
-    _show_plan(experiment, command, options.profile)
+    copied = None if command == "prepare" else _on_copied_shards(experiment, command)
+    experiment = copied or experiment
+    if command not in ("prepare", "fit") and not options.ckpt_path:
+        experiment = trained(experiment)
+    if copied:
+        _say(f"The data sets are not at hand, so this runs on the shards prepared from {copied.data or 'downloads'}.")
+    else:
+        _show_plan(experiment, command, options.profile)
     if command == "prepare":
         experiment.datamodule.prepare_data()
         print(f"The data of {options.config} is ready at the {options.profile} profile.")
@@ -61,19 +70,49 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _overrides(words: list[str]) -> dict[str, Any]:
-    """Reads `--key=value` and `--key value`, the value as YAML."""
-    overrides, remaining = {}, iter(words)
+def read_overrides(words: list[str]) -> dict[str, Any]:
+    """Reads `--key=value` and `--key value`, the value as YAML.
+
+    As in LightningCLI, `--key+=Class` adds to a list, and a `--key.name=value` after it sets that item's argument.
+    """
+    overrides: dict[str, Any] = {}
+    remaining = iter(words)
     for word in remaining:
-        key, equals, text = word.partition("=")
-        value = text if equals else next(remaining, None)
-        if not key.startswith("--") or value is None:
+        flag, equals, inline = word.partition("=")
+        text = inline if equals else next(remaining, None)
+        if not flag.startswith("--") or text is None:
             raise ValueError(f"{word} is not of the form --key=value.")
         try:
-            overrides[key[2:]] = yaml.safe_load(value)
+            key, value = flag[2:], yaml.safe_load(text)
         except yaml.YAMLError as error:
-            raise ValueError(f"The value of {key} is not valid YAML: {value}") from error
+            raise ValueError(f"The value of {flag} is not valid YAML: {text}") from error
+        added = next((name for name in overrides if name.endswith("+") and key.startswith(f"{name[:-1]}.")), None)
+        if key.endswith("+"):
+            overrides[key] = [*overrides.get(key, []), *as_list(value)]
+        elif added and overrides[added]:
+            item = overrides[added].pop()
+            item = item if isinstance(item, dict) else {"class_path": item}
+            overrides[added].append(merged(item, {key[len(added) :]: value}))
+        else:
+            overrides[key] = value
     return overrides
+
+
+def _on_copied_shards(experiment: "Experiment", stage: str) -> "Experiment | None":
+    """The experiment that prepared shards can run without their data sets, if those are not at hand.
+
+    Shards from a data folder that this machine lacks are taken without naming it, unless the sets are here.
+    """
+    from autodv_exp.paper.data.listing import absent_data_folders
+    from autodv_exp.paper.data.module import TaughtSubsets
+    from autodv_exp.paper.data.shards import shards_folder
+    from autodv_exp.runner.experiment import Experiment
+
+    if not isinstance(experiment.datamodule, TaughtSubsets):
+        return None
+    folders = [] if experiment.data or experiment.datamodule.at_hand(stage) else absent_data_folders(shards_folder())
+    others = (Experiment(experiment.path, experiment.profile, folder, experiment.overrides) for folder in folders)
+    return next((one for one in chain([experiment], others) if one.datamodule.stands_alone(stage)), None)
 
 
 def _show_plan(experiment: "Experiment", command: str, profile: str) -> None:
@@ -104,7 +143,7 @@ def _predict(experiment: "Experiment", checkpoint: Path | None) -> None:
     for fields in maps:
         with atomic(folder / f"{fields.pop('name')}.npz") as temporary:
             np.savez(temporary, format=FORMAT, **{key: value for key, value in fields.items() if value is not None})
-    _say(f"{len(maps)} maps: {folder}")
+    _say(f"Maps: {folder}")
 
 
 def _say(line: str) -> None:

@@ -1,5 +1,6 @@
 """The schedule of λ(t), the choice of a checkpoint, and pictures of validation maps."""
 
+import os
 from typing import Any, cast
 
 from lightning import Callback, LightningModule, Trainer
@@ -10,14 +11,15 @@ from autodv_exp.plots.static import gallery
 
 
 class FarWeightDecay(Callback):
-    """Sets Eq. 8's λ(t) = 1 - t / T. It follows from the trainer's step, and so survives a resume."""
+    """Sets Eq. 8's λ(t) by the module's schedule. It follows from the trainer's step, and so survives a resume."""
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self.steps = trainer.estimated_stepping_batches
 
     def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
-        cast(Any, module).far_weight = weight = 1 - trainer.global_step / self.steps
-        module.log("train/lambda", weight, batch_size=1)
+        paper = cast(Any, module)
+        paper.far_weight = float(paper.schedule(trainer.global_step / self.steps))
+        module.log("train/lambda", paper.far_weight, batch_size=1)
 
 
 class BestCheckpoint(ModelCheckpoint):
@@ -31,6 +33,10 @@ class BestCheckpoint(ModelCheckpoint):
             save_on_train_epoch_end=False,
             enable_version_counter=False,
         )
+
+    def setup(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
+        self.dirpath = self.dirpath or os.path.realpath(trainer.default_root_dir)
+        super().setup(trainer, module, stage)
 
     def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
         if self.monitor in trainer.callback_metrics:
@@ -53,5 +59,5 @@ class MapPictures(Callback):
         if index < self.count and trainer.is_global_zero and isinstance(trainer.logger, WandbLogger):
             sample, Z = batch[0], output["maps"][0]
             labels = None if sample.labels is None else sample.labels.cpu().numpy()
-            figure = gallery({"AutoDV": Z.cpu().numpy(), "Teacher": sample.target.cpu().numpy()}, labels)
+            figure = gallery({"The paper's network": Z.cpu().numpy(), "Teacher": sample.target.cpu().numpy()}, labels)
             trainer.logger.log_image(f"validation/map_{index}", [figure], step=trainer.global_step)

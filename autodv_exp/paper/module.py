@@ -1,16 +1,21 @@
 """The LightningModule that trains the paper's network."""
 
 import math
+from collections.abc import Callable
 from typing import Any, cast
 
 import torch
-from lightning import LightningModule
+from lightning import Callback, LightningModule
 from torch import Tensor
 
+from autodv_exp.paper.callbacks import BestCheckpoint, FarWeightDecay
 from autodv_exp.paper.data.module import TaughtSubsets
 from autodv_exp.paper.data.samples import TaughtGraph
+from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.losses import KL, Loss, Umap
-from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
+from autodv_exp.paper.networks.base import Architecture, Network, stored_description
+from autodv_exp.paper.networks.paper import PaperNetwork
+from autodv_exp.paper.schedules import LinearDecay, Schedule
 from autodv_exp.paper.scores import MapScores
 from autodv_exp.peers import N_NEIGHBORS
 
@@ -26,9 +31,11 @@ class PaperModule(LightningModule):
         warmup: The share of the steps over which the rate first rises.
         shared_scale: Whether the teacher's map is divided by one standard deviation, or by one for each axis.
         target_scale: The standard deviation that the teacher's map is given. More stresses its small distances.
+        schedule: Eq. 8's λ(t); by default the paper's linear decay.
+        network: The network's class; by default the paper's.
     """
 
-    network: PaperNetwork
+    network: Network
     loss: Loss
 
     def __init__(
@@ -40,45 +47,58 @@ class PaperModule(LightningModule):
         warmup: float = 0.0,
         shared_scale: bool = False,
         target_scale: float = 1.0,
+        schedule: Schedule | None = None,
+        network: Callable[[Architecture, Encoding, int], Network] | None = None,
     ) -> None:
         super().__init__()
         self.architecture, self.chosen_loss = architecture or Architecture(), loss
         self.learning_rate, self.weight_decay, self.warmup = learning_rate, weight_decay, warmup
         self.shared_scale, self.target_scale = shared_scale, target_scale
-        self.far_weight = 1.0  # λ(t), which a callback sets
+        self.build_network, self.schedule = network or PaperNetwork, schedule or LinearDecay()
+        self.far_weight = 1.0  # λ(t), which FarWeightDecay sets
         self.scores = MapScores()
 
     def configure_model(self) -> None:
         if not hasattr(self, "network"):
             data = cast(TaughtSubsets, cast(Any, self.trainer).datamodule)
-            self.network = PaperNetwork(self.architecture, data.encoding, data.teacher.n_components)
+            self.network = self.build_network(self.architecture, data.encoding, data.teacher.n_components)
             self.loss = self.chosen_loss or (Umap() if data.teacher.method == "umap" else KL())
+            self.description = self.network.description()
+
+    def configure_callbacks(self) -> list[Callback]:
+        """Adds the two that the method needs. The others come too, or Lightning would drop every ModelCheckpoint."""
+        listed = cast(Any, self.trainer).callbacks
+        needed = (FarWeightDecay, BestCheckpoint)
+        return [*listed, *(kind() for kind in needed if not any(isinstance(one, kind) for one in listed))]
 
     def forward(self, batch: list[TaughtGraph]) -> list[Tensor]:
+        if not batch:  # a rank that has run out of validation subsets
+            return []
         return self.network([sample.distances for sample in batch], [sample.encodings for sample in batch])
 
-    def mean_loss(self, maps: list[Tensor], batch: list[TaughtGraph], far_weight: float) -> Tensor:
-        """The mean of the graphs' losses, in full precision."""
+    def losses(self, maps: list[Tensor], batch: list[TaughtGraph], far_weight: float) -> list[Tensor]:
+        """Each graph's loss, in full precision."""
         losses = []
         with torch.autocast(self.device.type, enabled=False):
             for Z, sample in zip(maps, batch, strict=True):
                 near = neighbours(sample.distances, sample.setting) if self.loss.uses_neighbours else None
                 target = self.target_scale * standardised(sample.target, self.shared_scale)
                 losses.append(self.loss(Z, target, near, far_weight))
-        return torch.stack(losses).mean()
+        return losses
 
     def training_step(self, batch: list[TaughtGraph], index: int) -> Tensor:
-        loss = self.mean_loss(self(batch), batch, self.far_weight)
+        loss = torch.stack(self.losses(self(batch), batch, self.far_weight)).mean()
         if not loss.isfinite():
             raise ValueError(f"The loss is {loss.item()} at step {self.global_step}. Lower model.learning_rate.")
         self.log("train/loss", loss, prog_bar=True, on_step=True, on_epoch=True, batch_size=len(batch), sync_dist=True)
+        self.log("train/learning_rate", self.trainer.optimizers[0].param_groups[0]["lr"], batch_size=1)
         return loss
 
     def validation_step(self, batch: list[TaughtGraph], index: int) -> dict[str, list[Tensor]]:
-        return {"maps": self._evaluate("validation", batch)}
+        return {"maps": self._evaluate(batch)}
 
     def test_step(self, batch: list[TaughtGraph], index: int) -> None:
-        self._evaluate("test", batch)
+        self._evaluate(batch)
 
     def predict_step(self, batch: list[TaughtGraph], index: int) -> list[dict[str, Any]]:
         return [
@@ -92,11 +112,9 @@ class PaperModule(LightningModule):
     def on_test_epoch_end(self) -> None:
         self._log_scores("test")
 
-    def _evaluate(self, split: str, batch: list[TaughtGraph]) -> list[Tensor]:
+    def _evaluate(self, batch: list[TaughtGraph]) -> list[Tensor]:
         maps = self(batch)
-        self.log(f"{split}/loss", self.mean_loss(maps, batch, 1.0), batch_size=len(batch), sync_dist=True)
-        for Z, sample in zip(maps, batch, strict=True):
-            self.scores.update(Z, sample)
+        self.scores.update(maps, self.losses(maps, batch, 1.0), batch)
         return maps
 
     def _log_scores(self, split: str) -> None:
@@ -118,13 +136,19 @@ class PaperModule(LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["paper_network"] = self.network.description()
+        checkpoint["paper_network"], checkpoint["ranks"] = self.description, self.trainer.world_size
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        if checkpoint.get("paper_network") != self.network.description():
+        if stored_description(checkpoint) != self.description:
             raise ValueError(
                 "The checkpoint holds another network or encoding than this experiment describes. "
                 "Give the config, profile and overrides that it was trained with."
+            )
+        ranks = self.trainer.world_size
+        if self.trainer.state.fn == "fit" and checkpoint.get("ranks", ranks) != ranks:
+            raise ValueError(
+                f"This run began on {checkpoint['ranks']} devices, and cannot go on with {ranks}: the number of steps, "
+                "and with it λ(t) and the learning rate, depends on them. Use as many, or move its folder away."
             )
 
 

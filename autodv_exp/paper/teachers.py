@@ -79,14 +79,18 @@ class Teacher:
 
     def recipe(self) -> dict[str, Any]:
         """All that shapes this teacher's maps, and nothing else."""
+        libraries = [LIBRARIES[self.method], *(["scikit-optimize"] if self.searches else [])]
+        return self.settings() | {name: version(name) for name in libraries}
+
+    def settings(self) -> dict[str, Any]:
+        """The recipe without the libraries' versions."""
         names = ["method", "n_components", "seed"]
         if self.method != "pca":
             names += ["trials"] if self.searches else ["setting"]
             names += ["tsne_iterations"] if self.method == "tsne" else ["umap_epochs", "compatibility_layout"]
             names += ["exact_tsne"] * (self.exact_tsne and self.method == "tsne")
             names += ["default_first"] * (self.default_first and self.searches)
-        libraries = [LIBRARIES[self.method], *(["scikit-optimize"] if self.searches else [])]
-        return {name: getattr(self, name) for name in names} | {name: version(name) for name in libraries}
+        return {name: getattr(self, name) for name in names}
 
     def teach(self, X: np.ndarray, labels: np.ndarray | None = None) -> Lesson:
         """The map of X at the best setting found, or at the fixed one."""

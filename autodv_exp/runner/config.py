@@ -55,19 +55,28 @@ def layers(
 
 
 def merged(config: Config, layer: Mapping[str, Any]) -> Config:
-    """`config` with the layer's values, whose keys may be dotted. A new class_path drops the old one's arguments."""
+    """`config` with the layer's values. A key may be dotted, and with a + at its end it adds to a list.
+
+    A new class_path drops the old one's arguments.
+    """
     replaces = layer.get("class_path", config.get("class_path")) != config.get("class_path")
     result = {} if replaces else dict(config)
     for dotted, value in layer.items():
         key, _, rest = str(dotted).partition(".")
         value = {rest: value} if rest else value
-        if key == "init_args" and isinstance(value, Mapping):
+        if key.endswith("+") and not rest:
+            result[key[:-1]] = [*as_list(result.get(key[:-1])), *as_list(value)]
+        elif key == "init_args" and isinstance(value, Mapping):
             result = merged(result, value)
         elif isinstance(value, Mapping):
             result[key] = merged(result[key] if isinstance(result.get(key), dict) else {}, value)
         else:
             result[key] = value
     return result
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def with_init_args(value: Any) -> Any:

@@ -18,8 +18,8 @@ from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.runner import folders
-from autodv_exp.runner.config import Config, find, layered, merged, with_init_args
-from autodv_exp.runner.logging import Wandb
+from autodv_exp.runner.config import Config, as_list, find, layered, merged, with_init_args
+from autodv_exp.runner.logging import Wandb, record_labels, run_labels
 from autodv_exp.runner.settings import build_datamodule, completed, short_errors
 from autodv_exp.runner.time_limit import TimeLimit
 
@@ -43,18 +43,21 @@ class Experiment:
         data: str | Path | None = None,
         overrides: Mapping[str, Any] | None = None,
     ) -> None:
-        path, data = find(config), data or os.environ.get("AUTODV_DATA")
-        self.config = merged(DEFAULTS, layered(path, profile, local=bool(data)))
-        if data:
-            self.config = merged(self.config, {"data.data": str(Path(data).expanduser().resolve())})
-        self.config = merged(self.config, overrides or {})
+        data = data or os.environ.get("AUTODV_DATA")
+        self.path, self.profile, self.overrides = find(config), profile, dict(overrides or {})
+        self.data = str(Path(data).expanduser().resolve()) if data else None
+        self.name = f"{self.path.stem}-{profile}"
+        self.config = merged(DEFAULTS, layered(self.path, profile, local=bool(data)))
+        self.config = merged(merged(self.config, {"data.data": self.data} if data else {}), self.overrides)
         try:
             self.settings = completed(self.config)
             """Every setting, with the defaults filled in."""
         except ValueError as error:
-            raise ValueError(f"{path.name}: {error} `--print_config` shows all keys.") from error
-        self._name = f"{path.stem}-{profile}"
-        self._own_files = bool(data or os.environ.get("AUTODV_ZOO"))
+            raise ValueError(f"{self.path.name}: {error} `--print_config` shows all keys.") from error
+        self._own_files = bool(merged({}, self.settings)["data"].get("data") or os.environ.get("AUTODV_ZOO"))
+
+    def changed(self, overrides: Mapping[str, Any]) -> "Experiment":
+        return Experiment(self.path, self.profile, self.data, {**self.overrides, **overrides})
 
     @cached_property
     def datamodule(self) -> Any:
@@ -63,7 +66,7 @@ class Experiment:
 
     @cached_property
     def folder(self) -> Path:
-        return folders.find(self._name, self.settings, lambda: self._fingerprint)
+        return folders.find(self.name, self.settings, lambda: self._fingerprint)
 
     @cached_property
     def _fingerprint(self) -> str | None:
@@ -96,14 +99,12 @@ class Experiment:
             return self.checkpoint
         last = self.folder / "last.ckpt"
         start = start or (last if last.exists() else None)
-        with self._running(start, group, tags) as cli:
+        with self._running(start, run_labels(self.folder, group, tags)) as cli:
             trainer = cli.trainer
             trainer.callbacks.insert(0, limit)  # type: ignore[attr-defined]
             if trainer.is_global_zero:
                 folders.record_data(self.folder, self._fingerprint)
                 folders.record_settings(self.folder, self.settings)
-            if isinstance(trainer.logger, WandbLogger):
-                trainer.logger.log_hyperparams(merged({}, self.settings))
             trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=start, weights_only=True)
             cut_short = self.settings["trainer"]["fast_dev_run"] or trainer.interrupted or limit.reached
             if trainer.is_global_zero and not cut_short:
@@ -117,22 +118,22 @@ class Experiment:
                 f"{self.folder} holds no checkpoint. Run `fit` with the same settings, or give --ckpt_path."
             )
         checkpoint = checkpoint or self.checkpoint
-        with self._running(checkpoint) as cli:
+        own = checkpoint.resolve() == self.checkpoint.resolve()  # another's scores are not this W&B run's
+        with self._running(checkpoint, run_labels(self.folder) if own else {"name": str(checkpoint)}) as cli:
             run = getattr(cli.trainer, stage)
             return run(cli.model, datamodule=cli.datamodule, ckpt_path=checkpoint, weights_only=True)
 
     @contextmanager
-    def _running(
-        self, checkpoint: Path | None, group: str | None = None, tags: Sequence[str] = ()
-    ) -> Iterator[LightningCLI]:
+    def _running(self, checkpoint: Path | None, labels: Config) -> Iterator[LightningCLI]:
         if checkpoint:
             read_checkpoint(checkpoint)  # refuses a damaged file before any work
         placed: Config = {"default_root_dir": str(self.folder)}
         logger = self.settings["trainer"]["logger"]
         if isinstance(logger, dict) and logger["class_path"] == f"{Wandb.__module__}.{Wandb.__name__}":
             self.folder.mkdir(parents=True, exist_ok=True)
-            labels = {"name": self.folder.name, "save_dir": str(self.folder.resolve()), "group": group, "tags": [*tags]}
-            placed["logger"] = labels | self.config["trainer"]["logger"]
+            chosen = {key: value for key, value in logger["init_args"].items() if value is not None}
+            placed["logger"] = {"class_path": logger["class_path"], "save_dir": str(self.folder.resolve())}
+            placed["logger"] |= labels | chosen
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PossibleUserWarning)
             warnings.filterwarnings("ignore", "LightningCLI's args parameter|Checkpoint directory|.*LeafSpec")
@@ -147,6 +148,10 @@ class Experiment:
                 run=False,
             )
             try:
+                if "id" in labels and "logger" in placed and cli.trainer.is_global_zero:
+                    record_labels(self.folder, placed["logger"])
+                if isinstance(cli.trainer.logger, WandbLogger):
+                    cli.trainer.logger.log_hyperparams(merged({}, self.settings))
                 yield cli
             except torch.OutOfMemoryError as error:
                 raise MemoryError("A batch does not fit the device's memory. Lower data.node_budget.") from error
@@ -165,9 +170,9 @@ class _CLI(LightningCLI):
             super().instantiate_classes()
 
     def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Trainer:
-        listed = config.get("callbacks") or []
-        listed = listed if isinstance(listed, list) else [listed]
-        checkpoints = [callback for callback in listed if isinstance(callback, ModelCheckpoint)]
+        checkpoints = [
+            callback for callback in as_list(config.get("callbacks")) if isinstance(callback, ModelCheckpoint)
+        ]
         if not any(callback.save_last for callback in checkpoints):
             last = ModelCheckpoint(filename="last", save_on_train_epoch_end=True, enable_version_counter=False)
             callbacks, checkpoints = [*callbacks, last], [*checkpoints, last]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from autodv_exp.runner.config import Config, as_list, merged
+
 MODULES = {
     "autodv_exp.data.module": "autodv_exp.paper.data.module",
     "autodv_exp.training.callbacks": "autodv_exp.paper.callbacks",
@@ -15,15 +17,31 @@ BY_STAGE = {
     "autodv_exp.pretraining.module.LayoutModule": ("epochs", "learning_rates"),
     "autodv_exp.pretraining.data.Cases": ("rows",),
 }
+PAPER = "autodv_exp.paper"
 
 
-def migrated(stored: Any) -> Any:
-    """The content of a run's config.yaml, with each class and each stage of pretraining under its present name."""
+def migrated(stored: Config) -> Config:
+    """The content of a run's config.yaml, as the settings that would train the same weights today."""
+    settings = _with_present_names(stored)
+    return merged(settings, {"model.schedule": f"{PAPER}.schedules.Constant"}) if _lacked_decay(settings) else settings
+
+
+def _lacked_decay(stored: Config) -> bool:
+    """Before `model.schedule`, λ(t) stayed at 1 unless FarWeightDecay was among the callbacks. Eq. 7 has no λ."""
+    settings = merged({}, stored)
+    model, callbacks = settings["model"], as_list(settings["trainer"]["callbacks"])
+    if model["class_path"] != f"{PAPER}.module.PaperModule" or "schedule" in model:
+        return False
+    decayed = any(callback["class_path"] == f"{PAPER}.callbacks.FarWeightDecay" for callback in callbacks)
+    return not decayed and bool(model["loss"] or (settings["data"]["teacher"] or {}).get("method") == "umap")
+
+
+def _with_present_names(stored: Any) -> Any:
     if isinstance(stored, list):
-        return [migrated(item) for item in stored]
+        return [_with_present_names(item) for item in stored]
     if not isinstance(stored, dict):
         return stored
-    settings = {key: migrated(value) for key, value in stored.items()}
+    settings = {key: _with_present_names(value) for key, value in stored.items()}
     if isinstance(settings.get("class_path"), str):
         module, _, name = settings["class_path"].rpartition(".")
         settings["class_path"] = f"{MODULES.get(module, module)}.{name}"

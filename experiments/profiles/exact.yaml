@@ -1,6 +1,6 @@
-# The paper's method exactly, with only its sizes shrunk for two cores. Its teachers are those of the cpu profile.
+# The paper profile with only its sizes shrunk, for two cores. Its teachers are those of the cpu profile.
 model:
-  architecture: {gin_width: 16, layers: 2, feedforward: 128}
+  architecture: {aggregation: degree, gin_width: 16, layers: 2, feedforward: 128}
 data:
   teacher: {trials: 10, tsne_iterations: 300, umap_epochs: 100, exact_tsne: true}
   encoding: {size: 32}

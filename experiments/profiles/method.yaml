@@ -1,4 +1,4 @@
-# What all experiments with the paper's network share. The classes' defaults are the paper's settings.
+# What all experiments with the paper's network share. The classes' defaults are the paper's sizes.
 model:
   class_path: autodv_exp.paper.module.PaperModule
 data:
@@ -13,9 +13,7 @@ trainer:
   enable_model_summary: false
   logger:
     class_path: autodv_exp.runner.logging.Wandb
-  callbacks:
-    - class_path: autodv_exp.paper.callbacks.FarWeightDecay
-    - class_path: autodv_exp.paper.callbacks.BestCheckpoint
+  callbacks: # λ(t) and best.ckpt do not depend on this list
     - class_path: autodv_exp.paper.callbacks.MapPictures
 profiles:
   paper: paper.yaml

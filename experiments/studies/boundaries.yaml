@@ -9,7 +9,7 @@ parts:
   manifolds:
     title: The image models on manifolds (Figures 17 to 19)
     init_args:
-      methods: [AutoDV-tSNE, t-SNE, AutoDV-UMAP, UMAP, AutoDV (shipped)]
+      methods: [AutoDV-tSNE, t-SNE, AutoDV-UMAP, UMAP, AutoDV]
       cases:
         circle: {name: circle, rows: 5000}
         lineage: {name: lineage}
@@ -20,7 +20,7 @@ parts:
     title: Trained on default t-SNE's maps of the Swiss roll and hole (Figures 20 to 22)
     init_args:
       experiment: swiss.yaml
-      methods: [UMAP, t-SNE, AutoDV-tSNE, AutoDV (shipped)]
+      methods: [UMAP, t-SNE, AutoDV-tSNE, AutoDV]
       cases:
         Swiss roll: &roll {name: swiss_roll, draws: 1}
         Swiss hole: &hole {name: swiss_hole, draws: 1}
@@ -32,7 +32,7 @@ parts:
     init_args:
       experiment: mixtures.yaml
       overrides: {data.train.count: 20}
-      methods: [AutoDV-UMAP, UMAP, PCA, AutoDV (shipped)]
+      methods: [AutoDV-UMAP, UMAP, PCA, AutoDV]
       measures: [nmi, sc, rank_correlation]
       cases:
         global noise: &global {name: clusters, dims: 1024, global_noise: 0.1, draws: 1}
@@ -51,7 +51,7 @@ parts:
     init_args:
       experiment: swiss.yaml
       overrides: {data.train.datasets: [{name: swiss_roll, classes: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}]}
-      methods: [PCA, t-SNE, AutoDV-PCA, AutoDV (shipped)]
+      methods: [PCA, t-SNE, AutoDV-PCA, AutoDV]
       cases: {Swiss hole: *hole, mammoth: *mammoth}
     profiles:
       smoke: {cases: {Swiss hole: *hole}}

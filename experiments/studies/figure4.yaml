@@ -13,4 +13,4 @@ init_args:
     - {name: AutoDV-UMAP from genes, method: AutoDV-UMAP, experiment: gene.yaml}
     - {name: AutoDV-UMAP from tables, method: AutoDV-UMAP, experiment: tabular.yaml}
     - UMAP*
-    - AutoDV (shipped)
+    - AutoDV

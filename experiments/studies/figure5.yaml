@@ -8,7 +8,7 @@ profiles:
 parts:
   direct:
     title: Up to 10,000 rows, in one pass
-    init_args: {rows: 10000, methods: [AutoDV-UMAP, AutoDV (shipped)]}
+    init_args: {rows: 10000, methods: [AutoDV-UMAP, AutoDV]}
     profiles:
       smoke: {rows: 150}
   chunked:
@@ -18,13 +18,13 @@ parts:
       methods:
         - {name: Algorithm 2 as written, method: AutoDV-UMAP, options: {chunk_rows: 3000, align: false}}
         - {name: Algorithm 2 aligned, method: AutoDV-UMAP, options: {chunk_rows: 3000}}
-        - AutoDV (shipped)
+        - AutoDV
     profiles:
       cpu:
         methods:
           - {name: Algorithm 2 as written, method: AutoDV-UMAP, options: {chunk_rows: 1500, align: false}}
           - {name: Algorithm 2 aligned, method: AutoDV-UMAP, options: {chunk_rows: 1500}}
-          - AutoDV (shipped)
+          - AutoDV
       smoke:
         rows: 300
         methods:

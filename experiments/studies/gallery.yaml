@@ -1,6 +1,6 @@
 title: "Figure 3 and appendices M and S: galleries"
 init_args:
-  methods: [t-SNE, AutoDV-tSNE, UMAP, AutoDV-UMAP, AutoDV (shipped)]
+  methods: [t-SNE, AutoDV-tSNE, UMAP, AutoDV-UMAP, AutoDV]
   gallery: 7
 profiles:
   smoke: {gallery: 1}
@@ -8,7 +8,7 @@ parts:
   images:
     title: Test subsets of the images (Figures 3, 11 and 12)
     init_args: &images
-      methods: [t-SNE*, UMAP*, AutoDV-tSNE, AutoDV-UMAP, AutoDV (shipped)]
+      methods: [t-SNE*, UMAP*, AutoDV-tSNE, AutoDV-UMAP, AutoDV]
   training:
     title: Training subsets of the images (Figures 9 and 10)
     init_args:

@@ -15,6 +15,11 @@ profiles:
   cpu: # each about as many steps, and validated at the end
     values: [10, 40, 160, 640]
     in_step: {trainer.max_epochs: &epochs [640, 160, 40, 10], trainer.check_val_every_n_epoch: *epochs}
-  exact: &few {values: [2, 5, 15, 40]}
-  quick: *few
+  exact: # as at cpu, only the first 40 are searched
+    values: [10, 40, 160, 640]
+    in_step:
+      data.train.searched: [null, null, 40, 40]
+      trainer.max_epochs: [400, 100, 40, 10]
+      trainer.check_val_every_n_epoch: [80, 20, 20, 10]
+  quick: {values: [2, 5, 15, 40]}
   smoke: {values: [1, 2]}

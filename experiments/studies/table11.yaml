@@ -1,7 +1,7 @@
 title: "Table 11: further measures on images"
 init_args:
   experiment: image.yaml
-  methods: [t-SNE*, UMAP*, t-SNE, UMAP, AutoDV-tSNE, AutoDV-UMAP, AutoDV (shipped)]
+  methods: [t-SNE*, UMAP*, t-SNE, UMAP, AutoDV-tSNE, AutoDV-UMAP, AutoDV]
   measures: [trust@1, trust@10, trust@50, continuity@1, continuity@10, continuity@50, rank_correlation, triplet,
              knn_accuracy@1, knn_accuracy@10, knn_accuracy@50, nmi, sc, overlap@1, overlap@10, overlap@50,
              jaccard@1, jaccard@10, jaccard@50]

@@ -2,10 +2,9 @@ title: "Table 3: genes, as given and after the usual preprocessing"
 base: table2
 init_args:
   projection: 512
-profiles:
-  cpu: # Table 2 alone has the exact profile's rows
-    methods: [t-SNE*, UMAP*, t-SNE, UMAP, PCA, PCA (trained), AE, p-UMAP, i-tSNE, i-UMAP, AutoDV-tSNE, AutoDV-UMAP,
-              AutoDV (shipped)]
+  seeds: []
+  methods: # Table 2 alone has rows for the exact profile and the plain sum
+    [t-SNE*, UMAP*, t-SNE, UMAP, PCA, PCA (trained), AE, p-UMAP, i-tSNE, i-UMAP, AutoDV-tSNE, AutoDV-UMAP, AutoDV]
 parts:
   raw:
     title: The matrix as given, as in the paper

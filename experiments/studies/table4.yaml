@@ -2,10 +2,9 @@ title: "Table 4: UCI tables, split by subset and with whole tables held out"
 base: table2
 init_args:
   projection: 512
-profiles:
-  cpu: # Table 2 alone has the exact profile's rows
-    methods: [t-SNE*, UMAP*, t-SNE, UMAP, PCA, PCA (trained), AE, p-UMAP, i-tSNE, i-UMAP, AutoDV-tSNE, AutoDV-UMAP,
-              AutoDV (shipped)]
+  seeds: []
+  methods: # Table 2 alone has rows for the exact profile and the plain sum
+    [t-SNE*, UMAP*, t-SNE, UMAP, PCA, PCA (trained), AE, p-UMAP, i-tSNE, i-UMAP, AutoDV-tSNE, AutoDV-UMAP, AutoDV]
 parts:
   by_subset:
     title: Split by subset, as in the paper, so that test rows are seen in training

@@ -17,5 +17,6 @@ profiles:
   cpu: # the paper's graphs and GINs, as the profile's own deep GINs suit narrow graphs only
     overrides:
       data.encoding: {shared_bandwidth: null, neighbours: null}
-      model.architecture: {gin_layers: 3, gin_width: 16, aggregation: sum, width: 64}
+      model.architecture: {gin_layers: 3, gin_width: 16, aggregation: degree, width: 64}
+  exact: {}
   smoke: {values: {3: [0.5, 1, 2]}}

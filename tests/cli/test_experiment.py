@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,9 +8,12 @@ import pytest
 import yaml
 
 from autodv_exp import AutoDV
+from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.cli.main import main
+from autodv_exp.paper.networks.mapper import PaperMapper
 from autodv_exp.runner import logging
 from autodv_exp.runner.config import EXPERIMENTS
+from autodv_exp.runner.experiment import Experiment
 
 pytestmark = pytest.mark.usefixtures("own_folders")
 QUIET = "--trainer.logger=false"
@@ -44,8 +48,9 @@ def test_the_commands_chain_and_leave_an_offline_wandb_run(autodv, capsys):
     (run,) = Path("runs").iterdir()
     assert {"best.ckpt", "last.ckpt", "config.yaml"} <= {path.name for path in run.iterdir()}
     (log,) = run.glob("wandb/offline-run-*/*.wandb")
+    curves = ["train/loss", "train/lambda", "train/learning_rate"]
     scores = [f"validation/{name}" for name in ("loss", "nmi", "nmi_precision", "silhouette", "silhouette_precision")]
-    assert [key for key in ["train/loss", "train/lambda", *scores] if key.encode() not in log.read_bytes()] == []
+    assert [key for key in curves + scores if key.encode() not in log.read_bytes()] == []
     assert list(log.parent.glob("files/media/images/validation/map_0*.png"))
 
     for command, split in [("validate", "validation"), ("test", "test")]:
@@ -127,9 +132,102 @@ def test_a_checkpoint_of_another_network_is_refused(autodv, capsys):
 
 def test_a_class_of_ones_own_is_found_in_the_working_folder(autodv, monkeypatch, capsys):
     monkeypatch.setattr(sys, "path", [path for path in sys.path if path])  # as under the `autodv` script
-    Path("own_losses.py").write_text("from autodv_exp.training.losses import MSE\nclass Mine(MSE): pass")
+    Path("own_losses.py").write_text("from autodv_exp.paper.losses import MSE\nclass Mine(MSE): pass")
     assert autodv("fit", "--print_config", "--model.loss.class_path=own_losses.Mine") == 0
     assert "class_path: own_losses.Mine" in capsys.readouterr().out
+
+
+OWN_PARTS = """
+import torch
+from autodv_exp.paper.losses import Loss
+from autodv_exp.paper.networks.base import Network
+from autodv_exp.paper.schedules import Schedule
+
+class Projection(Network):
+    def __init__(self, architecture, encoding, n_components, gain: float = 1.0):
+        super().__init__(architecture, encoding, n_components)
+        self.layer, self.gain = torch.nn.Linear(encoding.width, n_components), torch.tensor(gain)
+
+    def forward(self, distances, encodings):
+        return [self.gain * self.layer(P[-1]) for P in encodings]
+
+class Stretched(Loss, torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.stretch = torch.nn.Parameter(torch.ones(()))
+
+    def __call__(self, prediction, target, near=None, weight=1.0):
+        return weight * (self.stretch * prediction - target).square().mean()
+
+class Rising(Schedule):
+    def __call__(self, progress):
+        return 1 + progress
+"""
+
+
+def test_the_checkpoint_of_ones_own_network_loss_and_schedule_maps_new_data(autodv, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("own_parts.py").write_text(OWN_PARTS)
+    parts = ["--model.loss=own_parts.Stretched", "--model.schedule=own_parts.Rising"]
+    assert autodv("fit", QUIET, *parts, "--model.network={class_path: own_parts.Projection, gain: 3}") == 0
+    assert autodv("predict", QUIET) == 0
+    (checkpoint,) = Path("runs").glob("*/best.ckpt")
+    assert read_checkpoint(checkpoint)["state_dict"]["loss.stretch"] != 1
+    subset = Experiment("tiny.yaml", "smoke").datamodule.subsets("test")[0]
+    del sys.modules["own_parts"]
+    os.environ["AUTODV_IMPORT"] = "own_parts"
+    predicted = np.load(checkpoint.parent / "predictions" / f"{subset.key}.npz")["Z"]
+    np.testing.assert_allclose(PaperMapper.load(checkpoint).embed(subset.X), predicted, atol=1e-4)
+
+
+def test_callbacks_are_added_to_those_that_are_listed(autodv, capsys):
+    words = [
+        "--trainer.callbacks+=EarlyStopping",
+        "--trainer.callbacks.monitor=x",
+        "--trainer.callbacks+=DeviceStatsMonitor",
+    ]
+    assert autodv("fit", "--print_config", *words) == 0
+    callbacks = yaml.safe_load(capsys.readouterr().out)["trainer"]["callbacks"]
+    assert [one["class_path"].rpartition(".")[2] for one in callbacks] == [
+        "MapPictures",
+        "EarlyStopping",
+        "DeviceStatsMonitor",
+    ]
+    assert callbacks[1]["init_args"]["monitor"] == "x"
+
+
+def test_test_takes_the_only_run_that_fits_or_names_the_nearest(autodv, capsys):
+    assert autodv("fit", QUIET, "--model.learning_rate=0.5", "--model.warmup=0.1") == 0
+    (run,) = Path("runs").iterdir()
+    assert autodv("test", QUIET, "--model.warmup=0.1") == 0
+    assert f"takes {run}, trained with model.learning_rate=0.5 (not 0.003)" in capsys.readouterr().err
+    assert autodv("test", QUIET, "--model.learning_rate=0.5", "--model.warmup=0.2") == 1
+    assert f"nearest is {run}, trained with model.warmup=0.1 (not 0.2)." in capsys.readouterr().err
+
+    other = shutil.copytree(run, "runs/tiny-smoke-other") / Path("config.yaml")
+    other.write_text(other.read_text().replace("learning_rate: 0.5", "learning_rate: 0.25"))
+    assert autodv("test", QUIET) == 1
+    assert "Of 2 that fit" in capsys.readouterr().err
+
+
+def test_shards_train_without_their_data_and_the_run_is_found_when_the_data_is_back(autodv, blobs, monkeypatch, capsys):
+    X, labels = blobs(100)
+    Path("data/features").mkdir(parents=True)
+    np.savez("data/features/mnist_clip.npz", X=X, labels=labels, class_names=["a", "b", "c"])
+    words = [QUIET, *(f"--data.{split}.datasets=[mnist]" for split in ("train", "validation", "test"))]
+    assert autodv("prepare", "--data=data", *words) == 0
+    shutil.copytree("cache/shards", "other_cache/shards")
+    Path("data").rename("moved")
+
+    with monkeypatch.context() as other_machine:
+        other_machine.setenv("AUTODV_CACHE", "other_cache")
+        other_machine.setattr("zoo.load", None)
+        other_machine.setattr("zoo.plan.Plan", None)
+        other_machine.setattr("autodv_exp.paper.teachers.version", lambda name: "another")
+        assert autodv("fit", *words) == autodv("test", *words) == 0
+    assert f"shards prepared from {Path('data').resolve()}" in capsys.readouterr().out
+    assert autodv("fit", "--data=moved", *words) == 0
+    assert "Already trained" in capsys.readouterr().out
 
 
 def test_the_dgl_backend_says_why_it_is_missing(autodv, monkeypatch, capsys):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from autodv_exp.paper.data.packing import PackedBatches, pack
+from autodv_exp.paper.data.packing import PackedBatches, divided, pack
 from autodv_exp.paper.data.samples import Augmentation
 from autodv_exp.paper.data.subsets import Split
 from autodv_exp.paper.graphs.encodings import Encoding
@@ -65,6 +65,13 @@ def test_ranks_take_equal_steps_within_the_budget_and_see_every_graph(ranks):
     assert max(sum(SIZES[graph] for graph in batch) for batch in batches) <= 18_000
     assert {graph for batch in batches for graph in batch} == set(range(len(SIZES)))
     assert len(batches) < sum(SIZES) / 18_000 + 1 + ranks
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 8])
+def test_ranks_take_equal_steps_in_validation_and_see_each_graph_once(ranks):
+    shares = [divided(5, rank, ranks) for rank in range(ranks)]
+    assert {len(share) for share in shares} == {-(-5 // ranks)}
+    assert [graph for share in shares for batch in share for graph, _ in batch] == [0, 1, 2, 3, 4]
 
 
 def test_batches_follow_from_the_epoch():

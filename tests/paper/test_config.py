@@ -7,7 +7,7 @@ from autodv_exp.runner.experiment import Experiment
 def test_the_paper_profile_has_the_papers_settings():
     settings = Experiment("image.yaml", "paper").settings
     model, data = settings["model"]["init_args"], settings["data"]["init_args"]
-    shape = {"gin_layers": 3, "gin_width": 128, "layers": 8, "heads": 4, "feedforward": 2048, "aggregation": "sum"}
+    shape = {"gin_layers": 3, "gin_width": 128, "layers": 8, "heads": 4, "feedforward": 2048, "aggregation": "degree"}
     assert shape.items() <= model["architecture"].items()
     encoding = {"kind": "svd", "size": 64, "sign": "l0", "bandwidths": [0.1, 0.5, 1, 2, 5], "shared_bandwidth": None}
     assert data["encoding"] == encoding | {"neighbours": None}
@@ -26,7 +26,7 @@ def test_the_exact_profile_departs_from_the_paper_in_sizes_only():
     changed = {key for key in paper if paper[key] != exact[key]} - {"data.init_args.validation.searched"}
     sizes = "datasets gin_width layers feedforward size count min_rows max_rows node_budget trials"
     sizes += " tsne_iterations umap_epochs"
-    machine = "accelerator precision workers exact_tsne log_every_n_steps check_val_every_n_epoch"
+    machine = "accelerator devices precision workers exact_tsne log_every_n_steps check_val_every_n_epoch"
     assert {key.rpartition(".")[2] for key in changed} == {*sizes.split(), *machine.split()}
 
 

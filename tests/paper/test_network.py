@@ -8,9 +8,10 @@ from scipy.spatial.distance import cdist
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from autodv_exp.paper.graphs.encodings import KINDS, EncodedGraph, Encoding
-from autodv_exp.paper.networks.gin import DenseGIN, SignNet
+from autodv_exp.paper.networks.base import Architecture
+from autodv_exp.paper.networks.gin import DenseGIN, SignNet, edge_weights
 from autodv_exp.paper.networks.mapper import PaperMapper
-from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
+from autodv_exp.paper.networks.paper import PaperNetwork
 
 SMALL = Architecture(gin_layers=2, gin_width=8, layers=2, width=16, feedforward=16)
 ENCODING = Encoding(size=4)
@@ -38,7 +39,16 @@ def test_a_gin_layer_sums_over_the_weighted_graph():
     torch.testing.assert_close(gin(h, [S]), gin.mlps[0](1.5 * h + S @ h))
 
 
-@pytest.mark.parametrize("aggregation", ["sum", "mean"])
+def test_dividing_by_the_degree_keeps_what_tells_the_rows_of_a_wide_graph_apart(sample):
+    one, gin = sample(201, encoding=Encoding(size=16, bandwidths=[5])), DenseGIN(16, 16, layers=3)
+    S = edge_weights(one.distances, 5, "sum")
+    torch.testing.assert_close(edge_weights(one.distances, 5, "degree"), S / S.sum(dim=1, keepdim=True))
+    features = [gin(one.encodings[0], [edge_weights(one.distances, 5, kind)]) for kind in ("sum", "degree")]
+    summed, divided = ((h - h.mean(dim=0)).norm() / h.norm() for h in features)
+    assert summed < 0.02 < divided
+
+
+@pytest.mark.parametrize("aggregation", ["sum", "degree", "mean"])
 def test_dense_and_dgl_agree_on_outputs_and_gradients(sample, aggregation):
     if not find_spec("dgl"):
         pytest.skip("DGL has no wheel here")
@@ -124,6 +134,8 @@ def test_a_checkpoint_restores_the_same_maps(blobs, tmp_path):
         ({"paper_network": None}, "no checkpoint of the paper's network"),
         ({"paper_network": {"format": 99}}, "format 99"),
         ({"state_dict": {}}, "do not fit"),
+        ({"paper_network": {"format": 2, "class_path": "never_imported.Net"}}, "AUTODV_IMPORT=never_imported"),
+        ({"paper_network": {"format": 2, "class_path": "pathlib.Path"}}, "no subclass of Network"),
         ({"object": ENCODING}, "tensors and plain values"),
     ],
 )

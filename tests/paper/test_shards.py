@@ -35,7 +35,7 @@ def module(tmp_path):
 
 
 def files(module):
-    return {path: path.stat().st_mtime_ns for path in module.folder.glob("*/[!.]*")}
+    return {path: path.stat().st_mtime_ns for path in module.folder.glob("*/[!.]*.npz")}
 
 
 def contents(module):

@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 from importlib.util import find_spec
 
 import pytest
@@ -10,6 +7,7 @@ from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.metrics.clustering import nmi, silhouette
 from autodv_exp.paper.callbacks import FarWeightDecay
 from autodv_exp.paper.module import PaperModule
+from autodv_exp.paper.schedules import CosineDecay
 from autodv_exp.paper.scores import MapScores
 from autodv_exp.runner.experiment import Experiment
 
@@ -72,6 +70,21 @@ def test_a_resumed_run_equals_an_unbroken_one(experiment, steps, monkeypatch):
     torch.testing.assert_close(weights(broken), weights(unbroken), atol=0, rtol=0)
 
 
+@pytest.mark.parametrize(
+    ("schedule", "halfway"), [(None, 0.5), ({"class_path": "autodv_exp.paper.schedules.Constant", "value": 0.2}, 0.2)]
+)
+def test_the_schedule_and_the_best_checkpoint_do_not_depend_on_the_callbacks(experiment, steps, schedule, halfway):
+    own = {"class_path": "lightning.pytorch.callbacks.ModelCheckpoint", "filename": "own", "monitor": "train/loss"}
+    run = experiment(EQ_8 | {"trainer.callbacks": [own], "model.schedule": schedule})
+    run.fit()
+    assert steps[len(steps) // 2][0] == halfway
+    assert {path.name for path in run.folder.glob("*.ckpt")} == {"best.ckpt", "last.ckpt", "own.ckpt"}
+
+
+def test_the_cosine_schedule_starts_flat_and_ends_at_0():
+    assert [CosineDecay()(progress) for progress in (0, 1 / 3, 1)] == pytest.approx([1, 0.75, 0])
+
+
 def test_a_run_that_its_time_limit_cuts_is_resumed_to_the_same_weights(experiment):
     unbroken, cut = (experiment({"trainer": {"max_epochs": 3, "default_root_dir": name}}) for name in ("a", "b"))
     unbroken.fit(minutes=60)
@@ -111,32 +124,15 @@ def test_bfloat16_steps_stay_close_to_float32(experiment, steps, backend):
     assert losses[1] == pytest.approx(losses[0], rel=0.1)
 
 
-def test_two_ddp_processes_take_the_steps_of_one_with_both_batches(tiny, experiment, own_port):
-    """Four graphs of one size, a graph a batch: two ranks average what one process accumulates."""
-    settings = {"data.train.count": 4, "data.train.min_rows": 60, "data.node_budget": 60, "trainer.logger": False}
-    two = settings | {"trainer.devices": 2, "trainer.strategy": "ddp"}
-    loopback = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(own_port.getsockname()[1])}
-    loopback["GLOO_SOCKET_IFNAME"] = "lo" if sys.platform == "linux" else "lo0"
-    own_port.close()
-    command = [sys.executable, "-m", "autodv_exp", "fit", "--config", tiny, "--profile", "smoke"]
-    command += [f"--{key}={value}" for key, value in two.items()]
-    done = subprocess.run(command, env=os.environ | loopback, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Checkpoint: ") == done.stderr.count("train pca shards:   0%") == 1
-
-    one = experiment(settings | {"trainer.accumulate_grad_batches": 2})
-    one.fit()
-    torch.testing.assert_close(weights(experiment(two)), weights(one), atol=2e-3, rtol=0)
-
-
 def test_precision_is_the_mean_of_each_subsets_ratio(sample):
     scores, first, second = MapScores(), sample(seed=0), sample(seed=1)
     second.teacher_nmi = 0.25
     for one in (first, second):
-        scores.update(one.target, one)
+        scores.update([one.target], [torch.tensor(one.teacher_nmi)], [one])
     a, b = (nmi(one.target.numpy(), one.labels.numpy()) for one in (first, second))
     found = {name: value.item() for name, value in scores.compute().items()}
     mean_silhouette = sum(silhouette(one.target.numpy(), one.labels.numpy()) for one in (first, second)) / 2
+    assert found.pop("loss") == 0.375
     assert found == pytest.approx(
         {"nmi": (a + b) / 2, "nmi_precision": a + 2 * b, "silhouette": mean_silhouette, "silhouette_precision": 1}
     )

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from autodv_exp.runner.experiment import Experiment
+from autodv_exp.runner.folders import record_settings
 
 pytestmark = pytest.mark.usefixtures("own_folders")
 
@@ -32,6 +33,18 @@ def test_a_run_is_finished_only_for_the_data_that_it_was_trained_on(tiny, blobs)
     assert second.parent != first.parent
     Path("data/unrelated.csv").touch()
     assert [(run.finished, run.checkpoint) for run in map(run_on, (0, 1))] == [(True, first), (True, second)]
+
+
+@pytest.mark.parametrize(("listed", "schedule"), [(["FarWeightDecay", "BestCheckpoint"], None), ([], "Constant")])
+def test_an_earlier_run_is_known_by_the_schedule_that_its_callbacks_gave_it(tiny, listed, schedule):
+    umap = {"data.teacher.method": "umap"}
+    stored = Experiment(tiny, "smoke", overrides=umap).settings
+    del stored["model"]["init_args"]["schedule"], stored["model"]["init_args"]["network"]
+    stored["trainer"]["callbacks"] = [{"class_path": f"autodv_exp.paper.callbacks.{name}"} for name in listed]
+    record_settings(folder := Path("runs/tiny-smoke-earlier"), stored)
+    for asked in (None, "Constant"):
+        found = Experiment(tiny, "smoke", overrides=umap | {"model.schedule": asked}).folder
+        assert (found == folder) == (asked == schedule)
 
 
 @pytest.mark.parametrize("text", ["", "model: [", "model: {class_path: gone.Module}"])

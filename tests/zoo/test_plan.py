@@ -2,6 +2,8 @@
 
 import gzip
 import re
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from autodv_exp.cli.main import main
 from autodv_exp.evaluation.benchmark import gallery, quality
 from autodv_exp.evaluation.studies import runner
 from autodv_exp.evaluation.studies.plan import describe_studies
+from autodv_exp.evaluation.studies.study import Run
 from autodv_exp.paper.data.module import TaughtSubsets
 from autodv_exp.paper.data.subsets import Split
 from autodv_exp.prepare import hub, images
@@ -77,7 +80,8 @@ def test_the_plan_counts_the_images_that_are_then_encoded_and_knows_them_later(m
 
 def test_the_plan_of_table_2_gives_sizes_and_times_and_does_no_work(web, encoded, tmp_path):
     web.files = {remote.url: bytes(1_500_000) for remote in zoo.source("mnist").remotes()}
-    text = describe_studies(runner.load(runner.find("table2"), "cpu", local=False), "cpu", None)
+    new_run = partial(Run, profile="cpu", data=None, folder=Path())
+    text = describe_studies(runner.load(runner.find("table2"), "cpu", local=False), new_run)
     text = text.replace("\n    ", " ")
     assert "Download mnist (3 MB), fashion-mnist (size unknown), cifar10 (size unknown)" in text
     assert "over 603 MB in all" in text

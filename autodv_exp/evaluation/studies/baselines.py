@@ -134,13 +134,15 @@ def _perceptron(inputs: int, outputs: int, training: Training) -> nn.Sequential:
     return nn.Sequential(*itertools.chain(*hidden), nn.Linear(widths[-1], outputs))
 
 
-def train(kind: type[Baseline], training: Training, subsets: list[TaughtRows], validation: list[TaughtRows]) -> Weights:
+def train(
+    kind: type[Baseline], training: Training, subsets: list[TaughtRows], validation: list[TaughtRows], seed: int = 0
+) -> Weights:
     """The weights with the best validation NMI, over the learning rates and epochs. One subset makes a step."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     best_score, best, chosen, targets = -np.inf, {}, {}, None
     for learning_rate in training.learning_rates:
         with torch.random.fork_rng():
-            torch.manual_seed(0)
+            torch.manual_seed(seed)
             model = kind(subsets[0].X.shape[1], training).to(device)
             targets = targets or [model.target(subset) for subset in subsets]
             optimizer = torch.optim.AdamW(model.parameters(), learning_rate, fused=True)

@@ -66,7 +66,7 @@ class Setup:
         add_data(plan, self.open(run, teacher), {"train": "fit", "validation": "validate"}.get(split, split))
 
     def _arguments(self, run: Run, teacher: str | None) -> tuple[str, str, Path | None, str]:
-        overrides = {**self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
+        overrides = {**run.overrides, **self.overrides, **({"data.teacher.method": teacher} if teacher else {})}
         overrides |= {"trainer.logger.online": True} if run.online else {}
         return self.experiment, self.profile or run.profile, run.data, json.dumps(overrides)
 

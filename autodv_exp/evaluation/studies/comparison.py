@@ -1,10 +1,11 @@
 """Methods side by side on the same cases: most of the paper's tables, ablations and galleries."""
 
-import itertools
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,16 @@ from tqdm import tqdm
 from autodv_exp.evaluation.studies import charts, scores
 from autodv_exp.evaluation.studies.baselines import Training
 from autodv_exp.evaluation.studies.cases import Setup, StudyCase, from_zoo, subsets
-from autodv_exp.evaluation.studies.methods import REFERENCE, SEARCHED, Column, Mapper
+from autodv_exp.evaluation.studies.errors import differences, standard_errors
+from autodv_exp.evaluation.studies.methods import PAPER, REFERENCE, SEARCHED, Column, Mapper
 from autodv_exp.evaluation.studies.shipped import SEEN_MARK, SHIPPED, describe_shipped, seen_by_shipped
 from autodv_exp.evaluation.studies.study import Run, Study
+from autodv_exp.runner.config import merged
+from autodv_exp.runner.devices import train_side_by_side
 from zoo.plan import Plan
 
 FACTS = ["case", "dataset", "rows", "classes"]
-RECORD = [*FACTS, "method", "metric", "value"]
+RECORD = [*FACTS, "method", "metric", "value", "seed"]
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,7 @@ class Comparison(Study):
         baselines: Changes to `baselines.Training`.
         projection: The width that rows are randomly projected to for the baselines, if the sets differ in it.
         published: The paper's figures, by measure and method.
+        seeds: Each network is trained from each of these, and the standard errors count their spread.
     """
 
     experiment: str = "image.yaml"
@@ -52,6 +57,7 @@ class Comparison(Study):
     baselines: dict[str, Any] = field(default_factory=dict)
     projection: int | None = None
     published: dict[str, dict[str, str | float]] = field(default_factory=dict)
+    seeds: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         scores.check(self.measures)
@@ -60,23 +66,21 @@ class Comparison(Study):
         self.names = [column.name for column in self.columns]
         if not self.names or len(set(self.names)) < len(self.names):
             raise ValueError("methods must list at least one method, each under a name of its own.")
+        if not all(isinstance(seed, int) and self.seeds.count(seed) == 1 for seed in self.seeds):
+            raise ValueError(f"seeds must list different whole numbers, not {self.seeds}.")
+        self.seeded = [seeded for column in self.columns for seeded in column.seeded(self.seeds)]
 
     def entries(self) -> list[str | dict[str, Any]]:
         return self.methods
 
     def plan(self, run: Run, plan: Plan) -> None:
-        for column in self.columns:
+        for column in self.seeded:
             column.plan(run, plan)
         for spec in self.cases.values():
             self._plan_cases(run, plan, **spec)
 
     def run(self, run: Run) -> None:
-        mappers = {}
-        for column in self.columns:
-            log.info("%s: %s", run.name, column.name)
-            with run.attempt(column.name):
-                mappers[column.name] = column.prepare(run, self.training)
-
+        mappers = self._prepare(run)
         scored, strips = {title: pd.DataFrame(columns=RECORD) for title in self.cases}, []
         for title, spec in self.cases.items():
             with run.attempt(f"The {title} cases"):
@@ -86,19 +90,39 @@ class Comparison(Study):
         records = pd.concat(scored, names=["cases"]).reset_index("cases")
         summary = pd.concat({title: self._summarise(found) for title, found in scored.items()}, names=["cases"])
         summary = summary.reset_index("cases")
-        seen = seen_by_shipped(records["dataset"]) if SHIPPED in self.names else []
-        marks = {(title, SHIPPED): SEEN_MARK for title in records["cases"][records["dataset"].isin(seen)]}
+        shipped = [column.name for column in self.columns if column.method == SHIPPED]
+        seen = seen_by_shipped(records["dataset"]) if shipped else []
+        marks = {
+            (title, name): SEEN_MARK for title in records["cases"][records["dataset"].isin(seen)] for name in shipped
+        }
         shown = charts.side_by_side(summary, self.names, self.published, marks)
         run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
         run.table(errors := standard_errors(records), "errors", charts.with_errors(errors, self.published, marks))
         run.records(records, "cases")
         run.records(differences(records), "differences")
         run.note("Figures are in percent: the mean ± the standard deviation over the cases, then its standard error.")
-        for line in describe_shipped(seen) if SHIPPED in self.names else ():
+        if len(self.seeds) > 1:
+            run.note(f"Each network is trained from the seeds {self.seeds}, whose spread counts in both.")
+        for line in describe_shipped(seen) if shipped else ():
             run.note(line)
         run.figure(charts.chart(summary, self.names))
         if strips:
             run.figure(charts.gallery(strips, self.names), "gallery")
+
+    def _prepare(self, run: Run) -> dict[str, dict[int, Mapper]]:
+        """Each method that could be made ready, from each of its seeds."""
+        if run.side_by_side:
+            with suppress(Exception):  # the loop below takes up what is unfinished, and reports its fault
+                experiments = [column.experiment(run) for column in self.seeded if column.method in PAPER]
+                train_side_by_side(experiments, run.side_by_side, run.group, run.tags)
+        mappers = {}
+        for column in self.columns:
+            log.info("%s: %s", run.name, column.name)
+            with run.attempt(column.name):
+                mappers[column.name] = {
+                    one.seed(run): one.prepare(run, self.training) for one in column.seeded(self.seeds)
+                }
+        return mappers
 
     def _setup(self, experiment: str | None, overrides: dict[str, Any] | None, profile: str | None = None) -> Setup:
         return Setup(experiment or self.experiment, {**self.overrides, **(overrides or {})}, profile)
@@ -133,7 +157,7 @@ class Comparison(Study):
             self._setup(experiment, entry.get("overrides")).plan(run, plan, teacher, split)
 
     def _score(
-        self, run: Run, title: str, cases: Iterator[StudyCase], mappers: dict[str, Mapper]
+        self, run: Run, title: str, cases: Iterator[StudyCase], mappers: dict[str, dict[int, Mapper]]
     ) -> tuple[pd.DataFrame, list[charts.Strip]]:
         """A method that fails on one case is left out altogether, as a mean over the rest would flatter it."""
         records, strips, facts = [], [], []
@@ -141,10 +165,11 @@ class Comparison(Study):
             fact, maps = (number, case.dataset, len(case.X), case.n_classes), {}
             for column in (column for column in self.columns if column.name in mappers):
                 with run.attempt(f"{column.name} on {title}"):
-                    Z = mappers[column.name](case)
-                    found = scores.score(case, Z, self.measures, case.taught.get(REFERENCE.get(column.method, "-")))
-                    records += [(*fact, column.name, metric, value) for metric, value in found.items()]
-                    maps[column.name] = Z
+                    drawn = {seed: mapper(case) for seed, mapper in mappers[column.name].items()}
+                    for seed, Z in drawn.items():
+                        found = scores.score(case, Z, self.measures, case.taught.get(REFERENCE.get(column.method, "-")))
+                        records += [(*fact, column.name, metric, value, seed) for metric, value in found.items()]
+                    maps[column.name] = next(iter(drawn.values()))
             mappers = {name: mappers[name] for name in maps}
             facts.append((*fact, case.origin))
             label = f"{title}: {len(case.X)} rows" + (f", {case.n_classes} classes" if case.n_classes > 1 else "")
@@ -168,21 +193,6 @@ class Comparison(Study):
             if method in failed or (method, metric) in found
         ]
         return pd.DataFrame(rows, columns=["method", "metric", "mean", "std"])
-
-
-def standard_errors(records: pd.DataFrame) -> pd.DataFrame:
-    values = records.astype({"value": float}).groupby(["cases", "method", "metric"], sort=False)["value"]
-    return values.agg(mean="mean", standard_error="sem", count="count").reset_index()
-
-
-def differences(records: pd.DataFrame) -> pd.DataFrame:
-    """Each method less each later one, case by case. Cases differ far more than methods, so the spreads mislead."""
-    rows = []
-    for (cases, metric), found in records.groupby(["cases", "metric"], sort=False):
-        values = found.pivot(index="case", columns="method", values="value").astype(float)
-        for method, other in itertools.combinations(found["method"].unique(), 2):
-            rows.append((cases, metric, method, other, *(values[method] - values[other]).agg(["mean", "sem"])))
-    return pd.DataFrame(rows, columns=["cases", "metric", "method", "other", "mean", "standard_error"])
 
 
 def _describe(about: pd.DataFrame) -> str:
@@ -223,11 +233,39 @@ class Sweep(Comparison):
         ]
         return [*arms, *self.methods]
 
+    def describe(self) -> str:
+        return f"with `{'`, `'.join([self.factor, *self.in_step])}` varied"
+
     def run(self, run: Run) -> None:
         run.tags.append(self.factor)
-        run.note(f"{self.method} on {self.experiment}, with `{'`, `'.join([self.factor, *self.in_step])}` varied.")
+        run.note(f"{self.method} on {self.experiment}, {self.describe()}.")
         super().run(run)
         if self.curve:
             errors = run.tables[f"{run.name}_errors"]
             arms = errors[errors["method"].isin(self.names[: len(self.values)]) & (errors["metric"] == self.curve)]
             run.figure(charts.curve(arms, self.axis or self.factor, f"{self.curve} of {self.method} (%)"), "curve")
+
+
+@dataclass(kw_only=True)
+class Cumulative(Sweep):
+    """An ablation whose changes add up. `values` maps titles to overrides, and each run also has all earlier ones.
+
+    `start` is the profile that the changes are made to; by default the study's.
+    """
+
+    values: dict[str, Any]
+    factor: str = "cumulative"
+    start: str | None = None
+
+    def entries(self) -> list[str | dict[str, Any]]:
+        if not (isinstance(self.values, dict) and all(isinstance(change, dict) for change in self.values.values())):
+            raise ValueError("values must map each step's title to its overrides.")
+        _, *changes = accumulate([{}, *self.values.values()], merged)
+        arms = [
+            {"name": str(name), "method": self.method, "overrides": overrides, "profile": self.start}
+            for name, overrides in zip(self.values, changes, strict=True)
+        ]
+        return [*arms, *self.methods]
+
+    def describe(self) -> str:
+        return "each row with its own change and all those above it" + f", made to {self.start}" * bool(self.start)

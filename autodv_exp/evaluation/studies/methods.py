@@ -1,7 +1,7 @@
 """The methods that studies compare, each made ready to map a case: trained if need be, and keyed for the cache."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,8 @@ from autodv_exp.evaluation.studies.cases import Setup, StudyCase
 from autodv_exp.evaluation.studies.shipped import SHIPPED, shipped_key, shipped_map
 from autodv_exp.evaluation.studies.study import Run, digest
 from autodv_exp.paper.networks.mapper import PaperMapper
+from autodv_exp.runner.devices import train
+from autodv_exp.runner.experiment import Experiment
 from autodv_exp.runner.plan import add_training
 from zoo.plan import Plan
 
@@ -30,6 +32,8 @@ PARAMETRIC: dict[str, tuple[str, type[baselines.Baseline]]] = {
 TRAINED_PCA = "PCA (trained)"
 PAPER = {"AutoDV-tSNE": "tsne", "AutoDV-UMAP": "umap", "AutoDV-PCA": "pca"}
 METHODS = [*SEARCHED, *DEFAULT, TRAINED_PCA, *PARAMETRIC, *PAPER, SHIPPED]
+SEED = "seed_everything"
+SYNONYMS = {"AutoDV (shipped)": SHIPPED}
 
 REFERENCE = {
     **dict.fromkeys(["t-SNE*", "t-SNE", "i-tSNE", "AutoDV-tSNE"], "tsne"),
@@ -54,7 +58,7 @@ class Mapper(NamedTuple):
         return (checked() if self.key is None else Run.cached({"map": self.key, "of": case.key}, checked))["Z"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Column:
     """A method in a table. `setup` is what it learns from, and `options` go to the paper network's `embed`."""
 
@@ -64,12 +68,27 @@ class Column:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.method = SYNONYMS.get(self.method, self.method)
         if self.method not in METHODS:
             raise ValueError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
 
+    def seed(self, run: Run) -> int:
+        return self.setup.overrides.get(SEED, run.overrides.get(SEED, 0))
+
+    def seeded(self, seeds: Sequence[int]) -> list["Column"]:
+        """The column once for each seed, if its method is a network that the study trains, and it names none."""
+        if not seeds or SEED in self.setup.overrides or self.method not in (*PAPER, *PARAMETRIC):
+            return [self]
+        setups = [dataclasses.replace(self.setup, overrides={**self.setup.overrides, SEED: seed}) for seed in seeds]
+        return [dataclasses.replace(self, setup=setup) for setup in setups]
+
+    def experiment(self, run: Run) -> Experiment:
+        """The run that trains the paper's network for this column."""
+        return self.setup.open(run, PAPER[self.method])
+
     def plan(self, run: Run, plan: Plan) -> None:
         if self.method in PAPER:
-            add_training(plan, self.setup.open(run, PAPER[self.method]))
+            add_training(plan, self.experiment(run))
         elif self.method in (*PARAMETRIC, TRAINED_PCA):
             self.setup.plan(run, plan, PARAMETRIC[self.method][0] if self.method in PARAMETRIC else "umap", "train")
 
@@ -94,10 +113,13 @@ class Column:
         teacher, kind = PARAMETRIC[self.method]
         subsets, validation = (self._subsets(run, training, teacher, split) for split in ("train", "validation"))
         key = {"baseline": self.method, **dataclasses.asdict(training), "data": digest([subsets, validation])}
-        weights = run.cached(key, lambda: baselines.train(kind, training, subsets, validation))
+        seed = self.seed(run)
+        key |= {"seed": seed} if seed else {}
+        weights = run.cached(key, lambda: baselines.train(kind, training, subsets, validation, seed))
         run.note(
-            f"{self.name}: of {training.epochs} epochs at the rates {list(training.learning_rates)}, validation chose "
-            f"epoch {weights['epoch']} at {weights['learning_rate']:g}, with NMI {100 * weights['validation_nmi']:.1f}."
+            f"{self.name}, seed {seed}: of {training.epochs} epochs at the rates {list(training.learning_rates)}, "
+            f"validation chose epoch {weights['epoch']} at {weights['learning_rate']:g}, "
+            f"with NMI {100 * weights['validation_nmi']:.1f}."
         )
         embed, columns = baselines.restore(kind, training, weights), subsets[0].X.shape[1]
         return Mapper(lambda case: embed(training.inputs(case.X, columns)))
@@ -120,5 +142,5 @@ def _default_map(function: str, X: np.ndarray) -> np.ndarray:
 
 
 def fit(run: Run, setup: Setup, method: str) -> Path:
-    """The chosen checkpoint of one of the paper's models, trained now if no study has done so yet."""
-    return setup.open(run, PAPER[method]).fit(group=run.group, tags=run.tags)
+    """The chosen checkpoint of the paper's network, trained now if no study has done so yet."""
+    return train(setup.open(run, PAPER[method]), run.group, run.tags)

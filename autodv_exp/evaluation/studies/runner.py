@@ -1,6 +1,7 @@
 """Reads a study's YAML, runs its parts, and writes its page."""
 
 import pkgutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,19 +61,19 @@ def _checked(spec: Any, path: Path) -> dict[str, Any]:
     return spec
 
 
-def execute(
-    path: Path, parts: list[StudyPart], profile: str, data: Path | None, folder: Path, online: bool
-) -> list[Run]:
+def execute(path: Path, parts: list[StudyPart], new_run: Callable[..., Run]) -> list[Run]:
     """Runs the parts, then writes NAME.md with all their results, and NAME.csv with all their main tables."""
-    runs, page = [], [f"# {read(path).get('title', path.stem)}", f"Profile: {profile}."]
+    runs = [new_run(part.name, group=path.stem) for part in parts]
+    profile, folder = runs[0].profile, runs[0].folder
+    page = [f"# {read(path).get('title', path.stem)}", f"Profile: {profile}."]
     if profile == "smoke":
         page[-1] += " It only shows that the study runs, on bundled data such as digits: its figures mean nothing."
-    for part in parts:
-        run = Run(part.name, profile, data, folder, online, group=path.stem)
+    for part, run in zip(parts, runs, strict=True):
+        if run.overrides:
+            run.note(f"Overrides: {', '.join(f'`{key}={value}`' for key, value in run.overrides.items())}.")
         with run.attempt(part.name):
             part.study.run(run)
         run.write_latex()
-        runs.append(run)
         page += [f"## {part.title or part.name}", run.markdown()] if part.name != path.stem else [run.markdown()]
     write_text(folder / f"{path.stem}.md", "\n\n".join(page) + "\n")
     tables = [run.tables[run.name].assign(part=run.name) for run in runs if run.name in run.tables]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import zoo
 from autodv_exp.evaluation.studies.study import digest
 from autodv_exp.layout import network
 
-SHIPPED = "AutoDV (shipped)"
+SHIPPED = "AutoDV"
+PACKAGE = Path(__file__).parents[2]
+LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy")
 SEEN_MARK = "†"
 
 
@@ -23,10 +26,9 @@ def shipped_map(X: np.ndarray, **settings: Any) -> np.ndarray:
 
 @cache
 def shipped_key() -> str:
-    """Changes with the weights and with the code that runs them."""
-    package = Path(__file__).parents[2]
-    files = [network.SHIPPED, package / "estimator.py", *sorted(package.glob("layout/**/*.py"))]
-    return digest([np.fromfile(path, np.uint8) for path in files])
+    """Changes with any code or weights of the package, wherever the fit's parts move, and with its libraries."""
+    files = sorted(path for pattern in ("*.py", "*.safetensors") for path in PACKAGE.rglob(pattern))
+    return digest([[np.fromfile(path, np.uint8) for path in files], [version(name) for name in LIBRARIES]])
 
 
 def seen_by_shipped(datasets: Iterable[str]) -> list[str]:
@@ -37,7 +39,7 @@ def seen_by_shipped(datasets: Iterable[str]) -> list[str]:
 
 
 def describe_shipped(datasets: Iterable[str] = ()) -> list[str]:
-    notes = [f"{SHIPPED} is this project's layout network, not the paper's."]
+    notes = [f"{SHIPPED} is the layout network that this project ships, and not the paper's network."]
     if seen := seen_by_shipped(datasets):
         notes.append(f"{SEEN_MARK} {SHIPPED} was trained on this data, or on data akin to it: {', '.join(seen)}.")
     return notes

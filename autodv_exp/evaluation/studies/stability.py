@@ -46,7 +46,7 @@ class Stability(Study):
         setup = Setup(self.experiment, profile=self.profile)
         cases = list(itertools.islice(subsets(run, setup, "test"), self.count))
         pairs = [(level, case, perturbed(case, level)) for level in self.levels for case in cases]
-        moves = []
+        moves, shipped = [], any(Column(method, method, setup).method == SHIPPED for method in self.methods)
         for method in self.methods:
             with run.attempt(method):
                 mapper = Column(method, method, setup).prepare(run, Training())
@@ -60,7 +60,7 @@ class Stability(Study):
         run.note(f"{len(cases)} test subsets of {'; '.join(dict.fromkeys(case.origin for case in cases))}.")
         run.note("moved: the change of the map over its spread. aligned: the same after a Procrustes fit.")
         run.note("gain: the change of the map over that of the rows, which the theorem bounds by factor × L.")
-        for line in describe_shipped(case.dataset for case in cases) if SHIPPED in self.methods else ():
+        for line in describe_shipped(case.dataset for case in cases) if shipped else ():
             run.note(line)
         run.figure(_chart(found.reset_index()))
 

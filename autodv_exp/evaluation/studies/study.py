@@ -38,7 +38,8 @@ class Study(ABC):
 class Run:
     """One part of a study at one profile. Its files are named `name`, or `name_suffix`, in `folder`.
 
-    `online` sends its W&B runs to the user's account, and `group` and `tags` label them.
+    `online` sends its W&B runs to the user's account, and `group` and `tags` label them. `overrides` apply to every
+    experiment, under the study's own. With `side_by_side`, each network trains on one of those devices.
     """
 
     name: str
@@ -47,6 +48,8 @@ class Run:
     folder: Path
     online: bool = False
     group: str | None = None
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    side_by_side: Any = None
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

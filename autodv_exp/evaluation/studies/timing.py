@@ -17,11 +17,12 @@ import zoo
 from autodv_exp.evaluation.studies.shipped import SHIPPED, describe_shipped, shipped_key, shipped_map
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.networks.base import Architecture
 from autodv_exp.paper.networks.mapper import PaperMapper
-from autodv_exp.paper.networks.paper import Architecture, PaperNetwork
+from autodv_exp.paper.networks.paper import PaperNetwork
 from autodv_exp.paper.teachers import Teacher
 
-NETWORK, PRECOMPUTED = "AutoDV", "AutoDV (precomputed PE)"
+NETWORK, PRECOMPUTED = "The paper's network", "The paper's network (precomputed PE)"
 
 
 @dataclass(kw_only=True)
@@ -57,7 +58,7 @@ class Timing(Study):
             f"CPU seconds on one thread, mean ± standard deviation of {self.repeats} runs, on {self.dims} columns."
         )
         run.note(f"t-SNE and UMAP make one fit of {self.iterations} iterations; a search makes one for each trial.")
-        run.note(f"AutoDV is the paper's network, untrained, with {self.architecture or 'the sizes of the paper'}.")
+        run.note(f"{NETWORK} is untrained, with {self.architecture or 'the sizes of the paper'}.")
         run.note(describe_shipped()[0])
         run.figure(self._chart(times))
 
@@ -95,7 +96,7 @@ class Timing(Study):
             line[f"{size} rows"] = "failed" if np.isnan(mean) else f"{mean:.2f} ± {std:.2f}".removesuffix(" ± nan")
         if len(times) > 1 and (times["mean"] > 0).all():
             line["exponent"] = f"{np.polyfit(np.log(times['rows']), np.log(times['mean']), 1)[0]:.2f}"
-        return line | {"paper": self.published.get(method, "-")}
+        return line | {"paper": "-" if method == SHIPPED else self.published.get(method, "-")}
 
     def _chart(self, times: pd.DataFrame) -> Figure:
         figure = Figure(figsize=(6, 3.6), layout="constrained")

@@ -12,12 +12,13 @@ from lightning import LightningDataModule
 from torch.utils.data import DataLoader
 
 import zoo
-from autodv_exp._utils.storage import cache_folder, digest
-from autodv_exp.paper.data.packing import PackedBatches
+from autodv_exp._utils.storage import digest
+from autodv_exp.paper.data.listing import Listing
+from autodv_exp.paper.data.packing import PackedBatches, divided
 from autodv_exp.paper.data.plan import add_maps, add_split
 from autodv_exp.paper.data.prepare import prepare
 from autodv_exp.paper.data.samples import Augmentation, Samples
-from autodv_exp.paper.data.shards import Shard
+from autodv_exp.paper.data.shards import Shard, shards_folder
 from autodv_exp.paper.data.subsets import Split, Subset
 from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.teachers import Teacher
@@ -78,7 +79,7 @@ class TaughtSubsets(LightningDataModule):
             scheduler,
             workers,
         )
-        self.folder = cache_folder().resolve() / "shards"
+        self.folder = shards_folder()
         self._sources: dict[str, zoo.Dataset] = {}
         self._shards: dict[str, list[Shard]] = {}
 
@@ -97,18 +98,26 @@ class TaughtSubsets(LightningDataModule):
     def shards(self, split: str) -> list[Shard]:
         """The shards that pass the teacher's filter. Missing ones are written first."""
         if split not in self._shards:
-            drawn = [shard for shard, _ in self._prepared(split, self.encoding)]
-            kept = [shard for shard in drawn if shard.kept_by(self.teacher)]
-            if drawn and not kept:
-                raise ValueError(
-                    f"No {split} subset reaches an NMI of {self.teacher.min_nmi}. Lower data.teacher.min_nmi."
-                )
-            self._shards[split] = kept
+            drawn = self._standing_alone(split) or [shard for shard, _ in self._prepared(split, self.encoding)]
+            self._shards[split] = self._kept(split, drawn)
         return self._shards[split]
 
     def fingerprint(self) -> str:
         """Changes with the rows and labels that training reads."""
-        return digest([subset.key for split in STAGES["fit"] for subset in self.subsets(split)])
+        keys = []
+        for split in STAGES["fit"]:
+            listed = [shard.lesson.recipe["subset"] for shard in self._standing_alone(split) or ()]
+            keys += listed or [subset.key for subset in self.subsets(split)]
+        return digest(keys)
+
+    def at_hand(self, stage: str) -> bool:
+        """Whether the data sets of a stage are here without a download."""
+        return all(listing.at_hand() for listing in map(self._listing, STAGES[stage]) if listing)
+
+    def stands_alone(self, stage: str) -> bool:
+        """Whether a stage runs on prepared shards, as their data sets are not at hand."""
+        splits = [split for split in STAGES[stage] if self.splits[split]]
+        return bool(splits) and all(map(self._standing_alone, splits))
 
     def plan(self, plan: Plan, stage: str | None) -> None:
         """Adds what a stage needs, or with None all stages, to the plan."""
@@ -119,9 +128,13 @@ class TaughtSubsets(LightningDataModule):
                     add_maps(plan, split, teacher, range(split.count)[which])
 
     def prepare_data(self) -> None:
-        """Lightning runs this on one process, while the others wait."""
-        for split in STAGES[self.trainer.state.fn or "fit"] if self.trainer else self.splits:
-            self.shards(split)
+        """Lightning runs this on one process, while the others wait. Called by itself, it reads the data anew."""
+        if self.trainer:
+            for split in STAGES[self.trainer.state.fn or "fit"]:
+                self.shards(split)
+        else:
+            for split in self.splits:
+                self._kept(split, [shard for shard, _ in self._prepared(split, self.encoding)])
 
     def setup(self, stage: str) -> None:
         if not self.splits[STAGES[stage][0]]:
@@ -140,18 +153,19 @@ class TaughtSubsets(LightningDataModule):
         return self._loader(Samples(shards, self.encoding, self.augmentation, seed), batches)
 
     def val_dataloader(self) -> DataLoader | list[DataLoader]:
-        return self._one_by_one("validation") if self.splits["validation"] else []
+        return self._divided("validation") if self.splits["validation"] else []
 
     def test_dataloader(self) -> DataLoader:
-        return self._one_by_one("test")
+        return self._divided("test")
 
     def predict_dataloader(self) -> DataLoader:
-        return self._one_by_one("test")
+        return self._divided("test")
 
-    def _one_by_one(self, split: str) -> DataLoader:
-        """Every rank gets every graph, so that scores do not depend on the number of ranks."""
+    def _divided(self, split: str) -> DataLoader:
+        assert self.trainer
         shards = self.shards(split)
-        return self._loader(Samples(shards, self.encoding, Augmentation()), [[(i, 0)] for i in range(len(shards))])
+        batches = divided(len(shards), self.trainer.global_rank, self.trainer.world_size)
+        return self._loader(Samples(shards, self.encoding, Augmentation()), batches)
 
     def _loader(self, samples: Samples, batches: Any) -> DataLoader:
         return DataLoader(samples, sampler=batches, batch_size=None, num_workers=self.workers)
@@ -162,7 +176,23 @@ class TaughtSubsets(LightningDataModule):
             pairs = [(Shard.of(self.folder, subset, teacher, self.encoding), subset) for subset in subsets[which]]
             prepare(pairs, teacher, encoding, jobs=self.jobs, scheduler=self.scheduler, name=split)
             prepared += pairs
+        if listing := self._listing(split):
+            listing.write([shard for shard, _ in prepared])
         return prepared
+
+    def _kept(self, split: str, drawn: list[Shard]) -> list[Shard]:
+        kept = [shard for shard in drawn if shard.kept_by(self.teacher)]
+        if drawn and not kept:
+            raise ValueError(f"No {split} subset reaches an NMI of {self.teacher.min_nmi}. Lower data.teacher.min_nmi.")
+        return kept
+
+    def _listing(self, name: str) -> Listing | None:
+        split = self.splits[name]
+        return split and Listing(self.folder, split, [teacher for teacher, _ in self._teachers(name)], self.data)
+
+    def _standing_alone(self, split: str) -> list[Shard] | None:
+        listing = self._listing(split)
+        return listing and listing.stand_alone(self.encoding)
 
     def _teachers(self, name: str) -> list[tuple[Teacher, slice]]:
         """The teacher that searches and the one that does not, each with its stretch of the split's subsets."""

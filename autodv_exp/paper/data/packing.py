@@ -22,6 +22,12 @@ def pack(sizes: Sequence[int], budget: int) -> list[list[int]]:
     return batches
 
 
+def divided(count: int, rank: int, ranks: int) -> list[list[tuple[int, int]]]:
+    """One rank's share of the graphs, one to a batch. Empty batches level the ranks, so that no graph counts twice."""
+    share = -(-count // ranks)
+    return [[(graph, 0)] if graph < count else [] for graph in range(rank * share, (rank + 1) * share)]
+
+
 class PackedBatches(Sampler[list[tuple[int, int]]]):
     """One rank's batches of (graph, epoch). They depend only on the seed and the epoch, so a resume repeats them.
 

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from autodv_exp._utils.storage import atomic, digest
+from autodv_exp._utils.storage import atomic, cache_folder, digest
 from autodv_exp.paper.data.subsets import Subset
 from autodv_exp.paper.graphs.encodings import EncodedGraph, Encoding
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
@@ -21,6 +21,10 @@ from autodv_exp.paper.teachers import Lesson, Teacher
 
 FORMAT = 1
 GRAPH_BYTES_A_PAIR = 24
+
+
+def shards_folder() -> Path:
+    return cache_folder().resolve() / "shards"
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,11 @@ class Part:
     recipe: dict[str, Any]
 
     @classmethod
-    def of(cls, folder: Path, subset: Subset, settings: dict[str, Any]) -> "Part":
-        recipe = {"format": FORMAT, "subset": subset.key, **settings}
+    def of(cls, folder: Path, subset_key: str, settings: dict[str, Any]) -> "Part":
+        return cls.named_by(folder, {"format": FORMAT, "subset": subset_key, **settings})
+
+    @classmethod
+    def named_by(cls, folder: Path, recipe: dict[str, Any]) -> "Part":
         return cls(folder / f"{digest(recipe)[:20]}.npz", recipe)
 
     def write(self, arrays: dict[str, Any], facts: dict[str, Any]) -> None:
@@ -72,8 +79,8 @@ class Shard:
 
     @classmethod
     def of(cls, folder: Path, subset: Subset, teacher: Teacher, encoding: Encoding) -> "Shard":
-        lesson = Part.of(folder / "maps", subset, teacher.recipe())
-        return cls(len(subset.rows), lesson, Part.of(folder / "graphs", subset, encoding.recipe()))
+        lesson = Part.of(folder / "maps", subset.key, teacher.recipe())
+        return cls(len(subset.rows), lesson, Part.of(folder / "graphs", subset.key, encoding.recipe()))
 
     def read_lesson(self) -> tuple[Lesson, np.ndarray | None]:
         """The teacher's map, and the labels."""

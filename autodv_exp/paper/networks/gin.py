@@ -12,10 +12,14 @@ from autodv_exp.paper.graphs.kernels import SMALLEST_EXPONENT
 
 
 def edge_weights(distances: Tensor, bandwidth: float, aggregation: str) -> Tensor:
-    """Eq. 2's S, or for the mean its rows without the diagonal, scaled to a sum of 1."""
+    """Eq. 2's S for the sum. Otherwise each row is divided by its degree, which for the mean leaves out the diagonal.
+
+    On a wide graph the plain sum S h is nearly one large vector for all rows, which drowns what tells them apart.
+    """
     S = (distances * (-1 / bandwidth)).clamp_(min=SMALLEST_EXPONENT).exp_()
     if aggregation == "mean":
         S.fill_diagonal_(0)
+    if aggregation != "sum":
         S /= S.sum(dim=1, keepdim=True).clamp_(min=torch.finfo(S.dtype).tiny)
     return S
 

@@ -12,7 +12,8 @@ from sklearn.utils import check_array
 from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.paper.graphs.encodings import EncodedGraph, Encoding
 from autodv_exp.paper.graphs.kernels import require_memory, scaled_distances
-from autodv_exp.paper.networks.paper import FORMAT, Architecture, PaperNetwork
+from autodv_exp.paper.networks.base import Architecture, Network, network_class, stored_description
+from autodv_exp.paper.networks.paper import PaperNetwork
 
 DIRECT_ROWS = 10_000
 CHUNK_ROWS = 3000
@@ -23,7 +24,7 @@ BYTES_A_PAIR = 24
 class PaperMapper:
     """The paper's network with the steps before and after it."""
 
-    def __init__(self, network: PaperNetwork) -> None:
+    def __init__(self, network: Network) -> None:
         self.network = network.eval()
         self.n_components = network.n_components
 
@@ -34,16 +35,15 @@ class PaperMapper:
     @classmethod
     def from_checkpoint(cls, checkpoint: dict[str, Any]) -> "PaperMapper":
         """From what `fit` saves, as `torch.load(path, weights_only=True)` returns it."""
-        about = checkpoint.get("paper_network") if isinstance(checkpoint, dict) else None
-        if not isinstance(about, dict):
-            raise ValueError("This is no checkpoint of the paper's network. `autodv fit` writes those.")
-        if about.get("format") != FORMAT:
-            raise ValueError(f"The checkpoint has format {about.get('format')}, and this version reads {FORMAT}.")
+        about = stored_description(checkpoint)
+        kind = network_class(str(about["class_path"]))
         try:
-            architecture, encoding = Architecture(**about["architecture"]), Encoding(**about["encoding"])
-            with torch.device("meta"):  # neither draws random weights nor allocates more than the file holds
-                network = PaperNetwork(architecture, encoding, about["n_components"])
-            weights = {name.removeprefix("network."): value for name, value in checkpoint["state_dict"].items()}
+            shared = Architecture(**about["architecture"]), Encoding(**about["encoding"]), about["n_components"]
+            # On "meta" nothing is allocated beyond what the file holds. Another class may keep tensors that it lacks.
+            with torch.device("meta" if kind is PaperNetwork else "cpu"), torch.random.fork_rng(devices=[]):
+                network = kind(*shared, **about["init_args"])
+            stored = checkpoint["state_dict"].items()  # a loss may have weights too
+            weights = {name.removeprefix("network."): value for name, value in stored if name.startswith("network.")}
             network.load_state_dict(weights, assign=True)
         except (KeyError, TypeError, RuntimeError) as error:
             raise ValueError("The checkpoint's weights do not fit the network that it describes.") from error

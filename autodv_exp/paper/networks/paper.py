@@ -1,44 +1,14 @@
 """Eq. 4: a GIN for each Gaussian graph, a transformer over all rows, and an MLP head."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from autodv_exp.paper.graphs.encodings import Encoding
+from autodv_exp.paper.networks.base import Architecture, Network
 from autodv_exp.paper.networks.gin import DenseGIN, DglGIN, SignNet, dense_layer, edge_weights
-
-FORMAT = 1
-
-
-@dataclass
-class Architecture:
-    """The network's shape. The defaults are the paper's.
-
-    Args:
-        gin_layers: Layers of each GIN.
-        gin_width: Width of each GIN.
-        backend: What passes the GINs' messages. Both compute the same.
-        aggregation: The paper's sum over all rows, or the weighted mean of the other rows, which does not grow with N.
-        scale_inputs: Whether to bring each graph's encoding to a root mean square of 1.
-        layers: Layers of the transformer.
-        width: Width of the transformer; by default that of all GINs together.
-        heads: Attention heads.
-        feedforward: Width of the transformer's feed-forward layers.
-    """
-
-    gin_layers: int = 3
-    gin_width: int = 128
-    backend: Literal["dense", "dgl"] = "dense"
-    aggregation: Literal["sum", "mean"] = "sum"
-    scale_inputs: bool = False
-    layers: int = 8
-    width: int | None = None
-    heads: int = 4
-    feedforward: int = 2048
 
 
 class TransformerLayer(nn.Module):
@@ -62,12 +32,11 @@ class TransformerLayer(nn.Module):
         return scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
 
 
-class PaperNetwork(nn.Module):
+class PaperNetwork(Network):
     """Maps each graph of a batch on its own."""
 
     def __init__(self, architecture: Architecture, encoding: Encoding, n_components: int = 2) -> None:
-        super().__init__()
-        self.architecture, self.encoding, self.n_components = architecture, encoding, n_components
+        super().__init__(architecture, encoding, n_components)
         shape, graphs = architecture, range(len(encoding.bandwidths))
         joined = shape.gin_width * len(graphs)
         width = shape.width or joined
@@ -84,7 +53,6 @@ class PaperNetwork(nn.Module):
         self.head = nn.Sequential(nn.LayerNorm(width), dense_layer(width, width), nn.Linear(width, n_components))
 
     def forward(self, distances: Sequence[Tensor], encodings: Sequence[Tensor]) -> list[Tensor]:
-        """Takes the fields of an `EncodedGraph` for each data set, and returns a map for each."""
         sizes = [len(matrix) for matrix in distances]
         distances = [self.encoding.scaled(matrix) for matrix in distances]
         if self.architecture.scale_inputs:
@@ -100,14 +68,3 @@ class PaperNetwork(nn.Module):
         bandwidth, aggregation = self.encoding.bandwidths[j], self.architecture.aggregation
         weights = [edge_weights(matrix, bandwidth, aggregation) for matrix in distances]
         return self.gins[j](self.sign_nets[j](P, weights) if self.sign_nets else P, weights)
-
-    def description(self) -> dict[str, Any]:
-        """Plain values that rebuild the network, whatever its back end."""
-        architecture = asdict(self.architecture)
-        del architecture["backend"]
-        return {
-            "format": FORMAT,
-            "architecture": architecture,
-            "encoding": self.encoding.recipe(),
-            "n_components": self.n_components,
-        }

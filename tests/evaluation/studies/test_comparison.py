@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from autodv_exp import peers
-from autodv_exp.evaluation.studies import comparison, methods, shipped
+from autodv_exp.evaluation.studies import comparison, errors, methods, shipped
 from autodv_exp.layout import network
 
 SHIPPED = shipped.SHIPPED
@@ -43,14 +43,14 @@ def test_missing_data_loses_neither_other_cases_nor_later_studies(study, autodv,
     assert len(pd.read_csv(results / "table6.csv")) == 3
 
 
-def test_new_weights_recompute_the_shipped_column_alone(study, results, monkeypatch, tmp_path):
+def test_new_weights_or_code_recompute_the_shipped_column_alone(study, results, monkeypatch, tmp_path):
     calls = []
     monkeypatch.setattr(methods, "shipped_map", lambda X: calls.append(X) or X[:, :2])
     monkeypatch.setattr(methods, "shipped_key", shipped.shipped_key.__wrapped__)
-    monkeypatch.setattr(shipped.network, "shipped", lambda weights=network.shipped(): weights)  # noqa: B008
-    monkeypatch.setattr(network, "SHIPPED", tmp_path / "weights")
-    for weights, expected in [(b"old", 1), (b"old", 1), (b"new", 2)]:
-        network.SHIPPED.write_bytes(weights)
+    monkeypatch.setattr(shipped, "PACKAGE", tmp_path / "package")
+    (shipped.PACKAGE / "anywhere").mkdir(parents=True)
+    for name, expected in [("weights.safetensors", 1), ("notes.txt", 1), ("fit.py", 2), ("more.safetensors", 3)]:
+        (shipped.PACKAGE / "anywhere" / name).write_text("new")
         assert study(methods=["PCA", SHIPPED]) == 0
         assert len(calls) == expected
         monkeypatch.setattr(peers, "pca", None)
@@ -59,23 +59,43 @@ def test_new_weights_recompute_the_shipped_column_alone(study, results, monkeypa
 def test_the_shipped_model_is_marked_where_it_trained_on_the_data(study, results, monkeypatch):
     trained = dataclasses.replace(network.shipped(), sources=("iris",))  # the UCI's copy of scikit-learn's set
     monkeypatch.setattr(network, "shipped", lambda: trained)
-    assert study(methods=[SHIPPED], cases={name: {"name": f"sklearn_{name}"} for name in ("iris", "wine")}) == 0
+    assert (
+        study(methods=["AutoDV (shipped)"], cases={name: {"name": f"sklearn_{name}"} for name in ("iris", "wine")}) == 0
+    )
     rows = [line for line in (results / "mine.md").read_text().splitlines() if " nmi  " in line]
     assert [("iris" in row, shipped.SEEN_MARK in row) for row in rows] == [(True, True), (False, False)]
 
 
 def test_differences_are_paired_by_case():
     values = {"A": [11, 52, 93], "B": [10, 50, 90]}
-    rows = [("test", case, name, "nmi", value) for name in values for case, value in enumerate(values[name])]
-    found = comparison.differences(pd.DataFrame(rows, columns=["cases", "case", "method", "metric", "value"]))
+    rows = [("test", case, name, "nmi", value, 0) for name in values for case, value in enumerate(values[name])]
+    found = errors.differences(pd.DataFrame(rows, columns=["cases", "case", "method", "metric", "value", "seed"]))
     assert found.values.tolist() == [["test", "nmi", "A", "B", 2, pytest.approx(3**-0.5)]]
+
+
+def test_the_standard_error_is_the_spread_of_the_mean_over_new_cases_and_seeds():
+    rng = np.random.default_rng(0)
+    draws = [rng.normal(size=(20, 1)) + rng.normal(size=3) + rng.normal(size=(20, 3)) for _ in range(200)]
+    variances = [errors.mean_and_error(pd.DataFrame(scores))[1] ** 2 for scores in draws]
+    assert np.mean(variances) == pytest.approx(1 / 20 + 1 / 3 + 1 / 60, rel=0.15)
+
+
+def test_each_seed_trains_a_network_and_its_spread_is_counted(study, results):
+    quiet = {"trainer.logger": False}
+    assert study(methods=["AutoDV-PCA", "PCA"], cases=BLOBS, measures=["sc"], seeds=[0, 1], overrides=quiet) == 0
+    found, cases = pd.read_csv(results / "mine_errors.csv"), pd.read_csv(results / "mine_cases.csv")
+    assert found[["count", "seeds"]].values.tolist() == [[3, 2], [3, 1]]
+    by_seed = cases.query("method == 'AutoDV-PCA'").groupby("seed")["value"].mean()
+    assert found["seed_std"][0] == pytest.approx(by_seed.std(), abs=1e-3) and by_seed.std() > 0.01
+    gap = pd.read_csv(results / "mine_differences.csv")["mean"].item()
+    assert gap == pytest.approx(found["mean"][0] - found["mean"][1], abs=1e-3)
 
 
 def test_the_standard_error_is_the_spread_over_the_root_of_the_count(study, results):
     assert study(cases=BLOBS) == 0
-    errors, spreads = pd.read_csv(results / "mine_errors.csv"), pd.read_csv(results / "mine.csv")
+    found, spreads = pd.read_csv(results / "mine_errors.csv"), pd.read_csv(results / "mine.csv")
     assert spreads["std"].max() > 0
-    assert list(errors["standard_error"]) == pytest.approx(list(spreads["std"] / 3**0.5), rel=1e-4)
+    assert list(found["standard_error"]) == pytest.approx(list(spreads["std"] / 3**0.5), rel=1e-4)
 
 
 def test_a_sweep_varies_further_keys_in_step():
@@ -92,6 +112,7 @@ def test_a_sweep_varies_further_keys_in_step():
         ({"methods": ["Isomap"]}, "no method 'Isomap'"),
         ({"methods": ["PCA", "PCA"]}, "a name of its own"),
         ({"measures": ["beauty"]}, "no measure 'beauty'"),
+        ({"seeds": [1, 1]}, "different whole numbers"),
         ({"colour": "red"}, "'colour'"),
         ({"baselines": {"epochs": 0}}, "sizes of 1 or more"),
     ],
@@ -108,6 +129,8 @@ def test_a_bad_study_is_refused_in_one_line_before_any_work(study, results, caps
     [
         (["study", "table99"], "no study or file 'table99'"),
         (["study", "table6", "--data", "nowhere"], "nowhere does not exist"),
+        (["study", "table6", "--trainer.epochs=1"], "epochs"),
+        (["study", "table6", "--trainer.devices", "0"], "devices"),
         (["report"], "holds no results"),
     ],
 )

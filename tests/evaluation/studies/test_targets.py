@@ -38,7 +38,7 @@ def test_table2_has_the_papers_columns_and_a_second_run_trains_nothing(autodv, r
     first = pd.read_csv(results / "table2.csv")
     assert list(first.columns) == ["method", "metric", "mean", "std"]
     assert set(first["metric"]) == {"nmi", "nmi_precision", "sc", "sc_precision"}
-    assert set(first["method"]) == {*TABLE2, "PCA (trained)", "AutoDV (shipped)"}
+    assert set(first["method"]) == {*TABLE2, "PCA (trained)", "AutoDV"}
     assert "91.05" in (results / "table2.tex").read_text()
 
     cases = pd.read_csv(results / "table2_cases.csv").pivot(index="case", columns=["metric", "method"], values="value")
@@ -67,6 +67,14 @@ def test_the_papers_own_setting_in_an_ablation_is_the_run_of_table2():
     assert folder("table2", "AutoDV-UMAP") != folder("figure8", "KL")
 
 
+def test_the_departures_lead_from_the_run_of_exact_to_that_of_cpu():
+    (part,) = runner.load(runner.find("departures"), "cpu", local=False)
+    _, exact, *_, cpu = (column.setup for column in part.study.columns if column.method == "AutoDV-tSNE")
+    for setup, profile in [(exact, "exact"), (cpu, "cpu")]:
+        reached = Experiment(setup.experiment, setup.profile, overrides=setup.overrides)
+        assert reached.settings == Experiment("image.yaml", profile).settings
+
+
 def test_make_lists_every_study_and_all_runs_them():
     def make(*words):
         return subprocess.check_output(["make", *words], cwd=EXPERIMENTS.parent, text=True).split()
@@ -74,3 +82,4 @@ def test_make_lists_every_study_and_all_runs_them():
     names = {path.stem for path in STUDIES}
     assert names | {"all", "report", "dashboards"} <= set(make("help"))
     assert names - {"demo"} <= set(make("--dry-run", "all"))
+    assert "--trainer.devices=4" in make("--dry-run", "table2", "DEVICES=4")

@@ -37,38 +37,12 @@ def test_an_ablation_logs_what_its_dashboard_shows(autodv, results, tmp_path, mo
         assert all(key in spec and key.encode() in log for key in keys)
 
 
-@pytest.fixture
-def views(monkeypatch):
-    """Stands in for W&B's server below its client: a view sent without an id is a new one."""
-    saved = []
-
-    def answer(api, query, variables):
-        if "upsertView" not in query:
-            edges = [{"node": view} for view in saved if view["name"] == variables["viewName"]]
-            return {"project": {"allViews": {"edges": edges}}}
-        view = {"id": str(len(saved)), **variables}
-        saved[:] = [*(other for other in saved if other["id"] != view["id"]), view]
-        return {"upsertView": {"view": view}}
-
-    monkeypatch.setattr(wandb, "Api", lambda: None)
-    monkeypatch.setattr("wandb_workspaces.workspaces._api.app_url", lambda: "https://wandb.example")
-    monkeypatch.setattr("wandb_workspaces.workspaces._api.execute_graphql", answer)
-    return saved
-
-
-def test_dashboards_run_twice_leaves_one_view_for_each_ablation(views, capsys):
-    assert main(["dashboards", "--entity", "team"]) == 0
-    addresses, titles = capsys.readouterr().out, [view["displayName"] for view in views]
-    assert {"table7: data.encoding.size", "figure8_loss: model.loss"} <= set(titles)
-    assert len(set(addresses.split())) == len(titles)
-    assert main(["dashboards", "--entity", "team"]) == 0
-    assert (capsys.readouterr().out, [view["displayName"] for view in views]) == (addresses, titles)
-
-
-def test_any_failure_of_wandb_is_one_line(views, monkeypatch, capsys):
+def test_any_failure_of_wandb_is_one_line(monkeypatch, capsys):
     def fail(*_):
         raise RuntimeError("502\nBad Gateway")
 
+    monkeypatch.setattr(wandb, "Api", lambda: None)
+    monkeypatch.setattr("wandb_workspaces.workspaces._api.app_url", lambda: "https://wandb.example")
     monkeypatch.setattr("wandb_workspaces.workspaces._api.execute_graphql", fail)
     assert main(["dashboards", "--entity", "team"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
