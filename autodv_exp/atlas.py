@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from autodv_exp.explain.clusters import DEFAULT
+from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.files.options import FOR_NEW_ROWS, InputOptions
 from autodv_exp.files.read import read
 from autodv_exp.notes import Option

@@ -65,11 +65,13 @@ def write_named(what: str, path: Path, table: pd.DataFrame) -> None:
 
 def say_clusters(atlas: Atlas) -> None:
     """Lists the clusters of fitted rows."""
+    from autodv_exp.verbs.fit import no_groups
+
     if not atlas.levels:
         return
     coarse, default, fine = map(len, atlas.levels.values())
     if default == fine == 1:
-        say("Clusters: none. The rows form one cloud, with no more structure than noise has")
+        say(no_groups())
         return
     unassigned = (atlas.results["cluster"] < 0).sum()
     say(f"Clusters: {default:,} ({coarse:,} coarse, {fine:,} fine); rows in none: {unassigned:,}")

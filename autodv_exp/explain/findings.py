@@ -1,14 +1,16 @@
 """All that is found out about the rows of a map: those that it was fitted to, and those placed on it."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from autodv_exp.cluster.growing import find_tree
+from autodv_exp.cluster.kinds import kinds
+from autodv_exp.cluster.stability import stability
+from autodv_exp.cluster.tree import COARSE, DEFAULT, FINE, Tree
 from autodv_exp.explain.audit import audit
 from autodv_exp.explain.cell_quality import with_quality
-from autodv_exp.explain.clusters import COARSE, DEFAULT, FINE, find_clusters, strays
 from autodv_exp.explain.describe import Description, describe
 from autodv_exp.explain.flags.confidence import confidence, confidence_of_copies
 from autodv_exp.explain.flags.originals import Originals, find_originals
@@ -27,23 +29,31 @@ class Findings:
     results: pd.DataFrame
     levels: dict[str, pd.DataFrame] = field(default_factory=dict)
     markers: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["level", *COLUMNS]))
-    tree: Any = None  # what the levels were cut from
+    tree: Tree | None = None  # what the levels were cut from
 
 
-def examine(data: Data, features: Features, fitted: FittedMap, with_clusters: bool) -> Findings:
-    """The clusters, their names, and the audit."""
-    points, places, layout = fitted.rows, fitted.places, fitted.layout
-    assert places is not None, "only a fresh fit knows its rows' places"
-    flags = audit(find_originals(fitted, fitted.neighbours), data.classes)
+def examine(data: Data, features: Features, fitted: FittedMap, drawn: np.ndarray, with_clusters: bool) -> Findings:
+    """The clusters, their names, and the audit. `fitted` has the rows' graph, and `drawn` is the map that is shown."""
+    originals = find_originals(fitted, fitted.neighbours)
+    flags = audit(originals, data.classes)
     if not with_clusters:
         return Findings(flags)
 
-    found = find_clusters(None if layout is None else layout.graph, points, places, strays(points, layout))
-    clusters = {level: own.clusters for level, own in found.items()}
-    levels, markers = described(data, features, points[places], clusters)
-    for level, own in found.items():
-        levels[level].insert(3, "kind", np.where(own.islands, "island", "continuum"))
-    return Findings(cluster_columns(clusters, levels).join(flags), levels, markers)
+    tree = find_tree(fitted, originals.places)
+    tree = tree.uncut() if features.groupless else tree
+    clusters = tree.levels
+    levels, markers = described(data, features, fitted.rows[fitted.places], clusters)
+    levels = {level: judged(levels[level], clusters[level], tree, drawn, fitted.neighbours) for level in levels}
+    return Findings(cluster_columns(clusters, levels).join(flags), levels, markers, tree)
+
+
+def judged(
+    table: pd.DataFrame, clusters: np.ndarray, tree: Tree | None, drawn: np.ndarray, neighbours: np.ndarray | None
+) -> pd.DataFrame:
+    """The table of a labelling, with each cluster's kind and stability."""
+    table = table.assign(stability=stability(tree, clusters, neighbours).round(2) if tree else np.nan)
+    table.insert(3, "kind", kinds(tree, clusters, drawn))
+    return table
 
 
 def described(data: Data, features: Features, points: np.ndarray, clusters: dict[str, np.ndarray]) -> Description:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from autodv_exp._utils.labels import some_of_each
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.columns.values import as_categories, as_flags, number_blocks
 from autodv_exp.explain.phrases import find_phrases
@@ -114,12 +115,6 @@ def of_columns(data: Data, names: Sequence[str]) -> Variables:
 def gene_names(expression: Expression) -> list[str]:
     """The genes' names, or their numbers where they have none."""
     return expression.genes or [f"gene{number + 1}" for number in range(expression.matrix.shape[1])]
-
-
-def some_of_each(groups: np.ndarray, most: int) -> np.ndarray:
-    """Row numbers in order, with at most `most` from each group: the same ones on every call."""
-    order = np.random.default_rng(0).permutation(len(groups))
-    return np.sort(order[pd.Series(order).groupby(groups[order]).cumcount().to_numpy() < most])
 
 
 def _sample(groups: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -15,17 +15,19 @@ from autodv_exp.layout import edge_network, landmarks, layers, refinement
 from autodv_exp.layout.edge_network import Weights
 from autodv_exp.layout.graph import MID_RANGE_SAMPLES, Graph
 from autodv_exp.layout.kernels.backend import Array, Backend
+from autodv_exp.layout.local_edges import NEAR
 
 LANDMARK_LAYERS, REFINEMENT_LAYERS = 48, 96
 EDGE_FEATURES, ROW_FEATURES = 28, 7  # the first so many are those that there were
 GRAVITY = [7, 8]  # the settings for the odds by which a point beyond the rim is drawn back, and for the rim, in radii
 DIRECT_FEATURES = 11  # and these shape the edge weights directly
+NOISE = np.array([name == "noise" for name in edge_network.REGIMES], np.float32)
 
 
 def lay_out(
     stored: Weights, of: Graph, dims: int, backend: Backend, start: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """As `LayoutNetwork.lay_out`, but in place of the regimes it gives the probability that there are no classes."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `LayoutNetwork.lay_out`. Its one regime is noise: the probability that the data set has no classes."""
     of = of._replace(edges=of.edges[..., :EDGE_FEATURES], rows=of.rows[:, :ROW_FEATURES])
     on_device = {name: backend.put(value) for name, value in stored.items()}
     edges, rows = map(backend.get, edge_network.pass_messages(on_device, of.on(backend), backend))
@@ -40,7 +42,7 @@ def lay_out(
     start = landmarks.initial_map(of, dims, np.exp(own["start"])) if start is None else start
     Z = _run(start, of.targets, weights, _schedule(own, context, LANDMARK_LAYERS), backend)
     Z = layers.contracted(Z, of.targets, backend.put(same_class**4), expit(own["gather"]).item(), backend)
-    return backend.get(Z).T, same_class, np.array(no_classes)
+    return backend.get(Z).T, np.outer(np.full(len(rows), no_classes), NOISE)
 
 
 def refine(
@@ -50,10 +52,10 @@ def refine(
     backend: Backend,
     tick: Callable[[float], object],
 ) -> np.ndarray:
-    own = _blended(stored, "growth", float(regimes))
-    named = dict(zip(refinement.EDGE_FEATURES, initial.features[..., : refinement.NEAR], strict=True))
-    targets = np.ascontiguousarray(initial.targets[:, : refinement.NEAR])
-    ranks = np.broadcast_to(np.log1p(np.arange(refinement.NEAR, dtype=np.float32)), targets.shape)
+    own = _blended(stored, "growth", float(regimes[0] @ NOISE))
+    named = dict(zip(refinement.EDGE_FEATURES, initial.features[..., :NEAR], strict=True))
+    targets = np.ascontiguousarray(initial.targets[:, :NEAR])
+    ranks = np.broadcast_to(np.log1p(np.arange(NEAR, dtype=np.float32)), targets.shape)
     features = np.stack([ranks, named["local_length"], named["is_one_way"], named["initial_length"]])
     weights = _edge_weights(own["powers"], features, np.ones(2, np.float32))
     context = [np.log(len(targets) / landmarks.MOST_ROWS), initial.start.shape[1] > 2]

@@ -13,6 +13,7 @@ from autodv_exp.layout import views
 from autodv_exp.layout.kernels.backend import CPU, Array, Backend
 from autodv_exp.layout.kernels.edges import ranks_and_shared
 from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.search import Found
 
 COMPONENTS = 24, 112  # the least and most principal components; between them, one for every ten rows
 POOL = 32  # neighbours searched in each of the two views
@@ -44,6 +45,7 @@ class Graph(NamedTuple):
     whole: Array  # SET_FEATURES
     initial_views: np.ndarray  # rows x 6 x 8: the leading components, as given and smooth, after 0, 8 and 32 steps
     smooth: np.ndarray  # the rows in the smooth view
+    pool: Found  # each row's POOL nearest as given
 
     @property
     def local(self) -> np.ndarray:
@@ -181,6 +183,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
         np.array(whole, np.float32),
         np.hstack([_opened(leading, diffused[8]), diffused[8], diffused[32]]).reshape(n, 6, 8),
         smooth,
+        (pool, pool_squares),
     )
 
 

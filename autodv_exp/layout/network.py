@@ -12,25 +12,32 @@ from tqdm import tqdm
 
 from autodv_exp._utils.tensor_files import read_tensors, write_tensors
 from autodv_exp._utils.threads import gathered
-from autodv_exp.layout import edge_network, format1, graph, landmarks, refinement
+from autodv_exp.layout import edge_network, format1, graph, landmarks, refinement, views
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.kernels.edges import symmetrise
+from autodv_exp.layout.local_edges import NEAR, affinities, local_edges
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 KIND, FORMAT_VERSION = "AutoDV layout network", 2
 HOLD = 100  # how much stronger the anchor term is to a start that was given; islands then keep their places
-SHARPNESS = 3  # the power of an edge's probability of staying in its class that is its weight in the graph
 
 
 class Layout(NamedTuple):
     embedding: np.ndarray
     neighbours: np.ndarray  # the ten nearest rows of each, nearest first
-    graph: sparse.csr_array  # how surely each edge to a near row stays in its class, symmetric
+    graph: sparse.csr_array  # the affinities of the local edges, symmetric
+    regimes: np.ndarray  # probabilities, rows x REGIMES
+    smooth: np.ndarray  # the landmarks in the smooth view; all rows, if they are few
+
+    def smooth_view(self, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Some of the rows that were laid out, in the smooth view."""
+        if len(self.smooth) == len(rows):
+            return self.smooth[chosen]
+        return views.carried_over(self.smooth, rows[refinement.landmarks_of(len(rows))], rows[chosen])
 
 
 class LandmarkLayout(NamedTuple):
     embedding: np.ndarray
-    same_class: np.ndarray  # probabilities, rows x edges
     regimes: np.ndarray  # probabilities, rows x REGIMES
 
 
@@ -70,21 +77,23 @@ class LayoutNetwork:
         """The map of two or more rows from `fit_space`. `start`, rows x dimensions, replaces the initial map."""
         if len(rows) <= landmarks.MOST_ROWS:
             whole = graph.build(rows, backend)
-            Z, same_class, _ = self.lay_out(whole, dims, backend, start)
-            targets, weights = whole.local, same_class[:, : whole.local.shape[1]] ** SHARPNESS
+            (Z, regimes), smooth = self.lay_out(whole, dims, backend, start), whole.smooth
+            targets, features = local_edges(*(np.ascontiguousarray(part[:, :NEAR]) for part in whole.pool), smooth)
+            weights = affinities(features)
         else:
             with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
-                initial, regimes = self.initialise(rows, dims, backend, start)
+                initial, regimes, smooth = self.initialise(rows, dims, backend, start)
                 bar.reset()
                 bar.set_description("Layout", refresh=False)
                 bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
                 Z = self.refine(initial, regimes, backend, bar.update)
-            back, weights = np.argsort(initial.order), refinement.affinities(initial)
-            targets = gathered(initial.order, initial.targets)
+            weights = affinities(dict(zip(refinement.EDGE_FEATURES, initial.features, strict=True)))
+            back, targets = np.argsort(initial.order), gathered(initial.order, initial.targets)
+            regimes = gathered(regimes, gathered(initial.landmark, back))
             Z, weights, targets = (gathered(part, back) for part in (Z, weights, targets))
         starts, joined, means = symmetrise(targets, weights[None])
         matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
-        return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix)
+        return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix, regimes, smooth)
 
     def lay_out(
         self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
@@ -99,18 +108,17 @@ class LayoutNetwork:
         else:
             start = forces.early.held(HOLD, backend).draw(start, backend)
         Z = landmarks.draw(forces, start, backend)
-        same_class = edge_network.probability(predictions.same_class, backend).clip(min=1e-3)
         regimes = edge_network.probability(predictions.regimes, backend)
-        return LandmarkLayout(backend.get(Z).T, backend.get(same_class), backend.get(regimes))
+        return LandmarkLayout(backend.get(Z).T, backend.get(regimes))
 
     def initialise(
         self, rows: np.ndarray, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
-    ) -> tuple[refinement.Initialisation, np.ndarray]:
-        """All rows on the layout of their landmarks, and the landmarks' regimes."""
+    ) -> tuple[refinement.Initialisation, np.ndarray, np.ndarray]:
+        """All rows on the layout of their landmarks, and the landmarks' regimes and smooth view."""
         chosen = refinement.landmarks_of(len(rows))
         sample = graph.build(rows[chosen], backend)
-        Z, _, regimes = self.lay_out(sample, dims, backend, None if start is None else start[chosen])
-        return refinement.initialise(rows, sample.smooth, Z, backend), regimes
+        Z, regimes = self.lay_out(sample, dims, backend, None if start is None else start[chosen])
+        return refinement.initialise(rows, sample.smooth, Z, backend), regimes, sample.smooth
 
     def refine(
         self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]

@@ -10,16 +10,13 @@ from autodv_exp.layout import exaggeration, landmarks, layers, views
 from autodv_exp.layout.edge_network import REGIMES, Weights
 from autodv_exp.layout.exaggeration import Exaggeration
 from autodv_exp.layout.kernels.backend import Array, Backend
-from autodv_exp.layout.kernels.edges import nearest_in_two_steps
 from autodv_exp.layout.layers import Settings
+from autodv_exp.layout.local_edges import NEAR, SMOOTH, local_edges
 from autodv_exp.neighbors.distances import squared_distances
 from autodv_exp.neighbors.medians import geometric_medians
 from autodv_exp.neighbors.placement import weighted_neighbours
 
 EARLY_LAYERS, LAYERS = 28, 36
-NEAR = 12  # edges to a row's nearest rows
-SMOOTH = 6  # further edges, to its nearest in the smooth view
-FAN = 8  # those are sought among so many near rows of so many near rows
 EDGE_FEATURES = ("smooth_rank", "is_one_way", "smooth_length", "local_length", "initial_length")
 EARLY_FEATURES = 2  # the first so many weigh the edges in early exaggeration
 ROW_OUTPUTS = (*landmarks.SPRINGS, "anchor")
@@ -85,39 +82,13 @@ def initialise(rows: np.ndarray, smooth: np.ndarray, Z: np.ndarray, backend: Bac
     start, smooth = gathered(start, order), gathered(smooth, order)
 
     near, squares = backend.neighbours(gathered(rows, order), NEAR)
-    targets = np.hstack([near, nearest_in_two_steps(smooth, near, FAN, SMOOTH)])
-    features = np.zeros((len(EDGE_FEATURES), *targets.shape), np.float32)
-    named = dict(zip(EDGE_FEATURES, features, strict=True))
-    named["local_length"][:, :NEAR] = _local_lengths(squares, near)
-    named["is_one_way"][:, :NEAR] = squares > gathered(squares[:, -1].copy(), near)
-    squares = squared_distances(smooth, smooth, targets)
-    named["smooth_length"][:], named["smooth_rank"][:] = _local_lengths(squares, targets), in_parts(_log_ranks, squares)
+    targets, named = local_edges(near, squares, smooth)
     unit = np.float32(10 / (start.var(axis=0).sum() + 1e-30))
-    named["initial_length"][:] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
+    named["initial_length"] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
+    features = np.empty((len(EDGE_FEATURES), *targets.shape), np.float32)
+    for feature, name in zip(features, EDGE_FEATURES, strict=True):
+        feature[:] = named.pop(name)
     return Initialisation(order, start, targets, features, nearest[order, 0])
-
-
-def _log_ranks(squares: np.ndarray) -> np.ndarray:
-    """Of each edge among its row's. The offset keeps the first few from taking all the weight."""
-    return np.log(4 + (squares[:, :, None] > squares[:, None]).sum(axis=2, dtype=np.float32))
-
-
-def _local_lengths(squares: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Log squared edge lengths against those around both ends."""
-
-    def logarithms(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        logs = np.log(part + part[:, NEAR - 1 : NEAR] * np.float32(1e-3) + np.float32(1e-30))
-        scale = logs[:, :NEAR].mean(axis=1) / 2
-        return logs - scale[:, None], scale
-
-    logs, scale = in_parts(logarithms, squares)
-    return in_parts(lambda part, ends: (part - scale[ends]).clip(-3, 3), logs, targets)
-
-
-def affinities(initial: Initialisation) -> np.ndarray:
-    """The edges' weights in the graph, by a rule: high where an edge is mutual, and short in the smooth view."""
-    named = dict(zip(EDGE_FEATURES, initial.features, strict=True))
-    return np.exp(-named["smooth_length"] - named["is_one_way"] / 2)
 
 
 def forces(weights: Weights, initial: Initialisation, regimes: np.ndarray, backend: Backend) -> RefinementForces:

@@ -21,15 +21,22 @@ class Case(NamedTuple):
     X: np.ndarray  # distinct and centred
     labels: np.ndarray
     places: np.ndarray | None = None
+    branches: np.ndarray | None = None
+
+    @property
+    def groups(self) -> np.ndarray:
+        """What the clusters should be: the classes, with a continuum cut into its branches."""
+        if self.branches is None:
+            return self.labels
+        return np.where(self.labels == 0, self.labels.max() + 1 + self.branches, self.labels)
 
     def reordered(self, rows: np.ndarray) -> "Case":
-        places = None if self.places is None else self.places[rows]
-        return self._replace(X=self.X[rows], labels=self.labels[rows], places=places)
+        return Case(self.source, self.kind, *(None if values is None else values[rows] for values in self[2:]))
 
 
 @dataclass
 class Mixture:
-    """Sources, each with its share of the cases: names from the zoo, and the prior's classes, continuum and noise."""
+    """Sources, each with its share of the cases: names from the zoo, and the prior's kinds."""
 
     shares: Mapping[str, float]
     data: Path | None = None

@@ -1,6 +1,7 @@
 """The data module of pretraining. Every step draws a new case from its own seed, so nothing is stored."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from autodv_exp.pretraining.cases import Case, Mixture, settings_of
 from autodv_exp.pretraining.prior import KINDS
 from zoo.plan import Plan
 
-STAGES = ("edges", "landmarks", "refinement")
+STAGES = ("edges", "landmarks", "refinement", "merges")
+LARGE_SHARE = 0.06  # of the merge network's cases
 HELD_BACK_CASES = 24  # drawn from the sets of a user's own that are held back
 
 
@@ -32,7 +34,8 @@ class Cases(LightningDataModule):
     Args:
         train: The sources to learn from, each with its share of the cases.
         validation: Other sources, each with its number of cases.
-        rows: The least and most rows of a case, for each stage and for validation.
+        rows: The least and most rows of a case, for each stage, for `large_merges` and for validation.
+        merge_prior: The shares of the prior's kinds among the merge network's cases, in place of those in `train`.
         steps: The steps of an epoch.
         seed: Decides all cases.
         data: A local data folder; without one, data is downloaded. Labelled .npz and .h5ad files that lie directly in
@@ -45,14 +48,16 @@ class Cases(LightningDataModule):
         train: dict[str, float],
         validation: dict[str, int],
         rows: dict[str, tuple[int, int]],
+        merge_prior: dict[str, float] | None = None,
         steps: int = 100,
         seed: int = 0,
         data: Path | None = None,
         label: str | None = None,
     ) -> None:
         super().__init__()
-        check_stages("data.rows", rows, "validation")
+        check_stages("data.rows", rows, "large_merges", "validation")
         self.train, self.validation, self.rows = train, validation, rows
+        self.merge_prior = merge_prior or {}
         self.steps, self.seed, self.data, self.label = steps, seed, data, label
 
     @cached_property
@@ -104,6 +109,10 @@ class Cases(LightningDataModule):
         return np.random.default_rng([self.seed, epoch, step])
 
     def training_case(self, stage: str, rng: np.random.Generator) -> Case:
+        if stage == "merges":
+            rows = self.rows["large_merges" if rng.random() < LARGE_SHARE else stage]
+            mixture = replace(self.mixture, shares={**self.mixture.shares, **self.merge_prior})
+            return mixture.draw(rows, rng, at_least=min(rows[0], landmarks.MOST_ROWS + 1) // 2)
         fewest = landmarks.MOST_ROWS + 1 if stage == "refinement" else own_data.FEWEST_ROWS // 2
         return self.mixture.draw(self.rows[stage], rng, at_least=fewest)
 

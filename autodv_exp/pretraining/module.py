@@ -1,4 +1,4 @@
-"""Trains the layout network in three stages: the edge network alone, the landmark layout end to end, the refinement."""
+"""Trains the shipped model in four stages: the edge network, the landmark layout, the refinement, the merge network."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,7 @@ from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from autodv_exp._utils.storage import write_text
+from autodv_exp.cluster import merging
 from autodv_exp.layout import edge_network, graph, landmarks, refinement
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
@@ -22,6 +23,7 @@ from autodv_exp.pretraining.data import STAGES, Cases, check_stages
 from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.gradients import DifferentiableBackend
 from autodv_exp.pretraining.losses import edge_loss
+from autodv_exp.pretraining.merges import Examples, examples_of
 from autodv_exp.pretraining.rewards import Scorer
 
 SOLID_SHARE = 0.1  # of the cases, drawn in 3-D
@@ -29,16 +31,24 @@ EDGE_LOSS_WEIGHT = 0.1  # beside the reward
 WARM_UP = 0.01  # the share of a stage in which the learning rate rises
 DECAY = 0.6  # the share in which it falls to 0
 PICTURES = 8
+MERGE_BATCH, MERGE_WEIGHT_DECAY = 1024, 0.15
+
+
+def _dimensions(rng: np.random.Generator) -> int:
+    return 3 if rng.random() < SOLID_SHARE else 2
 
 
 class LayoutModule(LightningModule):
     """
     Args:
-        epochs: The epochs of each stage: edges, landmarks and refinement. They are scaled to the trainer's max_epochs.
+        epochs: The epochs of each stage: edges, landmarks, refinement and, if wanted, merges. They are scaled to the
+            trainer's max_epochs.
         learning_rates: The highest rate of each stage, and `end_to_end` for the edge network in the second.
         worth: The weight of each score in a map's reward.
         pairs: The pairs of perturbed early layers that draw each case, for the evolution strategies.
-        start: The weights to start from: "shipped", or a weights.safetensors. By default, untrained ones.
+        start: The weights to start from: "shipped", or a weights.safetensors. By default, untrained ones. A merge
+            network that is trained always starts anew.
+        merge_cases: The cases that each epoch adds to the merge network's examples, until its learning rate falls.
     """
 
     def __init__(
@@ -48,19 +58,25 @@ class LayoutModule(LightningModule):
         worth: dict[str, float],
         pairs: int = 1,
         start: str | None = None,
+        merge_cases: int = 80,
     ) -> None:
         super().__init__()
         check_stages("model.epochs", epochs)
         check_stages("model.learning_rates", learning_rates, "end_to_end")
-        self.epochs, self.learning_rates, self.worth = epochs, learning_rates, worth
-        self.pairs = pairs
-        if missing := [stage for stage in STAGES if stage not in self.epochs or stage not in self.learning_rates]:
+        self.epochs, self.learning_rates, self.worth = {"merges": 0} | epochs, learning_rates, worth
+        self.pairs, self.merge_cases, self.examples = pairs, merge_cases, dict[int, Examples]()
+        needed = STAGES if self.epochs["merges"] else STAGES[:-1]
+        if missing := [stage for stage in needed if stage not in self.epochs or stage not in self.learning_rates]:
             raise ValueError(f"model.epochs and model.learning_rates must both give {', '.join(missing)}.")
         first = shipped() if start == "shipped" else LayoutNetwork.load(start) if start else LayoutNetwork.untrained()
         if first.format_version != FORMAT_VERSION:
             raise ValueError(f"{start} is of format {first.format_version}: it still draws, but cannot be trained on.")
-        self.names, self.earlier_sources = sorted(first.weights), first.sources
-        self.values = nn.ParameterList(torch.tensor(first.weights[name]) for name in self.names)
+        trained = {name: value for name, value in first.weights.items() if not name.startswith(merging.PREFIX)}
+        trained |= merging.initial_weights(np.random.default_rng(0)) if self.epochs["merges"] else {}
+        self.names, self.first = sorted(trained), first
+        self.values = nn.ParameterList(torch.tensor(trained[name]) for name in self.names)
+        for name in {f"{merging.PREFIX}centre", f"{merging.PREFIX}scale"} & set(trained):
+            self.tensors[name].requires_grad_(False)
 
     @property
     def cases(self) -> Cases:
@@ -73,7 +89,8 @@ class LayoutModule(LightningModule):
     @property
     def network(self) -> LayoutNetwork:
         weights = {name: value.detach().numpy().copy() for name, value in self.tensors.items()}
-        return LayoutNetwork(weights, tuple(dict.fromkeys([*self.earlier_sources, *self.cases.mixture.shares])))
+        sources = dict.fromkeys([*self.first.sources, *self.cases.mixture.shares])
+        return LayoutNetwork(self.first.weights | weights, tuple(sources))
 
     def stage_at(self, step: int) -> tuple[str, float]:
         """The stage of a step, and the share of that stage that is done."""
@@ -94,16 +111,54 @@ class LayoutModule(LightningModule):
 
             return rate
 
-        optimizer = torch.optim.Adam([{"params": [value]} for value in self.values], lr=1, betas=(0.9, 0.99))
+        groups = [
+            {"params": [value], "weight_decay": MERGE_WEIGHT_DECAY * name.startswith(merging.PREFIX)}
+            for name, value in self.tensors.items()
+        ]
+        optimizer = torch.optim.AdamW(groups, lr=1, betas=(0.9, 0.99))
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, [rate_of(name) for name in self.names])
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def on_train_epoch_start(self) -> None:
+        """The merge network meets new cases with the weights that it has now, and keeps all earlier examples (DAgger).
+
+        They are kept in the run's folder, and not in its checkpoints, which would grow to hundreds of megabytes.
+        """
+        folder, met = Path(self.trainer.default_root_dir) / "examples", len(self.examples)
+        for epoch in range(self.current_epoch + 1):
+            stage, done = self.stage_at((epoch + 1) * self.cases.steps - 1)
+            if stage == "merges" and epoch not in self.examples and (done <= 1 - DECAY or not self.examples):
+                if not (path := folder / f"{epoch}.safetensors").exists():
+                    self._new_examples(epoch).save(path)
+                self.examples[epoch] = Examples.load(path)
+        if len(self.examples) > met:
+            self.replayed, first = Examples.joined(self.examples.values()), next(iter(self.examples.values()))
+            features = torch.from_numpy(first.features).float()
+            self.tensors[f"{merging.PREFIX}centre"].copy_(features.mean(0))
+            self.tensors[f"{merging.PREFIX}scale"].copy_(features.std(0) + 0.03)
+
+    def _new_examples(self, epoch: int) -> Examples:
+        network, found = self.network, []
+        for number in range(self.merge_cases):
+            rng = self.cases.generator(epoch, self.cases.steps + number)
+            found.append(examples_of(self.cases.training_case("merges", rng), network, _dimensions(rng), rng))
+        return Examples.joined(filter(None, found))
+
+    def _merge_loss(self, rng: np.random.Generator) -> Tensor:
+        drawn = rng.integers(len(self.replayed.targets), size=MERGE_BATCH)
+        features, targets = (torch.from_numpy(part[drawn]).float() for part in self.replayed)
+        loss = nn.functional.binary_cross_entropy_with_logits(merging.logits(self.tensors, features), targets)
+        self.log("train/merge_loss", loss, batch_size=1, on_step=False, on_epoch=True)
+        return loss
 
     def training_step(self, step: int) -> Tensor:
         stage, _ = self.stage_at(self.current_epoch * self.cases.steps + step)
         rng, backend = self.cases.generator(self.current_epoch, step), DifferentiableBackend()
-        case, dims = self.cases.training_case(stage, rng), 3 if rng.random() < SOLID_SHARE else 2
+        if stage == "merges":
+            return self._merge_loss(rng)
+        case, dims = self.cases.training_case(stage, rng), _dimensions(rng)
         if stage == "refinement":
-            initial, regimes = self.network.initialise(case.X, dims)
+            initial, regimes, _ = self.network.initialise(case.X, dims)
             case = case.reordered(initial.order)
             on_all_rows = refinement.forces(self.tensors, initial, regimes, backend)
             return self._layout_loss(refinement.draw, on_all_rows, initial.start, Scorer(case, rng), rng)

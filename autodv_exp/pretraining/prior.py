@@ -1,4 +1,4 @@
-"""A wide prior over synthetic data sets, for the layout network to learn from: classes, continua and noise."""
+"""A wide prior over synthetic data sets, for the models to learn from: classes, shapes, continua and clouds."""
 
 from typing import Literal, NamedTuple
 
@@ -7,9 +7,10 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from autodv_exp.pretraining.observation import between, mixed, observed
+from autodv_exp.pretraining.shapes import shapes
 
-Kind = Literal["classes", "continuum", "noise"]
-KINDS: tuple[Kind, ...] = ("classes", "continuum", "noise")
+Kind = Literal["classes", "shapes", "continuum", "noise", "cloud"]
+KINDS: tuple[Kind, ...] = ("classes", "shapes", "continuum", "noise", "cloud")
 OUTLIER = -1
 MOST_CLASSES = 200
 
@@ -18,21 +19,27 @@ class Draw(NamedTuple):
     X: np.ndarray
     labels: np.ndarray  # a class or OUTLIER. A continuum or a cloud of noise is class 0, and islands beside it follow
     places: np.ndarray | None = None  # along a continuum whose shape a flat map can keep
+    branches: np.ndarray | None = None  # of a continuum that has several
 
 
 def draw(kind: Kind, rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Rows, with their places along a continuum where those are known, and else their labels."""
-    X, labels, places = sample(kind, rows, rng)
+    X, labels, places, _ = sample(kind, rows, rng)
     return X, labels if places is None else places
 
 
 def sample(kind: Kind, rows: int, rng: Generator) -> Draw:
-    X, labels, places = {"classes": _classes, "continuum": _continuum, "noise": _noise}[kind](rows, rng)
+    makers = {"classes": _classes, "shapes": _shapes, "continuum": _continuum, "noise": _noise, "cloud": _cloud}
+    X, labels, places, branches = makers[kind](rows, rng)
     if kind != "noise" and places is None and rng.random() < 0.2:
         far = rng.choice(rows, int(rows * between(0.003, 0.03, rng)) + 1, replace=False)
         X[far] += between(1.5, 6, rng) * X.std(axis=0).mean() * rng.normal(size=(len(far), X.shape[1]))
         labels[far] = OUTLIER
-    return Draw(X.astype(np.float32), labels, places)
+    return Draw(X.astype(np.float32), labels, places, branches)
+
+
+def _shapes(rows: int, rng: Generator) -> Draw:
+    return Draw(*shapes(rows, rng))
 
 
 def _classes(rows: int, rng: Generator) -> Draw:
@@ -105,7 +112,7 @@ def _continuum(rows: int, rng: Generator) -> Draw:
     if rng.random() < 0.5:
         shares = rng.dirichlet(np.full(int(rng.integers(1, 6)), 2.0)) * rng.uniform(0.05, 0.4)
         labels = rng.choice(len(shares) + 1, rows, p=[1 - shares.sum(), *shares])
-    latent, width = _lineage(rows, rng), between(0.02, 0.15, rng)
+    (latent, branches), width = _lineage(rows, rng), between(0.02, 0.15, rng)
     for island in range(1, labels.max() + 1):
         members, reach = labels == island, max(between(0.8, 2, rng), 7 * width)
         away = rng.normal(size=(8, latent.shape[1]))
@@ -116,11 +123,11 @@ def _continuum(rows: int, rng: Generator) -> Draw:
     if rng.random() < 0.3:  # variation that all states share, such as the cell cycle
         angle = rng.uniform(0, 2 * np.pi, rows)
         latent = np.c_[latent, between(0.05, 0.35, rng) * np.c_[np.cos(angle), np.sin(angle)]]
-    return Draw(observed(latent, rng, counts=0.5, signal=between(0.9, 2, rng)), labels)
+    return Draw(observed(latent, rng, counts=0.5, signal=between(0.9, 2, rng)), labels, None, branches)
 
 
-def _lineage(rows: int, rng: Generator) -> np.ndarray:
-    """States on a tree of bent branches, each about 1 long. They linger in places, and hurry through others."""
+def _lineage(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """States on a tree of bent branches, each about 1 long, and their branches. They linger in some places."""
     dims, count = int(between(4, 24, rng)), int(rng.integers(1, min(8, 2 + rows // 90)))
     branch = rng.choice(count, rows, p=rng.dirichlet(np.full(count, between(3, 30, rng))))
     states, forks, flowing = np.empty((rows, dims)), [np.zeros(dims)], between(0.27, 0.9, rng)
@@ -135,12 +142,12 @@ def _lineage(rows: int, rng: Generator) -> np.ndarray:
         sideways = rng.choice([0, 0, 0.3]) * time * rng.normal(size=(n, 1)) * fan
         states[branch == number] = fork + time * heading + rng.uniform(0, 1.5) * time * (1 - time) * bend + sideways
         forks.append(fork + heading)
-    return states
+    return states, branch
 
 
 def _manifold(rows: int, rng: Generator) -> Draw:
     """A ring, curve, tree, sheet, roll or slab in one piece, bent into more dimensions."""
-    u, v, w = rng.random((3, rows))
+    (u, v, w), branches = rng.random((3, rows)), None
     shape = rng.choice(["ring", "curve", "tree", "sheet", "roll", "slab"], p=[0.25, 0.15, 0.15, 0.15, 0.2, 0.1])
     if shape == "ring":
         X = places = np.c_[np.cos(2 * np.pi * u), np.sin(2 * np.pi * u) * rng.uniform(0.6, 1)]
@@ -150,7 +157,8 @@ def _manifold(rows: int, rng: Generator) -> Draw:
     elif shape == "tree":
         arms = rng.normal(size=(int(rng.integers(3, 7)), int(between(3, 12, rng))))
         arms /= np.linalg.norm(arms, axis=1, keepdims=True)
-        X = places = arms[rng.integers(len(arms), size=rows)] * u[:, None]
+        branches = rng.integers(len(arms), size=rows)
+        X = places = arms[branches] * u[:, None]
     elif shape == "roll":
         turn = 1.5 * np.pi * (1 + rng.uniform(0.8, 2) * u)
         X = np.c_[turn * np.cos(turn), turn * np.sin(turn), v * rng.uniform(8, 25)] / 10
@@ -160,7 +168,7 @@ def _manifold(rows: int, rng: Generator) -> Draw:
         X = np.c_[places, np.sin(mixed(places, 3, rng) * 3) * rng.uniform(0, 0.4)]
     X = np.c_[X, np.zeros((rows, int(between(1, 40, rng)) - 1))]
     noise = rng.choice([0, between(0.01, 0.2, rng)]) / np.sqrt(X.shape[1])
-    return Draw(X + noise * rng.normal(size=X.shape), np.zeros(rows, int), places)
+    return Draw(X + noise * rng.normal(size=X.shape), np.zeros(rows, int), places, branches)
 
 
 def _noise(rows: int, rng: Generator) -> Draw:
@@ -173,3 +181,25 @@ def _noise(rows: int, rng: Generator) -> Draw:
         X = mixed(X, int(between(8, 200, rng)), rng)
         X += between(0.05, 1.5, rng) * X.std() * rng.normal(size=X.shape)
     return Draw(X, np.zeros(rows, int))
+
+
+def _cloud(rows: int, rng: Generator) -> Draw:
+    """One population as people measure it: with factors that its columns share, skew, coarse scales, or as cells."""
+    columns, form = int(between(2, 60, rng)), rng.choice(["skewed", "heavy", "scales", "flags", "observed"])
+    if form == "observed":
+        latent = rng.normal(size=(rows, columns))
+        return Draw(observed(latent, rng, counts=0.5, signal=between(0.03, 1, rng)), np.zeros(rows, int))
+    columns = max(columns, {"scales": 4, "flags": 6}.get(form, 2))
+    factors = mixed(rng.normal(size=(rows, int(between(1, 6, rng)))), columns, rng)
+    X = rng.choice([0, between(0.3, 3, rng)]) * factors + rng.normal(size=(rows, columns))
+    X /= X.std(axis=0)
+    if form == "skewed":
+        X = np.exp(X * between(0.3, 1.5, rng) * rng.uniform(0.5, 1, columns))
+    elif form == "heavy":
+        tails = between(2, 8, rng)
+        X /= np.sqrt(rng.chisquare(tails, (rows, rng.choice([1, columns]))) / tails)
+    elif form == "scales":
+        X = np.round(X * between(0.9, 2, rng) + rng.normal(size=columns) / 2).clip(-2, rng.integers(2, 6))
+    else:
+        X = (rng.choice([0, 0.5]) * rng.normal(size=columns) < X).astype(float)
+    return Draw(X / (X.std(axis=0) + 1e-9) if rng.random() < 0.6 else X, np.zeros(rows, int))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.clusters import DEFAULT
+from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.explain.labelling import Labelling
 from autodv_exp.explain.matching import Counterparts, Overlap
 from autodv_exp.files.data import Data

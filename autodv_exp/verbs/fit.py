@@ -11,7 +11,7 @@ from autodv_exp.explain.findings import examine
 from autodv_exp.files.data import Data
 from autodv_exp.fitted import FittedMap
 from autodv_exp.metrics import trust
-from autodv_exp.notes import Severity
+from autodv_exp.notes import Option, Severity
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.prepare.step import Features
 from autodv_exp.verbs.align import Alignment
@@ -51,7 +51,7 @@ def fit(
     scores = trust.score_map(X, fitted.embedding, data.classes) | features.scores
     if alignment:
         fitted.embedding, scores["Distance moved"] = aligned(fitted.embedding, alignment.start, alignment.trusted)
-    findings = examine(data, features, searched, clusters)
+    findings = examine(data, features, searched, fitted.embedding, clusters)
     findings.results.insert(0, "reliability", trust.reliability(X, fitted.embedding, searched.neighbours).round(2))
     return MappedRows(
         data=data,
@@ -60,10 +60,18 @@ def fit(
         findings=findings,
         neighbours=searched.neighbours,
         scores=scores,
-        notes=list(map(str, features.notes)),
+        notes=[
+            *map(str, features.notes),
+            *([no_groups()] if findings.tree and findings.tree.counts.max() == 1 else []),
+        ],
         prepared=features,
         searched=searched,
     )
+
+
+def no_groups() -> str:
+    """What is said of one cloud."""
+    return f"No groups were found: the rows form one cloud. A finer cut gives its segments: {Option('n_clusters', 6)}"
 
 
 def subset(rows: MappedRows, chosen: Any, report: Report | None = None) -> MappedRows:

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.clusters import DEFAULT
+from autodv_exp._utils.labels import some_of_each
+from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.explain.findings import carry_over, described
 from autodv_exp.explain.labelling import Labelling
 from autodv_exp.explain.new_groups import FEWEST_ROWS, new_groups
 from autodv_exp.explain.significance import RATE, exact_test, q_values
 from autodv_exp.explain.transfer import transfer
-from autodv_exp.explain.variables import some_of_each
 from autodv_exp.files.data import Data
 from autodv_exp.neighbors.search import search
 from autodv_exp.plots.colours import as_text

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.columns.names import find_column, plain
 from autodv_exp.columns.types import ColumnType
-from autodv_exp.explain.clusters import DEFAULT
 from autodv_exp.explain.variables import of_columns, variables_of
 from autodv_exp.files.data import CONSTANT, Data
 from autodv_exp.verbs.rows import MappedRows

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.clusters import DEFAULT
-from autodv_exp.explain.findings import Findings, cluster_columns, described
+from autodv_exp.cluster.tree import DEFAULT
+from autodv_exp.explain.findings import Findings, cluster_columns, described, judged
 from autodv_exp.explain.labelling import GIVEN, Labelling
 from autodv_exp.verbs.rows import MappedRows
 
@@ -25,8 +25,8 @@ def relabelled(rows: MappedRows, labelling: Labelling, level: str = DEFAULT) -> 
             rows.require_data("describing other clusters")
         rows = replace(rows, prepared=rows.features)
         tables, markers = described(rows.data, rows.features, rows.points, {level: compact})
-        table, numbers = tables[level], dict(enumerate(labelling.numbers))
-        table.insert(3, "kind", "edited")
+        table = judged(tables[level], compact, findings.tree, rows.map.embedding, rows.neighbours)
+        numbers = dict(enumerate(labelling.numbers))
     return replace(rows, findings=with_level(findings, level, labelling, *renumbered(table, markers, numbers)))
 
 

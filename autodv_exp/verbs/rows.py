@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.clusters import DEFAULT
+from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.explain.findings import Findings
 from autodv_exp.explain.flags.originals import Originals, find_originals
 from autodv_exp.explain.labelling import Labelling

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from autodv_exp.cluster.tree import Tree
 from autodv_exp.explain.findings import Findings
 from autodv_exp.files.column_types import with_types
 from autodv_exp.files.data import Data
@@ -38,6 +39,8 @@ def save(rows: MappedRows, path: str | Path) -> None:
     stored |= {f"atlas.{name}": _packed(frame) for name, frame in frames.items() if frame is not None}
     if rows.neighbours is not None:
         stored["atlas.neighbours"] = rows.neighbours.astype(np.int32)
+    if findings.tree:
+        stored |= {f"atlas.tree.{name}": value for name, value in findings.tree.to_arrays().items()}
     rows.map.save(path, rows.pipeline.to_arrays() | _data_arrays(rows.data) | stored)
 
 
@@ -54,7 +57,8 @@ def load(path: str | Path) -> MappedRows:
     data, findings = Data(empty), Findings(empty)
     if facts:
         levels = {name: _unpacked(own[name]) for name in facts["levels"]}
-        findings = Findings(empty.join(_unpacked(own["results"])), levels, _unpacked(own["markers"]))
+        tree = Tree.from_arrays(_under("tree.", own)) if "tree.leaves" in own else None
+        findings = Findings(empty.join(_unpacked(own["results"])), levels, _unpacked(own["markers"]), tree)
     if version > 1:
         data = _data_from(stored)
     elif facts:

@@ -14,7 +14,7 @@ LEAF_POINTS = 32
 SUBTREE_LEVELS = 7  # a thread takes a subtree of so many levels at a time, which stays in its cache
 
 
-class Tree(NamedTuple):
+class PointTree(NamedTuple):
     points: np.ndarray  # dimensions x points, in the tree's order
     boxes: np.ndarray  # nodes x 3 x dimensions: the centre of mass, the low corner and the high corner
     sizes: np.ndarray  # nodes x 3: the mass, the squared diagonal, and the mean squared distance from the centre
@@ -34,11 +34,11 @@ def sort_tree(Z: np.ndarray, order: np.ndarray) -> np.ndarray:
     return order
 
 
-def summarise(Z: np.ndarray, order: np.ndarray) -> Tree:
+def summarise(Z: np.ndarray, order: np.ndarray) -> PointTree:
     depth = depth_of(len(order))
     top = max(0, depth - SUBTREE_LEVELS - 2)
     boxes, sizes = np.empty((2 << depth, 3, len(Z)), np.float32), np.empty((2 << depth, 3), np.float32)
-    tree = Tree(_in_order(Z, order), boxes, sizes)
+    tree = PointTree(_in_order(Z, order), boxes, sizes)
     in_parallel(_summarise, 1 << top, 1, *tree, depth, top, depth + 1)
     _summarise(*tree, depth, 0, top, 0, 1)
     return tree

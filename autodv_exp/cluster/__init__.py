@@ -1,0 +1,1 @@
+"""From a fitted map to one tree of groups, and its cuts."""

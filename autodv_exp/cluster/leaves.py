@@ -1,0 +1,66 @@
+"""The leaves of the tree: Leiden's communities, at a resolution so fine that few of them hold two groups."""
+
+import graspologic_native
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from autodv_exp._utils.labels import membership
+from autodv_exp.neighbors.distances import squared_distances
+
+MOST_NODES = 30_000  # a larger graph is coarsened first
+RESOLUTIONS = 2, 14  # between these, a fifth of the root of the number of rows
+FEWEST_ROWS = 4
+STRAY = 4  # a row that is so many times as far from its neighbours as they are from theirs fits no cluster
+
+
+def find_strays(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The rows that fit no cluster. Each also stands five robust standard deviations out from the others."""
+    reach = np.log(np.sqrt(squared_distances(rows, rows, neighbours)).mean(axis=1) + 1e-30)
+    factor = reach - np.median(reach[neighbours], axis=1)
+    bar = max(np.log(STRAY), np.median(factor) + 5 * 1.4826 * np.median(np.abs(factor - np.median(factor))))
+    return np.minimum(factor, reach - np.median(reach)) > bar
+
+
+def find_leaves(graph: sparse.csr_array, strays: np.ndarray) -> np.ndarray:
+    """Each node's leaf, from 0. Strays do not count towards a leaf's size."""
+    leaves = _leiden(graph)
+    sizes = np.bincount(leaves, ~strays)
+    ties = _contracted(graph, leaves).toarray() * (sizes >= FEWEST_ROWS)
+    joins = (sizes < FEWEST_ROWS) & ties.any(axis=1) | (sizes == 0)  # too small to judge: it follows its ties
+    ties[:, sizes.argmax()] += 1e-30
+    return np.unique(np.where(joins, ties.argmax(axis=1), np.arange(len(sizes))), return_inverse=True)[1][leaves]
+
+
+def _leiden(graph: sparse.csr_array) -> np.ndarray:
+    graph = _without_loops(graph.tocoo().tocsr())  # a copy, in which no edge is listed twice
+    count = graph.shape[0]
+    nodes = np.arange(count)
+    while count > MOST_NODES:
+        fewer, groups = _joined_by_strongest_ties(graph)
+        if fewer == count:
+            break
+        graph, nodes, count = _without_loops(_contracted(graph, groups)), groups[nodes], fewer
+    resolution = float(np.clip(np.sqrt(len(nodes)) / 5, *RESOLUTIONS))
+    arrays = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(np.float64)
+    found = graspologic_native.leiden_csr(*arrays, count, resolution, iterations=1, seed=1)[1]
+    return np.unique([found[node] for node in range(count)], return_inverse=True)[1][nodes]
+
+
+def _joined_by_strongest_ties(graph: sparse.csr_array) -> tuple[int, np.ndarray]:
+    count, heaviest = graph.shape[0], graph.max(axis=1).toarray().ravel()
+    owners, strongest = np.repeat(np.arange(count), np.diff(graph.indptr)), np.arange(count)
+    best = graph.data == heaviest[owners]
+    strongest[owners[best]] = graph.indices[best]
+    ties = sparse.csr_array((np.ones(count), strongest, np.arange(count + 1)), graph.shape)
+    return connected_components(ties, directed=False)
+
+
+def _without_loops(graph: sparse.csr_array) -> sparse.csr_array:
+    """The library takes none."""
+    return graph - sparse.diags_array(graph.diagonal())
+
+
+def _contracted(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
+    members = membership(groups)
+    return members @ graph @ members.T

@@ -1,0 +1,64 @@
+"""What the merge network learns from: the pairs of groups that it meets in its own merges, with their right scores."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from autodv_exp._utils.labels import membership
+from autodv_exp._utils.tensor_files import read_tensors, write_tensors
+from autodv_exp.cluster.groups import Groups
+from autodv_exp.cluster.leaves import find_leaves, find_strays
+from autodv_exp.cluster.merging import agglomerate
+from autodv_exp.layout.network import LayoutNetwork
+from autodv_exp.neighbors.space import fit_space
+from autodv_exp.pretraining.cases import Case
+
+KIND, FORMAT_VERSION = "AutoDV file of merge examples", 1
+PER_CASE = 200  # examples, drawn by their weight, so that every case counts alike
+CHOSEN = 4  # how much more a pair weighs if the network merged it
+
+
+class Examples(NamedTuple):
+    features: np.ndarray
+    targets: np.ndarray  # the cosine between the two groups' histograms of classes
+
+    @classmethod
+    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def load(cls, path: Path) -> "Examples":
+        return cls(**read_tensors(path, KIND, FORMAT_VERSION)[0])
+
+    def save(self, path: Path) -> None:
+        write_tensors(path, KIND, FORMAT_VERSION, self._asdict(), {})
+
+
+def examples_of(case: Case, network: LayoutNetwork, dims: int, rng: np.random.Generator) -> Examples | None:
+    """Maps the case, and merges its leaves as the network does now. None if no two leaves touch."""
+    _, rows, first, _ = fit_space(case.X, "euclidean")
+    layout, classes = network.embed(rows, dims), case.groups[first]
+    strays = find_strays(rows, layout.neighbours)
+    leaves = find_leaves(layout.graph, strays)
+    histograms = membership(leaves) @ (classes[:, None] == np.arange(classes.max() + 1))
+    found = list(_rounds(Groups.of(rows, layout, leaves, strays), histograms, network.weights))
+    if not found:
+        return None
+    features, targets, weights = map(np.concatenate, zip(*found, strict=True))
+    drawn = rng.choice(len(weights), min(PER_CASE, 10 * len(weights)), p=weights / weights.sum())
+    return Examples(features[drawn].astype(np.float16), targets[drawn].astype(np.float32))
+
+
+def _rounds(
+    groups: Groups, histograms: np.ndarray, weights: Mapping[str, np.ndarray]
+) -> Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each round's features, targets and weights. A mistake costs more the larger the smaller group is."""
+    for made in agglomerate(groups, weights):
+        lengths = np.linalg.norm(histograms, axis=1)
+        a, b = (histograms / (lengths[:, None] + 1e-9))[made.pairs]
+        worth = np.sqrt(made.groups.sizes[made.pairs].min(axis=0)) * (lengths[made.pairs].all(axis=0) + 1e-9)
+        worth[made.merged] *= CHOSEN
+        yield made.features, (a * b).sum(axis=1), worth
+        histograms = membership(made.into) @ histograms

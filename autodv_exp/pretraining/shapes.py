@@ -1,0 +1,123 @@
+"""Synthetic groups in few dimensions, where a group is a shape: blobs, plates, arcs, rings, spirals and bands."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial import KDTree
+
+from autodv_exp.pretraining.observation import between, mixed
+
+SCATTER = -1  # the label of rows that lie between the shapes
+
+
+def shapes(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and their labels. Some shapes touch, or the model would learn to join whatever touches."""
+    family = (_blobs, _figures, _bands)[rng.choice(3, p=[0.35, 0.35, 0.3])]
+    X, labels = family(rows, 2 if rng.random() < 0.75 else 3, rng)
+    if rng.random() < 0.25:
+        strewn = rng.random(rows) < between(0.01, 0.15, rng)
+        X[strewn] = rng.uniform(*np.quantile(X, [0, 1], axis=0), X[strewn].shape)
+        labels[strewn] = SCATTER
+    if rng.random() < 0.3:
+        X = X / X.std(axis=0)
+    if rng.random() < 0.15:
+        X = mixed(X, int(between(3, 30, rng)), rng)
+        X += between(0.002, 0.03, rng) * X.std() * rng.normal(size=X.shape)
+    return X, labels
+
+
+def _labels(rows: int, most: int, rng: Generator) -> np.ndarray:
+    """Sorted, with a dozen rows at least for each shape."""
+    count = max(2, min(int(between(2, most + 1, rng)), rows // 25))
+    shares = rng.dirichlet(np.full(count, between(1, 100, rng)))
+    return np.repeat(np.arange(count), 12 + rng.multinomial(rows - 12 * count, shares))
+
+
+def _turned(X: np.ndarray, rng: Generator) -> np.ndarray:
+    return X @ np.linalg.qr(rng.normal(size=(X.shape[1], X.shape[1])))[0]
+
+
+def _blobs(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Gaussians, from well apart to so near that the density between them only dips."""
+    labels, dims = _labels(rows, 60, rng), dims if rng.random() < 0.75 else int(between(3, 12, rng))
+    count, apart = labels[-1] + 1, between(3.2, 8, rng)
+    spreads = np.exp(rng.choice([0, 0.2, 0.6]) * rng.normal(size=count))
+    centres, looseness = np.zeros((count, dims)), between(0.03, 1, rng)
+    for new in range(1, count):
+        least, near = apart * (spreads[:new] + spreads[new]) / 2, rng.integers(new, size=100)
+        away = rng.normal(size=(100, dims))
+        away *= (least[near] * (1 + rng.exponential(looseness, 100)) / np.linalg.norm(away, axis=1))[:, None]
+        spots = centres[near] + away
+        room = (np.linalg.norm(spots[:, None] - centres[:new], axis=2) / least).min(axis=1)
+        centres[new] = spots[room.clip(max=1).argmax()]
+    X, stretch = centres[labels], rng.choice([0, 0.2, 0.5])
+    for label, size in enumerate(np.bincount(labels)):
+        axes = np.exp(stretch * rng.normal(size=dims))
+        X[labels == label] += spreads[label] * _turned(rng.normal(size=(size, dims)) * axes / axes.max() ** 0.7, rng)
+    return X, labels
+
+
+def _figure(rows: int, dims: int, rng: Generator) -> np.ndarray:
+    """One shape, about 1 in radius."""
+    X, along = rng.normal(size=(rows, dims)), _spaced(rows, rng)
+    outward, form = X / np.linalg.norm(X, axis=1, keepdims=True), rng.choice(["blob", "disc", "box", "arc", "line"])
+    if form == "blob":
+        X *= 0.4
+    elif form == "disc":
+        X = outward * along[:, None] ** (1 / dims)
+    elif form == "box":
+        X = rng.uniform(-1, 1, X.shape)
+    else:
+        X *= between(0.02, 0.2, rng)
+        turn = along * min(rng.uniform(2, 9), 2 * np.pi)
+        wave = rng.choice([0, 0.3]) * np.sin(along * rng.uniform(3, 15))
+        X[:, :2] += np.c_[np.cos(turn), np.sin(turn)] if form == "arc" else np.c_[4 * along - 2, wave]
+    return _turned(X * np.exp(rng.choice([0, 0.35]) * rng.normal(size=dims)), rng)
+
+
+def _spaced(rows: int, rng: Generator) -> np.ndarray:
+    """Places from 0 to 1: at random, or as evenly as people draw them."""
+    return rng.random(rows) if rng.random() < 0.7 else rng.permutation(np.arange(rows) + rng.random(rows)) / rows
+
+
+def _figures(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Shapes of any size and density. Each moves out from the others until a gap opens, or only a neck is left."""
+    labels, variety = _labels(rows, 9, rng), rng.choice([0, 0.3, 0.7])
+    sizes = np.bincount(labels)
+    scales = (sizes / rows) ** (1 / dims) * np.exp(variety * rng.normal(size=len(sizes)))
+    X = _figure(sizes[0], dims, rng) * scales[0]
+    for size, scale in zip(sizes[1:], scales[1:], strict=True):
+        new, placed = _figure(size, dims, rng) * scale + X.mean(axis=0), KDTree(X)
+        spacings = [np.median(tree.query(tree.data[:300], 4)[0][:, -1]) for tree in (placed, KDTree(new))]
+        gap, heading = max(np.mean(spacings), 0.03 * scale) * between(1, 6, rng), rng.normal(size=dims)
+        while np.quantile(placed.query(new[:300])[0], 0.015) < gap:
+            new += heading / np.linalg.norm(heading) * max(gap / 2, scale / 20)
+        X = np.vstack([X, new])
+    return X, labels
+
+
+def _bands(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Bands side by side, 1 apart: straight or waved, bent into arcs, rings or shells, or wound into spirals."""
+    labels = _labels(rows, 4, rng)
+    count, along = labels[-1] + 1, _spaced(rows, rng)
+    width = between(0.02, 0.2, rng)
+    across = width * (rng.normal(size=rows) if rng.random() < 0.6 else rng.uniform(-1.7, 1.7, rows))
+    longest = np.bincount(labels).min() / 9  # so that no gap within a band is as wide as that between two
+    form = rng.choice(["waves", "rings", "spirals"], p=[0.3, 0.45, 0.25])
+    if form == "waves":
+        length = min(between(2, 15, rng), longest)
+        along = length * (along + rng.choice([0, 0.3]) * rng.random(count)[labels])
+        X = np.c_[along, labels + across + rng.choice([0, 0.5]) * np.sin(along * rng.uniform(0.5, 2))]
+    else:
+        if form == "rings":
+            labels = np.argsort(np.bincount(labels)).argsort()[labels]  # the largest outside
+            core = rng.choice([0, rng.uniform(0.4, 1.5)])
+            turn, radius = along * min(rng.uniform(2.5, 15), 2 * np.pi), core + labels + across
+        else:
+            turn = along ** rng.uniform(0.5, 1) * min(rng.uniform(3, 13), np.sqrt(4 * np.pi * longest / count))
+            radius = count * (turn + 2) / (2 * np.pi) + across
+            turn = turn + 2 * np.pi * labels / count
+        X = np.c_[np.cos(turn), np.sin(turn)] * radius[:, None]
+        if form == "rings" and dims == 3:
+            X = rng.normal(size=(rows, 3))
+            X *= ((radius + labels) / np.linalg.norm(X, axis=1))[:, None]
+    return np.c_[X, between(0.02, 0.5, rng) * rng.normal(size=(rows, dims - X.shape[1]))], labels
