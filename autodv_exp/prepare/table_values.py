@@ -34,7 +34,7 @@ def as_table(data: Data, features: Features, wanted: Collection[str] | None = No
 
 
 @dataclass(frozen=True)
-class Encoding:
+class TableEncoding:
     """Which columns are read, and as what."""
 
     numbers: list[str]

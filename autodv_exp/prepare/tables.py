@@ -14,7 +14,7 @@ from autodv_exp.files.column_types import with_types
 from autodv_exp.files.data import Data, Schema
 from autodv_exp.files.kinds import left_out_notes
 from autodv_exp.prepare.step import Features, Step
-from autodv_exp.prepare.table_values import FAR, Encoding, as_table, far_columns
+from autodv_exp.prepare.table_values import FAR, TableEncoding, as_table, far_columns
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Standardise(Step):
     def apply(self, data: Data, features: Features) -> Features:
         """The table's columns may come in any order. An unseen category matches none."""
         listed = {name: list(shares) for name, shares in self.categories.items()}
-        encoding = Encoding(list(self.numbers), [], listed, [])
+        encoding = TableEncoding(list(self.numbers), [], listed, [])
         values, notes = encoding.values(data, features)
         numbers, categories = np.split(values, [len(self.numbers)])
         median, mean, deviation = np.reshape(list(self.numbers.values()), (-1, 3)).T[:, :, None]

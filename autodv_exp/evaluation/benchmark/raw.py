@@ -26,7 +26,7 @@ OURS = "AutoDV"
 CLEAN, CLUTTERED, CELLS = "Tables", "Tables with unrelated columns", "Cells"
 
 
-class Case(NamedTuple):
+class RawCase(NamedTuple):
     name: str
     kind: str
     data: Any  # a DataFrame, or an AnnData of counts
@@ -67,7 +67,7 @@ def cluttered(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def cases(data: Path | None) -> Iterator[Case]:
+def cases(data: Path | None) -> Iterator[RawCase]:
     """Each set draws its own rows, so a case is the same whichever others are at hand."""
     from anndata import AnnData
 
@@ -77,12 +77,12 @@ def cases(data: Path | None) -> Iterator[Case]:
         frame = source.read(zoo.Store(data, True))
         frame = frame.iloc[rng.permutation(len(frame))[:MOST_ROWS]].reset_index(drop=True)
         labels = as_classes(frame.pop(source.label)).codes
-        yield Case(name, CLEAN, frame, labels)
-        yield Case(name, CLUTTERED, cluttered(frame, rng), labels)
+        yield RawCase(name, CLEAN, frame, labels)
+        yield RawCase(name, CLUTTERED, cluttered(frame, rng), labels)
     for name in zoo.available(GENES, data=data):
         cells = zoo.load(name, data=data, download=True, min_share=0)
         rows = np.random.default_rng(0).permutation(cells.X.shape[0])[:MOST_CELLS]
-        yield Case(name, CELLS, AnnData(cells.X[rows]), np.asarray(cells.labels)[rows])
+        yield RawCase(name, CELLS, AnnData(cells.X[rows]), np.asarray(cells.labels)[rows])
 
 
 def run(data: Path | None, earlier: Path | None = None) -> pd.DataFrame:
@@ -96,7 +96,7 @@ def run(data: Path | None, earlier: Path | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _scored(case: Case, method: str, cluster: Callable[[Any], np.ndarray]) -> dict[str, Any]:
+def _scored(case: RawCase, method: str, cluster: Callable[[Any], np.ndarray]) -> dict[str, Any]:
     """Unassigned rows count as one more cluster."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -13,7 +13,7 @@ from autodv_exp.columns.values import BLOCK_CELLS, as_categories
 from autodv_exp.files.data import Data
 from autodv_exp.notes import Note, Option
 from autodv_exp.prepare.step import Features, Step
-from autodv_exp.prepare.table_values import FAR, Encoding, as_table, far_columns
+from autodv_exp.prepare.table_values import FAR, TableEncoding, as_table, far_columns
 from autodv_exp.prepare.weighing.codes import customary_codes, unrelated_values
 from autodv_exp.prepare.weighing.filling import fill
 from autodv_exp.prepare.weighing.notes import code_notes, weight_notes
@@ -27,7 +27,7 @@ ITSELF = -2  # the level of a feature that is a whole column
 
 
 @dataclass(frozen=True)
-class Weigh(Encoding, Step):
+class Weigh(TableEncoding, Step):
     """A feature is a number, a flag, or the indicator of one value of a category. Those without weight are left out."""
 
     codes: dict[str, list[float]]  # the numbers that stand for an empty cell
@@ -80,7 +80,7 @@ class Weigh(Encoding, Step):
         return features.then(X, self.of_values(values) + far_columns(self.named(self.owners), far, len(X)))
 
 
-def _encoding(table: Data) -> Encoding:
+def _encoding(table: Data) -> TableEncoding:
     """The columns are sorted by name, so that their order in the file changes nothing."""
     names = sorted(table.mapped, key=plain)
     flags = [name for name in names if table.types[name] == ColumnType.FLAG]
@@ -90,10 +90,10 @@ def _encoding(table: Data) -> Encoding:
         counts = as_categories(table.frame[name]).value_counts().sort_values(ascending=False, kind="stable")
         categories[name] = sorted(counts.index[:MOST_VALUES])
         abridged += [name] * (len(counts) > MOST_VALUES)
-    return Encoding(numbers, flags, categories, abridged)
+    return TableEncoding(numbers, flags, categories, abridged)
 
 
-def _layout(encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
+def _layout(encoding: TableEncoding) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's owner and level. A category of two values is one feature, just as a flag is."""
     levels = [[ITSELF]] * (len(encoding.numbers) + len(encoding.flags))
     levels += [list(range(len(known))) if len(known) > 2 else [ITSELF] for known in encoding.categories.values()]
@@ -122,7 +122,7 @@ def _evenly(total: int, count: int) -> np.ndarray:
     return np.linspace(0, total, min(total, count), endpoint=False).astype(int)
 
 
-def _codes(encoding: Encoding, values: np.ndarray, sample: np.ndarray) -> dict[str, list[float]]:
+def _codes(encoding: TableEncoding, values: np.ndarray, sample: np.ndarray) -> dict[str, list[float]]:
     """The numbers come first, both among the columns of `values` and among the features of `sample`."""
     found = customary_codes(values[: len(encoding.numbers)])
     for column, codes in found.items():
