@@ -7,7 +7,10 @@ from pathlib import Path
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
-PARTS = ("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "audit", "scale", "latency", "stages")
+PARTS = (
+    *("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "audit"),
+    *("contrast", "new_groups", "lasting", "scale", "latency", "stages"),
+)
 ON_REQUEST = ("sources",)  # it trains
 MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 
@@ -44,9 +47,12 @@ def main(argv: list[str]) -> int:
         ablation,
         audit,
         clusters,
+        contrast,
         gallery,
         gaps,
+        lasting,
         latency,
+        new_groups,
         novelty,
         quality,
         raw,
@@ -69,6 +75,9 @@ def main(argv: list[str]) -> int:
         "raw": (raw, [args.data, args.output / "raw.csv" if args.keep_peers else None]),
         "novelty": (novelty, [args.data]),
         "audit": (audit, [args.data]),
+        "contrast": (contrast, [args.data]),
+        "new_groups": (new_groups, [args.data]),
+        "lasting": (lasting, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
         "stages": (stages, []),

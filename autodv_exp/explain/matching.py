@@ -76,7 +76,7 @@ class Overlap:
         linked, found = self.links > 0, []
         words = {(False, False): "kept", (True, False): "split", (False, True): "merged", (True, True): "regrouped"}
         for old, name in self.earlier.names.items():
-            for new in np.flatnonzero(linked[old]):
+            for new in np.flatnonzero(linked[old]).tolist():
                 change = words[linked[old].sum() > 1, linked[:, new].sum() > 1]
                 found.append([old, name, new, present.names[new], change, self.counts[old, new]])
             if not linked[old].any():

@@ -3,6 +3,8 @@
 Many such rows are far stronger evidence than one, so this finds kinds whose single rows are not novel.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
@@ -17,36 +19,85 @@ USUAL_FITTED = 0.6  # where fewer of all rows than this are fitted, that share s
 INSIDE = 8  # edges to a group, of about 20, that put a fitted row inside it
 RIVALS = 3  # the nearest fitted rows of each row, which a group must be told apart from
 # The neighbours that an edge's ends must share to hold a group together, and the area under the ROC curve that the
-# group then needs against its rivals. What fails at first may be a group that hangs on to a grown cluster.
+# group then needs against its rivals. What fails at first may be a group that hangs on to a known one.
 TRIALS = {2: 0.77, 4: 0.9, 6: 0.95}
+# Rows are their rivals in another batch if they lie within this many times the distance of the new rows that are
+# nearest to the rivals, and within this many times their own radius.
+SHIFT, SHIFT_IN_RADII = 2, 1.15
 
 
-def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float) -> np.ndarray:
+def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float, may_be_shifted: bool = False) -> np.ndarray:
     """A group for each new row, from 0, or -1.
 
-    `fitted` needs to hold only the fitted rows near the new ones, and `fitted_share` is the share of all rows that
-    are fitted. In the neighbour graph of both, a group is connected new rows with fewer fitted rows among them than
-    chance would leave. A cluster that has merely grown is that too, so a group must also differ from the fitted rows
-    that are nearest to it.
+    Args:
+        fitted: The fitted rows, or at least those near the new ones.
+        new: The new rows.
+        fitted_share: The share of all rows that are fitted.
+        may_be_shifted: Whether the new rows may be of another batch, in which every known kind lies a little apart.
     """
     groups = np.full(len(new), -1)
     if len(new) < FEWEST_ROWS or len(fitted) <= RIVALS:
         return groups
-    edges = _graph(np.concatenate([new, fitted]))[: len(new)]
-    among_new, to_fitted = edges[:, : len(new)], edges[:, len(new) :]
-    rivals, all_rows = search(new, fitted, RIVALS)[0], len(new) / (1 - fitted_share)
-    own = to_fitted.sum(axis=1) / edges.sum(axis=1)
-    smoothed = (own + among_new @ own) / (1 + among_new.sum(axis=1))
-    candidates = smoothed < MOST_FITTED * min(1, fitted_share / USUAL_FITTED)
+    both = _BothSides(fitted, new, fitted_share)
+    candidates = both.far_from_fitted()
     for shared, separation in TRIALS.items():
-        for rows in _connected(among_new, np.flatnonzero(candidates & (groups < 0)), shared):
-            inside = (to_fitted[rows].sum(axis=0) >= INSIDE).sum()
-            by_chance = special.bdtr(inside, inside + len(rows), fitted_share) * all_rows / len(rows)
-            if by_chance < RATE and _separation(new[rows], fitted, rivals[rows]) > separation:
+        for rows in _connected(both.among_new, np.flatnonzero(candidates & (groups < 0)), shared):
+            is_apart = both.chance(rows) < RATE and both.separation(rows) > separation
+            if is_apart and not (may_be_shifted and both.is_shifted(rows)):
                 groups[rows] = groups.max() + 1
     for group in range(groups.max() + 1):  # the rows at its rim join it
-        groups[(groups < 0) & (among_new @ (groups == group) > edges.sum(axis=1) / 2)] = group
+        groups[(groups < 0) & (both.among_new @ (groups == group) > both.degrees / 2)] = group
     return groups
+
+
+class _BothSides:
+    """The neighbour graph of new and fitted rows together, and what it says of a set of new rows."""
+
+    def __init__(self, fitted: np.ndarray, new: np.ndarray, fitted_share: float) -> None:
+        self.fitted, self.new, self.fitted_share = fitted, new, fitted_share
+        near = neighbours_of(np.concatenate([new, fitted]), NEIGHBOURS)[0]
+        ends = np.arange(len(near) + 1) * near.shape[1]
+        directed = sparse.csr_array((np.ones(near.size), near.ravel(), ends), (len(near), len(near)))
+        edges = sparse.csr_array(directed + directed.T)[: len(new)]
+        self.among_new, self.to_fitted, self.degrees = edges[:, : len(new)], edges[:, len(new) :], edges.sum(axis=1)
+
+    def far_from_fitted(self) -> np.ndarray:
+        """The new rows that, with their neighbours, have few edges to fitted rows."""
+        own = self.to_fitted.sum(axis=1) / self.degrees
+        smoothed = (own + self.among_new @ own) / (1 + self.among_new.sum(axis=1))
+        return smoothed < MOST_FITTED * min(1, self.fitted_share / USUAL_FITTED)
+
+    def chance(self, rows: np.ndarray) -> float:
+        """How many sets of this size would hold so few fitted rows by chance."""
+        inside, all_rows = (self.to_fitted[rows].sum(axis=0) >= INSIDE).sum(), len(self.new) / (1 - self.fitted_share)
+        return special.bdtr(inside, inside + len(rows), self.fitted_share) * all_rows / len(rows)
+
+    def separation(self, rows: np.ndarray) -> float:
+        """How well the nearer centre tells the rows from their rivals, as it does not for a cluster that has grown.
+
+        This is the area under the ROC curve, with each row left out of its own centre.
+        """
+        distinct, counts = np.unique(self._rivals[rows], return_counts=True)
+        members, others, weights = self.new[rows], self.fitted[distinct].astype(np.float64), counts / counts.sum()
+        own_centre, other_centre = members.mean(axis=0, dtype=np.float64), weights @ others
+        own = _side(members, (len(members) * own_centre - members) / (len(members) - 1), other_centre)
+        theirs = _side(others, own_centre, (other_centre - weights[:, None] * others) / (1 - weights[:, None]))
+        return float(weights @ (1 - np.searchsorted(np.sort(own), theirs, side="right") / len(own)))
+
+    def is_shifted(self, rows: np.ndarray) -> bool:
+        """Whether the rows are their rivals in another batch. Rivals of an unseen kind have nearer new rows."""
+        rivals = self._rivals[rows].ravel()
+        centre, members, nearest = self.fitted[rivals].mean(axis=0), self.new[rows], self._nearest_new[rivals].ravel()
+        offset, least = (np.linalg.norm(side.mean(axis=0) - centre) for side in (members, self.new[nearest]))
+        return offset < min(SHIFT * least, SHIFT_IN_RADII * np.sqrt(members.var(axis=0).sum()))
+
+    @cached_property
+    def _rivals(self) -> np.ndarray:
+        return search(self.new, self.fitted, RIVALS)[0]
+
+    @cached_property
+    def _nearest_new(self) -> np.ndarray:
+        return search(self.fitted, self.new, RIVALS)[0]
 
 
 def _connected(edges: sparse.csr_array, rows: np.ndarray, shared: int) -> list[np.ndarray]:
@@ -55,23 +106,6 @@ def _connected(edges: sparse.csr_array, rows: np.ndarray, shared: int) -> list[n
     parts = connected_components((ties @ ties).multiply(ties) >= shared, directed=False)[1]
     sizes = np.bincount(parts)
     return [rows[parts == part] for part in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]]
-
-
-def _graph(points: np.ndarray) -> sparse.csr_array:
-    near = neighbours_of(points, NEIGHBOURS)[0]
-    ends = np.arange(len(near) + 1) * near.shape[1]
-    directed = sparse.csr_array((np.ones(near.size), near.ravel(), ends), (len(near), len(near)))
-    return sparse.csr_array(directed + directed.T)
-
-
-def _separation(members: np.ndarray, fitted: np.ndarray, rivals: np.ndarray) -> float:
-    """The area under the ROC curve of a nearest-centre classifier of the two sides, each row left out of its centre."""
-    distinct, counts = np.unique(rivals, return_counts=True)
-    others, weights = fitted[distinct].astype(np.float64), counts / counts.sum()
-    own_centre, other_centre = members.mean(axis=0, dtype=np.float64), weights @ others
-    own = _side(members, (len(members) * own_centre - members) / (len(members) - 1), other_centre)
-    theirs = _side(others, own_centre, (other_centre - weights[:, None] * others) / (1 - weights[:, None]))
-    return float(weights @ (1 - np.searchsorted(np.sort(own), theirs, side="right") / len(own)))
 
 
 def _side(points: np.ndarray, towards: np.ndarray, away: np.ndarray) -> np.ndarray:

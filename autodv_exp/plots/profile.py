@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,13 +44,23 @@ def dot_plot(clusters: pd.DataFrame, means: pd.DataFrame, expressed: pd.DataFram
 def _grid(clusters: pd.DataFrame, features: list[str], inches: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(4.5 + inches * len(features), 2.4 + 0.3 * len(clusters)), layout="constrained")
     ax = figure.subplots()
-    names = [f"{textwrap.shorten(row.name, 45)} ({row.size:,})" for row in clusters.itertuples()]
+    names = [f"{textwrap.shorten(row.name, 60)} ({row.size:,})" for row in clusters.itertuples()]
     ax.set_yticks(range(len(names)), names, fontsize=9, parse_math=False)
-    slanted = {"rotation": 50, "ha": "right", "rotation_mode": "anchor", "fontsize": 8, "parse_math": False}
-    ax.set_xticks(range(len(features)), [name[:32] for name in features], **slanted)
+    slanted: dict[str, Any] = {
+        "rotation": 50,
+        "ha": "right",
+        "rotation_mode": "anchor",
+        "fontsize": 8,
+        "parse_math": False,
+    }
+    ax.set_xticks(
+        range(len(features)), [name if len(name) <= 40 else f"...{name[-37:]}" for name in features], **slanted
+    )
     ax.set(xlim=(-0.5, len(features) - 0.5), ylim=(len(names) - 0.5, -0.5))
     return figure, ax
 
 
 def _short(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+    if 1e4 <= abs(value) < 1e6:
+        return f"{value:,.0f}"
+    return f"{value:.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"  # a year gets no comma

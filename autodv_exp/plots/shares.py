@@ -48,7 +48,9 @@ def _side_by_side(shares: pd.DataFrame, samples: pd.DataFrame | None, drawn: np.
     for row in range(0, len(drawn), 2):
         ax.axhspan(row - 0.5, row + 0.5, color="0.96", zorder=0)
     names = shares.drop_duplicates("cluster")["name"]
-    ax.set_yticks(range(len(drawn)), [textwrap.shorten(name, 45) for name in names], fontsize=9, parse_math=False)
+    ax.set_yticks(
+        range(len(drawn)), [textwrap.fill(name, 45, max_lines=2) for name in names], fontsize=9, parse_math=False
+    )
     ax.set(ylim=(len(drawn) - 0.5, -0.5), xlim=(0, None))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
@@ -68,12 +70,13 @@ def _panels(shares: pd.DataFrame, samples: pd.DataFrame | None, groups: list[str
         if samples is not None:
             dots = samples[samples["cluster"] == cluster]
             ax.scatter(dots["group"].cat.codes, dots["share"], 6, PLAIN, alpha=0.4)
-        _stars(ax, own, places, own["high"].fillna(own["share"]), (0, 2))
-        ax.set_title(textwrap.shorten(own["name"].iloc[0], 36), fontsize=9, parse_math=False)
+        _stars(ax, own, places, own["share"], (5, 3))
+        ax.set_title(textwrap.fill(own["name"].iloc[0], 34, max_lines=2), fontsize=9, parse_math=False)
         step = -(-len(groups) // MOST_TICKS) if own["group"].cat.ordered else 1
         labels = groups[::step] if at >= count - across else []
         ax.set_xticks(places[::step], labels, rotation=90, parse_math=False)
-        ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+        # A group of a few rows has a vast interval, which would flatten the others.
+        ax.set_ylim(0, 1.15 * np.nanmax([own["share"].max(), min(own["high"].max(), 2 * own["high"].median()), 0.01]))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.tick_params(labelsize=7)
         ax.spines[["top", "right"]].set_visible(False)

@@ -107,7 +107,7 @@ def _units(
 ) -> tuple[Design | None, np.ndarray, list[Note]]:
     """The design if samples are the units, each known row's unit, and a note on the method."""
     each_alone = np.arange(len(known))
-    if samples is None and (rows.data.kind == "counts" or rows.data.cells):
+    if samples is None and rows.are_cells:
         return None, each_alone, [warning("untested", why_untested(samples))]
     if samples is None or len(samples.names) == (samples.codes >= 0).sum():
         return None, each_alone, [Note("method", "Each row is a unit: Fisher's exact test, and Mann and Whitney's")]

@@ -63,7 +63,7 @@ def groups_of(rows: MappedRows, column: Any) -> Grouping:
 
 def samples_of(rows: MappedRows, sample: Any) -> Grouping | None:
     """The samples that were named. Those of cells are else in a column with a usual name, or are the batches."""
-    if sample is None and (rows.data.kind == "counts" or rows.data.cells):
+    if sample is None and rows.are_cells:
         sample = next(iter(matched(SAMPLE_NAMES, rows.data.frame.columns).values()), rows.data.batch)
     return None if sample is None else Grouping.of(rows, sample, "sample")
 

@@ -91,7 +91,9 @@ def _new_groups(rows: MappedRows) -> np.ndarray:
         points = Pipeline.fit(data)[1].X if features.expression else points
     first = np.sort(np.unique(points, axis=0, return_index=True)[1])  # copies are no evidence of a group
     is_new, share = first < len(new), len(rows.fitted) / (len(rows.fitted) + len(new))
-    groups = new_groups(points[first[~is_new]], points[first[is_new]], share)
+    groups = new_groups(
+        points[first[~is_new]], points[first[is_new]], share, rows.are_cells or bool(rows.fitted.data.batch)
+    )
     if is_new.sum() == len(rows) or groups.max() < 0:
         return groups if len(groups) == len(rows) else np.full(len(rows), -1)
     near, squares = search(rows.points, rows.points[new[first[is_new]]], 5)

@@ -61,6 +61,11 @@ class MappedRows:
         """Whether the features come from a model of texts or images."""
         return self.data.kind == "texts" or bool(self.data.images)
 
+    @property
+    def are_cells(self) -> bool:
+        """Whether the rows have genes, mapped or beside an embedding."""
+        return self.data.kind == "counts" or self.data.cells is not None
+
     @cached_property
     def features(self) -> Features:
         """Made again after loading. Vectors of texts and images come from the map, which spares their model."""
@@ -114,8 +119,7 @@ class MappedRows:
         )
 
     def _genes(self) -> Genes | None:
-        has_genes = not self.lacking and (self.data.kind == "counts" or self.data.cells)
-        if not has_genes or not (expression := self.features.expression):
+        if self.lacking or not self.are_cells or not (expression := self.features.expression):
             return None
         names = gene_names(expression)
         where = {name: position for position, name in reversed(list(enumerate(names)))}

@@ -87,9 +87,10 @@ def test_a_loaded_atlas_of_images_needs_neither_their_files_nor_their_model(monk
     colours = np.random.default_rng(0).integers(0, 30, (40, 3)) + 200 * (np.arange(40) % 2)[:, None]
     for number, colour in enumerate(colours):
         Image.new("RGB", (8, 8), tuple(colour)).save(tmp_path / "photos" / f"{number:02}.png")
-    monkeypatch.setattr(images, "encode", lambda *_, **__: colours.astype(np.float32))
-    loaded = reloaded(autodv_exp.explore(tmp_path / "photos"))
-    monkeypatch.setattr(images, "encode", None)
+    (tmp_path / "model").mkdir()
+    monkeypatch.setattr(images, "_load", lambda *_: lambda batch: np.array(batch, np.float32).mean(axis=(1, 2)))
+    loaded = reloaded(autodv_exp.explore(tmp_path / "photos", encoder=str(tmp_path / "model")))
+    monkeypatch.setattr(images, "_load", None)
     (tmp_path / "photos").rename(tmp_path / "gone")
     part = loaded.subset(np.arange(40) % 2 == 1).assign([0, 1], "pair")
     assert [image[:2] for image in part._content.images] == [b"\xff\xd8"] * 20
