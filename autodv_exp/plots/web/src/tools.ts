@@ -1,6 +1,7 @@
 /** Small helpers that know nothing of maps. */
 
 const SLICE_MS = 25;
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 export const clamp = (value: number, low: number, high: number) => Math.min(high, Math.max(low, value));
 
@@ -25,10 +26,10 @@ export function indicesOf(flags: Uint8Array): Int32Array {
   return indices.subarray(0, found);
 }
 
-/** At most `most` values, evenly spread. */
+/** At most `most` values: one of each stretch, and never at a fixed step, which rows in a repeating order would foil. */
 export function spread(values: ArrayLike<number>, most: number): number[] {
   const length = Math.min(most, values.length);
-  return Array.from({ length }, (_, at) => values[Math.floor((at * values.length) / length)]);
+  return Array.from({ length }, (_, at) => values[Math.floor(((at + ((at * GOLDEN) % 1)) * values.length) / length)]);
 }
 
 /** Starts work at once, and if it is long, goes on with it between frames. Returns a function that stops it. */

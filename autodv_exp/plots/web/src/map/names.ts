@@ -17,7 +17,7 @@ const [PADDING, MOST_WIDTH, MOST_LINES, MOST_LETTERS] = [3, 125, 3, 28];
 /** The area of the screen, in pixels, that each name should have. */
 const ROOM = 13_000;
 const ZOOM_PER_LEVEL = 2;
-const MOST_DOTS = 6000;
+const MOST_DOTS = 3000;
 
 export interface Name extends Place {
   column: Column;
@@ -59,12 +59,14 @@ const anchored = levels.map(({ column }) =>
 /** The rows by which it is judged what a name would cover. */
 const sample = computed(() => spread(indicesOf(shown.value), MOST_DOTS));
 
+const colouredLevel = computed(() => levelOf(colourBy.value));
+
 /**
  * Another level's names go with its colours. Else they are the default level's at first, finer as one zooms in, and
  * coarser where there is far too little room. The names that the reader has given stay.
  */
 function levelInView(room: number): number {
-  const [coloured, first] = [levelOf(colourBy.value), levels.indexOf(defaultLevel as Level)];
+  const [coloured, first] = [colouredLevel.value, levels.indexOf(defaultLevel as Level)];
   if (coloured && coloured !== defaultLevel) return levels.indexOf(coloured);
   if (edited.value) return first;
   let at = Math.min(levels.length - 1, first + Math.floor(Math.log(zoomed.value.k) / Math.log(ZOOM_PER_LEVEL)));
@@ -80,13 +82,10 @@ export const names = computed(() => {
     .map((cluster) => ({ ...cluster, anchor: rowOnScreen(cluster.row) }))
     .filter(({ anchor }) => inView(anchor))
     .slice(0, room + 1);
-  const dots = sample.value.map((row) => {
-    const [x, y] = rowOnScreen(row);
-    return { x, y, code: codes[row] };
-  });
+  const [dots, dotCodes] = [sample.value.map(rowOnScreen), sample.value.map((row) => codes[row])];
   const letters = sides.value.flatMap((row) => (row === undefined ? [] : [rowOnScreen(row)]));
   const ends = letters.flatMap(([x, y]) => [-1, 0, 1].map((end): Point => [x, y + end * SIDE_RADIUS]));
-  const placer = new Placer(viewport.value, dots, [...wanted.map(({ anchor }) => anchor), ...ends]);
+  const placer = new Placer(viewport.value, dots, dotCodes, [...wanted.map(({ anchor }) => anchor), ...ends]);
   return wanted.flatMap(({ code, name, anchor }): Name[] => {
     const lines = wrap(name);
     const [width, height] = [Math.max(...lines.map(widthOf)) + 2 * PADDING, lines.length * LINE + 2 * PADDING];
