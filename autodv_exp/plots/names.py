@@ -36,15 +36,20 @@ class ClusterNames(Artist):
         sample = np.random.default_rng(0).permutation(len(Z))[:MOST_DOTS]
         self._dots, self._codes, self._placed_for = Z[sample], codes[sample], b""
 
-        shared: dict[str, Any] = {"xy": (0, 0), "xytext": (0, 0), "textcoords": "offset points", "zorder": 1e4}
-        small = len(present) > 25 or ax.bbox.width < 4 * ax.figure.dpi
-        style = {"ha": "center", "va": "center", "fontsize": 6.5 if small else 8, "color": INK, "parse_math": False}
-        halo = [withStroke(linewidth=2.5, foreground="white", alpha=0.9)]
-        line: dict[str, Any] = {"arrowstyle": "-", "linewidth": 0.6, "color": INK, "shrinkA": 0, "shrinkB": 0}
+        shared: dict[str, Any] = {"xy": (0, 0), "xytext": (0, 0), "textcoords": "offset points"}
+        size = 6.5 if len(present) > 25 or ax.bbox.width < 4 * ax.figure.dpi else 8
+        text = shared | {"ha": "center", "va": "center", "fontsize": size, "color": INK, "path_effects": _halo(2.5)}
+        line = {
+            "arrowstyle": "-",
+            "linewidth": 0.6,
+            "color": INK,
+            "shrinkA": 0,
+            "shrinkB": 0,
+            "path_effects": _halo(1.6),
+        }
         short = (wrapped(names[code], LETTERS, LINES) for code in self._named)
-        self._texts = [ax.annotate(name, path_effects=halo, **style, **shared) for name in short]
-        line["path_effects"] = [withStroke(linewidth=1.6, foreground="white", alpha=0.9)]
-        self._lines = [ax.annotate("", arrowprops=line, **shared | {"zorder": 9e3}) for _ in self._named]
+        self._texts = [ax.annotate(name, parse_math=False, zorder=1e4, **text) for name in short]
+        self._lines = [ax.annotate("", arrowprops=line, zorder=9e3, **shared) for _ in self._named]
         for artist in (self, *self._texts, *self._lines):
             artist.set_in_layout(False)
         ax.add_artist(self)
@@ -68,11 +73,11 @@ class ClusterNames(Artist):
         if self._placed_for == (state := spots.round(1).tobytes()):
             return
         self._placed_for = state
-        placer = Placer(ax.bbox.size * points, dots, self._codes, spots)
+        placer = Placer(np.multiply(ax.bbox.size, points), dots, self._codes, spots)
         for at, (text, line) in enumerate(zip(self._texts, self._lines, strict=True)):
             text.xy = line.xy = tuple(anchors[at])
             text.set(visible=True, annotation_clip=False)
-            half = text.get_window_extent().size * points / 2 + PADDING
+            half = np.multiply(text.get_window_extent().size, points / 2) + PADDING
             centre, start = placer.place(at, self._named[at], half)
             for artist, position in ((text, centre), (line, start)):
                 artist.set_visible(position is not None)
@@ -119,6 +124,10 @@ class Placer:
             return centres[best], None
         self._reserved = np.vstack([self._reserved, lines[best]])
         return centres[best], starts[best]
+
+
+def _halo(width: float) -> list[withStroke]:
+    return [withStroke(linewidth=width, foreground="white", alpha=0.9)]
 
 
 def _within(centres: np.ndarray, half: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from scipy import sparse
 
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.columns.values import as_categories, as_flags
+from autodv_exp.explain.variables import SKEWED
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.plots.colours import Classes, Scale, as_steps, as_text
 from autodv_exp.plots.points import Points
@@ -82,7 +83,7 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         )
         spelled = typed is not None and _spells(typed, numbers)
         column |= {"numbers": "text" if spelled else pack(numbers, "f4" if single else "f8"), "dates": colouring.dates}
-        column["skewed"] = bool(abs(pd.Series(colouring.numbers).skew()) > 1)
+        column["skewed"] = bool(abs(pd.Series(colouring.numbers).skew()) > SKEWED)
     return column if text is None else column | {"text": pack_text(text)}
 
 

@@ -66,9 +66,9 @@ def picture(
         raise ValueError("the list of colours is empty")
     if (vmin, vmax) != (None, None) and not any(isinstance(colouring, Bar) for _, colouring in panels):
         raise ValueError(f"vmin and vmax are the ends of a scale, and {panels[0][0] or 'this map'} has none")
-    titles = [name if len(panels) > 1 else None for name, _ in panels]
     heading = title if isinstance(title, str) and len(panels) > 1 else None
-    titles = titles if title is None or heading else np.ravel(title).tolist()
+    by_default = [name if len(panels) > 1 else None for name, _ in panels]
+    titles = by_default if title is None or heading else np.ravel(title).tolist()
     projection = "3d" if points.coordinates.shape[1] > 2 else None
     axes = _new_axes(len(panels), projection) if ax is None else list(np.ravel(np.array(ax, object)))
     for what, given in (("axes", axes), ("titles", titles)):

@@ -4,13 +4,16 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 
 from autodv_exp import explore
-from autodv_exp.plots.edits import header, read_edits
+from autodv_exp.plots.content import MapContent
+from autodv_exp.plots.edits import Edits, header, read_edits
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -104,6 +107,12 @@ def test_edits_that_do_not_fit_are_refused(content, tmp_path, change, message):
     path.write_bytes(change if isinstance(change, bytes) else json.dumps(header(content) | change).encode())
     with pytest.raises(ValueError, match=message):
         read_edits(path, content)
+
+
+def test_edits_of_format_1_still_fit_their_map():
+    clusters = {"c": pd.DataFrame({"cluster": [0, 1]})}
+    content = MapContent(np.arange(6.0).reshape(3, 2), results=pd.DataFrame({"c": [0, 1, 1]}), clusters=clusters)
+    assert read_edits(Path(__file__).with_name("edits_format_1.json"), content) == Edits({1: "β"}, {"odd": [0, 2]})
 
 
 def test_a_widgets_selection_is_positions_or_a_mask(atlas):

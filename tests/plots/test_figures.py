@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from autodv_exp import explore
+from autodv_exp import explore, load
 from autodv_exp.explain.markers import contrast
 from autodv_exp.explain.phrases import find_phrases
 from autodv_exp.explain.variables import Variables, of_columns
@@ -111,8 +111,9 @@ def cells():
     return anndata.AnnData(sparse.csr_matrix(counts), obs.rename(index=str), var)
 
 
-def test_genes_after_place_have_the_figures_of_fitted_and_new_cells_together(show, cells):
-    content = explore(cells[:180].copy(), "type").place(cells[180:].copy())._content
+def test_fitted_cells_keep_their_genes_and_columns_after_load_and_place(show, cells, tmp_path):
+    explore(cells[:180].copy(), "type").save(tmp_path / "map")
+    content = load(tmp_path / "map").place(cells[180:].copy())._content
     names = list(cells.var_names)
     levels = sparse.vstack([part.genes.read(names) for part in (content.fitted, content)])
     variables = Variables("genes", names, levels, np.zeros(120, bool), np.arange(240), np.ones(240))
@@ -124,6 +125,8 @@ def test_genes_after_place_have_the_figures_of_fitted_and_new_cells_together(sho
     assert_same(lines, contrast(variables, SIDE == 0, SIDE != 0, 99))
     page.get_by_label("Colour by gene").fill("GHRL")
     expect(page.locator("#legend")).to_contain_text("Grey: 234 with none of it")
+    page.colour_by("donor")
+    expect(page.locator("#legend small")).to_have_text(["120", "120"])
 
 
 def test_a_gene_that_the_fitted_rows_lack_says_whose_its_figures_are(show, content):

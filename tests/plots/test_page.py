@@ -1,6 +1,7 @@
 """The page, through what a reader does, sees and downloads."""
 
 import io
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageColor
 
+from autodv_exp import explore, load
 from autodv_exp.plots import genes
 from autodv_exp.plots import page as module
 from autodv_exp.plots.colours import PALETTE, SCALE
 from autodv_exp.plots.content import Genes, MapContent
 from autodv_exp.plots.page import Page, write_page
+from autodv_exp.prepare import images
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -182,6 +185,24 @@ def test_a_click_shows_the_thumbnail(show, content, tmp_path):
     assert (
         len(where(np.asarray(Image.open(io.BytesIO(page.locator("#row img").screenshot())))[..., :3], "red")) > 10_000
     )
+
+
+def test_fitted_images_keep_their_thumbnails_after_load_and_place(show, tmp_path, monkeypatch):
+    colours = np.random.default_rng(0).integers(256, size=(40, 3))
+    for number, colour in enumerate(colours):
+        (folder := tmp_path / ("old" if number else "new")).mkdir(exist_ok=True)
+        Image.new("RGB", (8, 8), tuple(colour)).save(folder / f"{number}.png")
+    monkeypatch.setattr(images, "encode", lambda paths, *_, **__: colours[[int(path.stem) for path in paths]] / 255)
+    monkeypatch.setattr(images, "_load", lambda *_: None)
+    explore(tmp_path / "old", encoder=str(tmp_path)).save(tmp_path / "map")
+    shutil.rmtree(tmp_path / "old")
+    page = show(load(tmp_path / "map").place(tmp_path / "new")._content)
+    page.get_by_role("button", name="New rows").click()
+    page.locator("#selection tbody button").click()
+    widths = page.locator("#row img").evaluate_all(
+        "all => Promise.all(all.map(i => i.decode().then(() => i.naturalWidth)))"
+    )
+    assert widths == [8] * 11
 
 
 def test_placed_rows_are_told_from_fitted_ones_and_keep_their_colours(show, content):

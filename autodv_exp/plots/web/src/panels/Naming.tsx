@@ -64,7 +64,7 @@ export function EditsBar() {
       <div class="group">
         <button
           type="button"
-          title="A file that AutoDV applies to this map"
+          title="A file for atlas.apply_edits, or for autodv edit MAP --edits"
           disabled={!edited.value}
           onClick={saveEdits}
         >
