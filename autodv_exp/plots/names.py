@@ -38,7 +38,7 @@ class ClusterNames(Artist):
 
         shared: dict[str, Any] = {"xy": (0, 0), "xytext": (0, 0), "textcoords": "offset points"}
         size = 6.5 if len(present) > 25 or ax.bbox.width < 4 * ax.figure.dpi else 8
-        text = shared | {"ha": "center", "va": "center", "fontsize": size, "color": INK, "path_effects": _halo(2.5)}
+        text: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "color": INK, "path_effects": _halo(2.5)}
         line = {
             "arrowstyle": "-",
             "linewidth": 0.6,
@@ -48,7 +48,7 @@ class ClusterNames(Artist):
             "path_effects": _halo(1.6),
         }
         short = (wrapped(names[code], LETTERS, LINES) for code in self._named)
-        self._texts = [ax.annotate(name, parse_math=False, zorder=1e4, **text) for name in short]
+        self._texts = [ax.annotate(name, parse_math=False, zorder=1e4, **text, **shared) for name in short]
         self._lines = [ax.annotate("", arrowprops=line, zorder=9e3, **shared) for _ in self._named]
         for artist in (self, *self._texts, *self._lines):
             artist.set_in_layout(False)

@@ -187,14 +187,14 @@ def test_a_click_shows_the_thumbnail(show, content, tmp_path):
     )
 
 
-def test_fitted_images_keep_their_thumbnails_after_load_and_place(show, tmp_path, monkeypatch):
+def test_fitted_images_keep_their_thumbnails_after_load_and_place(show, own_folders, tmp_path, monkeypatch):
     colours = np.random.default_rng(0).integers(256, size=(40, 3))
     for number, colour in enumerate(colours):
         (folder := tmp_path / ("old" if number else "new")).mkdir(exist_ok=True)
         Image.new("RGB", (8, 8), tuple(colour)).save(folder / f"{number}.png")
-    monkeypatch.setattr(images, "encode", lambda paths, *_, **__: colours[[int(path.stem) for path in paths]] / 255)
-    monkeypatch.setattr(images, "_load", lambda *_: None)
-    explore(tmp_path / "old", encoder=str(tmp_path)).save(tmp_path / "map")
+    monkeypatch.setattr(images, "_load", lambda *_: lambda batch: np.float32([one.getpixel((0, 0)) for one in batch]))
+    (tmp_path / "encoder").mkdir()
+    explore(tmp_path / "old", encoder=str(tmp_path / "encoder")).save(tmp_path / "map")
     shutil.rmtree(tmp_path / "old")
     page = show(load(tmp_path / "map").place(tmp_path / "new")._content)
     page.get_by_role("button", name="New rows").click()
