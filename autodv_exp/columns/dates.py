@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 ISO = "ISO8601"
 # Of two orders that read a column equally well, the earlier is taken, but the day goes first between points.
@@ -40,26 +41,38 @@ def as_dates(column: pd.Series, known: str | None = None) -> tuple[pd.Series, li
     A time of day alone falls on 1 January 1970.
     """
     codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct, dtype=object).astype(str).str.strip().str.replace(r"^(\d{8})\.0$", r"\1", regex=True)
-    best, orders = pd.to_datetime(text, format=ISO, errors="coerce", utc=True).dt.tz_localize(None), [ISO]
+    text = pd.Series(distinct, dtype=object).astype(str).astype(pd.ArrowDtype(pa.string()))  # whose patterns are quick
+    text = text.str.strip().str.removesuffix(".0")
+    best, orders = _read(text, ISO), [ISO]
     if best.isna().any():
-        days, times = _days_and_times(text.str.lower())
+        text = text.str.lower()
+        places, days = pd.factorize(text.str.replace(r"t?\d\d?:\d\d.*", ":", regex=True))
         day_first = text.str.match(r"\d+\.").any()
         tried = sorted(ORDERS, key=lambda order: (order != known, day_first and order.startswith("%m")))
-        sample = days.drop_duplicates()
-        counts = {order: pd.to_datetime(sample, format=order, errors="coerce").count() for order in tried}
+        parts = pd.Series([_parts(day) for day in days])
+        readings = {order: _read(parts, order) for order in tried}
+        counts = {order: reading.count() for order, reading in readings.items()}
         most = [order for order in tried if counts[order] == max(counts.values())]
-        if (dates := pd.to_datetime(days, format=most[0], errors="coerce") + times).count() > best.count():
+        if (dates := readings[most[0]].to_numpy()[places] + _times(text)).count() > best.count():
             best, orders = dates, most
     return pd.Series(best.array.take(codes, allow_fill=True), column.index, name=column.name), orders
 
 
-def _days_and_times(text: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Each date as its parts with a space between them, and the time that follows it."""
-    time = text.str.extract(_TIME)
-    hours, minutes, seconds = (time[part].astype(float).fillna(0) for part in ("hours", "minutes", "seconds"))
-    hours = hours.where(time["half"].isna(), hours % 12 + 12 * (time["half"] == "pm"))
-    days = text.str.replace(r"t?\d\d?:\d\d.*|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", regex=True)
-    days = days.str.replace(rf"({_MONTHS})[a-z]*", r"\1", regex=True).str.replace(r"\W+", " ", regex=True).str.strip()
-    days = days.mask((days == "") & time["hours"].notna(), "1970 1 1")
-    return days, pd.to_timedelta(3600 * hours + 60 * minutes + seconds, unit="s")
+def _read(text: pd.Series, order: str) -> pd.Series:
+    return pd.to_datetime(text.astype(object), format=order, errors="coerce", utc=True).dt.tz_localize(None)
+
+
+def _parts(day: str) -> str:
+    """A date's parts with a space between them. A colon stands for the time that was cut off."""
+    day = re.sub(rf"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|({_MONTHS})[a-z]*", r"\1", day)
+    return "1970 1 1" if day == ":" else re.sub(r"\W+", " ", day).strip()
+
+
+def _times(text: pd.Series) -> pd.Series:
+    """The time of day that follows each date, or none."""
+    time = text.str.extract(_TIME).fillna("")
+    hours, minutes, seconds = (
+        ("0" + time[part]).astype("double[pyarrow]").astype(float) for part in ("hours", "minutes", "seconds")
+    )
+    hours = hours.where(time["half"] == "", hours % 12 + 12 * (time["half"] == "pm").to_numpy(int))
+    return pd.to_timedelta(3600 * hours + 60 * minutes + seconds, unit="s")

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from autodv_exp.columns.dates import are_compact_dates, are_dates
 from autodv_exp.columns.names import IDENTIFIER_NAME
-from autodv_exp.columns.values import MISSING, TRUTH, as_categories, as_numbers
+from autodv_exp.columns.values import MISSING, TRUTH, as_categories, as_numbers, parsed
 
 MOST_CATEGORIES = 100
 MOST_CLASSES = 40
+VALUES_LOOKED_AT = 2000  # a column of text with more distinct values is judged by a sample
 CHANCE = 1e-3  # whole numbers are identifiers if so many measurements would hardly ever be all distinct
 PHONE_DIGITS = 10  # no measurement has so many digits in every row, and the same number of them
 DATE_NAME = re.compile(r"(?i)(^|[\W_])(?<!to[ _])(date|datetime|timestamp)$")
@@ -41,12 +42,13 @@ def guess_type(name: str, column: pd.Series) -> ColumnType:
         return ColumnType.DATE
     if column.dtype.kind in "iufm":
         return type_of_numbers(name, as_numbers(column))
-    counts = as_categories(column).value_counts()
+    step = 1 + (n_spellings := column.nunique()) // VALUES_LOOKED_AT
+    counts = as_categories(column.iloc[::step]).value_counts()
     counts = counts[[value.lower() not in MISSING for value in counts.index]] if len(counts) else counts
     values = pd.Series(counts.index, dtype=object)
     if len(counts) < 2:
         return ColumnType.FLAG if column.dtype.kind == "b" else ColumnType.CATEGORY
-    is_number = pd.to_numeric(values, errors="coerce").notna().to_numpy()
+    is_number = ~np.isnan(parsed(values))
     if is_number.mean() >= 0.5:  # so that <5 and >5 stay two classes
         is_number = ~np.isnan(as_numbers(values))
     if is_number.mean() >= 0.8 or counts[is_number].sum() >= 0.9 * counts.sum():
@@ -57,9 +59,10 @@ def guess_type(name: str, column: pd.Series) -> ColumnType:
         return ColumnType.FLAG
     if are_dates(values):
         return ColumnType.DATE
-    if len(counts) >= 0.95 * len(column):
+    n_values = len(counts) if step == 1 else n_spellings
+    if n_values >= 0.95 * len(column):
         return ColumnType.IDENTIFIER
-    return ColumnType.TEXT if too_many(len(counts), len(column)) else ColumnType.CATEGORY
+    return ColumnType.TEXT if too_many(n_values, len(column)) else ColumnType.CATEGORY
 
 
 def type_of_numbers(name: str, values: np.ndarray) -> ColumnType:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,14 @@ MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>"
 BOUND = r"^([<>]=?|[≤≥~≈]) ?|\+$"  # the marks around a number that make it a bound, as in <0.1 and 5+
 TRUTH = dict.fromkeys(("1", "true", "yes", "y", "Y"), 1.0) | dict.fromkeys(("0", "false", "no", "n", "N"), 0.0)
 BLOCK_CELLS = 4_000_000
+_EXPONENT = re.compile(r"[eE][-+]?\d{5}")
+
+
+def parsed(cells: Iterable[object]) -> np.ndarray:
+    """Cells that are plainly numbers as float64, and NaN for the rest."""
+    # An exponent of ten digits, as the hash 81e3104049863 has, crashes pandas.
+    safe = [None if isinstance(cell, str) and _EXPONENT.search(cell) else cell for cell in cells]
+    return pd.to_numeric(pd.Series(safe, dtype=object), errors="coerce").to_numpy(np.float64, na_value=np.nan)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -23,9 +31,9 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":
         cells = column.astype(object).reset_index(drop=True)
-        column = pd.to_numeric(cells, errors="coerce").astype(np.float64)
+        column = pd.Series(parsed(cells))
         if len(rest := cells[column.isna() & cells.notna()].astype(str)):
-            column[rest.index] = pd.to_numeric(rest.str.strip().str.replace(BOUND, "", regex=True), errors="coerce")
+            column[rest.index] = parsed(rest.str.strip().str.replace(BOUND, "", regex=True))
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
 

@@ -45,9 +45,14 @@ def from_grid(table: pa.Table, header: Header, options: InputOptions, doubtful: 
         for name, cells in zip(names, columns, strict=True)
         if not re.fullmatch(r"index|column\d+", name) or cells[0].as_py() or pc.any(pc.not_equal(cells, "")).as_py()
     }
-    if options.transpose or list(frame) != list(verbatim) or len(rows) < len(frame) or (doubtful and not decimal):
-        frame = _typed(verbatim, decimal, doubtful)
-    return Data(frame, verbatim=verbatim, notes=notes)
+    stale = options.transpose or len(rows) < len(frame) or (doubtful and not decimal)
+    if rest := {name: cells for name, cells in verbatim.items() if stale or name not in frame}:
+        frame = pd.concat([*([] if stale else [frame]), _typed(rest, decimal, doubtful)], axis=1)
+    return Data(
+        frame if list(frame) == list(verbatim) else frame.reindex(columns=list(verbatim)),
+        verbatim=verbatim,
+        notes=notes,
+    )
 
 
 def _each(function: Callable[[pa.ChunkedArray], pa.ChunkedArray], columns: list[pa.Array]) -> list[pa.Array]:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from autodv_exp.columns.names import tidy
-from autodv_exp.columns.values import MISSING
+from autodv_exp.columns.values import MISSING, parsed
 from autodv_exp.files.numbers import looks_numeric
 from autodv_exp.notes import Note, Option, listing
 
@@ -56,16 +56,17 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
 
 def _of_two_rows(head: list[list[str]], width: int) -> Header | None:
     """A survey's header: questions, each over one or more columns, and below them a row of items or of answers."""
-    cells = np.array([[tidy(cell) for cell in (row + [""] * width)[:width]] for row in head[: 10**6 // width]], object)
-    top = int(((cells != "").sum(axis=1) > 1).argmax()) if len(cells) else 0
-    if len(cells) < top + 5:
+    top = next((at for at, row in enumerate(head) if sum(map(bool, row)) > 1), 0)
+    if len(head) < top + 4:
         return None
-    upper, lower, body = cells[top], cells[top + 1], cells[top + 2 :]
-    questions = pd.Series(upper).where(upper != "").ffill().fillna("")
-    shared = questions.duplicated(keep=False).to_numpy() & (questions != "").to_numpy() & (lower != "")
-    unlike_data = ((lower == "") & (body != "").all(axis=0)).any()
+    upper, lower = _cells(head[top : top + 2], width)
+    questions = pd.Series(upper).where(upper != "").ffill()
+    shared = (questions.duplicated(keep=False) & questions.notna()).to_numpy() & (lower != "")
     named_below = len(set(lower)) == width and all(lower[1:]) and (bool(lower[0]) or (upper != "").sum() < 3)
-    if named_below or not (shared.sum() > 1 or unlike_data) or ((upper == "") & (lower == ""))[1:-1].any():
+    if named_below or (shared.sum() < 2 and all(lower)) or ((upper == "") & (lower == ""))[1:-1].any():
+        return None
+    body = _cells(head[top + 2 :], width)
+    if shared.sum() < 2 and not ((lower == "") & (body != "").all(axis=0)).any():  # a row of data has its identifier
         return None
     # A cell of the header does not come again below it, unless as the one value of a tick box.
     values = [set(column) - {""} for column in body.T]
@@ -77,9 +78,13 @@ def _of_two_rows(head: list[list[str]], width: int) -> Header | None:
         or looks_numeric(pa.array(lower[~shared], pa.string())).any()
     ):
         return None
-    names = np.where(shared, questions + ": " + lower, np.where(upper == "", lower, upper))
+    names = np.where(shared, questions.fillna("") + ": " + lower, np.where(upper == "", lower, upper))
     note = _note(f"The column names are in rows {top + 1} and {top + 2}")
-    return Header(distinct_names(list(names)), top + 2, [note])
+    return Header(distinct_names(list(map(tidy, names))), top + 2, [note])
+
+
+def _cells(rows: list[list[str]], width: int) -> np.ndarray:
+    return np.array([[cell.strip() for cell in (row[:width] + [""] * width)[:width]] for row in rows], dtype=object)
 
 
 def _note(text: str) -> Note:
@@ -102,7 +107,7 @@ def distinct_names(names: list[str]) -> list[str]:
 def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     """The header's row, or -1, and the first row of data."""
     shown = min(width, COLUMNS_LOOKED_AT)
-    cells = np.array([[cell.strip() for cell in (row[:shown] + [""] * shown)[:shown]] for row in head], dtype=object)
+    cells = _cells(head, shown)
     filled = cells != ""
     number = looks_numeric(*(pa.array(column, pa.string()) for column in cells.T)).T
     number |= np.array([[bool(_VECTOR.match(cell)) for cell in row] for row in cells])
@@ -153,7 +158,7 @@ def _numbers_are_names(cells: np.ndarray, number: np.ndarray) -> bool:
     if len(cells) < 2:
         return False
     both = number[0] & number[1]
-    rows = np.array([pd.to_numeric([cell.replace(",", ".") for cell in row[both]], "coerce") for row in cells], float)
+    rows = parsed(cell.replace(",", ".") for cell in cells[:, both].ravel()).reshape(len(cells), -1)
     names, values = rows[:2]
     steps = np.diff(names)
     if len(steps) and (steps == 1).all() and (len(steps) > 1 or names[0] == 0 or names[0] > 1900):

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 from scipy import sparse
 
 from autodv_exp.columns.types import ColumnType, guess_type
-from autodv_exp.columns.values import as_numbers
+from autodv_exp.columns.values import as_numbers, parsed
 from autodv_exp.files.data import Data
 from autodv_exp.notes import Note, Option, listing
 
@@ -18,7 +17,8 @@ def without_codes(data: Data, codes: Sequence[str | float]) -> Data:
     """Empties the cells that hold one of the codes, in every column but the identifiers."""
     if not (words := [str(code).strip() for code in codes]):
         return data
-    numbers = pd.to_numeric(pd.Series(words).str.replace(",", "."), errors="coerce").dropna().to_numpy(float)
+    numbers = parsed(word.replace(",", ".") for word in words)
+    numbers = numbers[~np.isnan(numbers)]
     if data.matrix is not None and not sparse.issparse(data.matrix) and data.kind == "array":
         matrix = np.asarray(data.matrix, np.result_type(data.matrix.dtype, np.float32))
         if (coded := np.isin(matrix, numbers.astype(matrix.dtype))).any():

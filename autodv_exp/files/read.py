@@ -90,9 +90,8 @@ def _without_ignored(data: Data, given: InputOptions) -> Data:
     if not (names := list(dict.fromkeys([*asked, *matched(data.options.ignore, data.frame.columns).values()]))):
         return data
     used = [given.label, given.batch, given.text, *given.identifiers, *given.numbers, *given.categories, *given.show]
-    if both := matched((name for name in used if isinstance(name, str)), names).keys() - set(data.frame).difference(
-        names
-    ):
+    kept = set(data.frame).difference(names)
+    if both := matched((name for name in used if isinstance(name, str) and name not in kept), names):
         raise ValueError(
             f"column {min(both)!r} is ignored, and named by another option too. "
             f"To keep it out of the map alone, use {Option('show')}"

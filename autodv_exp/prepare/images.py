@@ -45,7 +45,7 @@ class ImageEncoder(Step):
         stamps = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in data.images])
         cache = cache_folder() / "images" / hashlib.sha256(stamps.encode()).hexdigest()[:16]
         encoder = hub.relocated(self.encoder, data.options.encoder)
-        X = encode_lazily(data.images, encoder, download=True, cache=cache, stretch=self.stretch)[:]
+        X = encode(data.images, encoder, download=True, cache=cache, stretch=self.stretch)
         text = f"{len(X):,} images, encoded by {hub.split(encoder)[0]}"
         return features.then(X, [Note("features", text, Option("encoder"))])
 
@@ -55,19 +55,9 @@ def describe(encoder: str) -> str:
     return "CLIP ViT-B/32 features" if encoder == CLIP else f"{encoder} features (a stand-in for CLIP ViT-B/32)"
 
 
-def encode(
-    images: Any, encoder: str = CLIP, *, device: str | None = None, download: bool = False, cache: Path | None = None
-) -> np.ndarray:
-    """Returns a float32 row for each image: CLIP's image embedding, or another model's pooled output.
-
-    Args:
-        images: A sequence of file paths, PIL images, or uint8 arrays (height x width, or height x width x 3).
-        encoder: A model's name on the Hugging Face Hub, or a folder that holds one.
-        device: A torch device; by default a GPU if there is one.
-        download: Whether the model may be downloaded.
-        cache: A folder for these very images, where finished rows are kept so that a killed run resumes.
-    """
-    return encode_lazily(images, encoder, device=device, download=download, cache=cache)[:]
+def encode(images: Any, encoder: str = CLIP, **settings: Any) -> np.ndarray:
+    """A float32 row for each image, all at once. The `settings` are those of `encode_lazily`."""
+    return encode_lazily(images, encoder, **settings)[:]
 
 
 def encode_lazily(
@@ -79,7 +69,18 @@ def encode_lazily(
     cache: Path | None = None,
     stretch: bool = True,
 ) -> LazyRows:
-    """As `encode`, but an image is encoded when its row is first used. The order of use changes no row."""
+    """A float32 row for each image: CLIP's image embedding, or another model's pooled output.
+
+    An image is encoded when its row is first used. The order of use changes no row.
+
+    Args:
+        images: A sequence of file paths, PIL images, or uint8 arrays (height x width, or height x width x 3).
+        encoder: A model's name on the Hugging Face Hub, or a folder that holds one.
+        device: A torch device; by default a GPU if there is one.
+        download: Whether the model may be downloaded.
+        cache: A folder for these very images, where finished rows are kept so that a killed run resumes.
+        stretch: As for `as_rgb`.
+    """
     if len(images) == 0:
         raise ValueError("There are no images to encode.")
 

@@ -109,7 +109,7 @@ def test_a_folder_of_vectors_has_its_subfolders_as_classes(prepared, tmp_path):
 def test_the_images_of_a_folder_go_to_the_encoder_and_other_files_do_not(prepared, tmp_path, monkeypatch):
     calls = []
     monkeypatch.setattr(images, "_load", lambda *_: None)
-    monkeypatch.setattr(images, "encode_lazily", lambda paths, encoder, **_: calls.append((paths, encoder)) or X[:2])
+    monkeypatch.setattr(images, "encode", lambda paths, encoder, **_: calls.append((paths, encoder)) or X[:2])
     for name in ("a.PNG", "b.jpg", "._b.jpg", "notes.txt"):
         (tmp_path / name).touch()
     result = prepared(tmp_path, encoder="mine")

@@ -143,3 +143,8 @@ def test_a_name_that_fits_two_columns_is_not_guessed():
 )
 def test_whole_numbers_are_classes_if_they_number_them(name, values, quantity):
     assert is_continuous(pd.Series(np.repeat(values, 4), name=name)) == quantity
+
+
+def test_a_hash_that_looks_like_a_vast_number_is_text(prepared):
+    hashes = ["81e3104049863", *(f"{number:x}a" for number in RNG.integers(2**44, size=N - 1))]
+    assert list(prepared(saved(commit=hashes)).frame["commit"]) == hashes
