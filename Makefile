@@ -15,7 +15,7 @@ DEVICES_OPTION := $(if $(DEVICES),--trainer.devices=$(DEVICES))
 STUDY := $(AUTODV) study --profile $(PROFILE) $(DATA_OPTION) $(DEVICES_OPTION) $(ARGS)
 STUDIES := $(filter-out demo,$(basename $(notdir $(sort $(wildcard experiments/studies/*.yaml)))))
 
-.PHONY: help demo test docs all report dashboards paper-network pretrain benchmark page $(STUDIES)
+.PHONY: help demo test docs all report dashboards paper-network pretrain benchmark gpu page $(STUDIES)
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -72,6 +72,9 @@ pretrain: $(INSTALLED) ## Train the layout network again, or on the files in DAT
 
 benchmark: $(INSTALLED) ## Compare the layout network with UMAP, openTSNE and PaCMAP
 	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)
+
+gpu: $(INSTALLED) ## Check the CUDA paths against the CPU's, time a million rows, and train the paper-size network a little
+	$(AUTODV) gpu $(ARGS)
 
 page: ## Lint, type-check and bundle the page's sources, after a change to them (needs Node.js)
 	cd autodv_exp/plots/web && npm ci && npm run build

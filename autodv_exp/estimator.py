@@ -25,7 +25,7 @@ class AutoDV(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         model: The path of a checkpoint from `fit` or of exported weights. None is the layout network.
         metric: "euclidean", "cosine", "correlation", "manhattan", "hamming", "jaccard", or "precomputed" for a dense
             matrix of distances or a sparse neighbour graph.
-        device: "cpu", "cuda", or "auto", which takes a GPU from 100,000 rows on if torch finds one with enough memory.
+        device: "cpu", "cuda", or "auto", which takes a GPU from 100,000 rows on, and the CPU if that fails.
         n_jobs: The number of threads. None and -1 mean all cores, -2 all but one.
         random_state: Accepted so that code written for other methods runs. The map needs no seed, and ignores it.
         verbose: Whether long fits show a progress bar.

@@ -1,14 +1,14 @@
 """The network behind a `model` argument, and the device behind a `device` argument."""
 
-import ctypes
-import importlib.util
-import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
+from autodv_exp._utils.gpu import cause_of, may_have_gpu, release_gpu_memory
 from autodv_exp._utils.tensor_files import check_format, read_checkpoint
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
@@ -16,7 +16,7 @@ from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipp
 if TYPE_CHECKING:
     from autodv_exp.paper.networks.mapper import PaperMapper
 
-Result = TypeVar("Result")
+Extra = TypeVar("Extra")
 
 GPU_FROM_ROWS = 100_000  # below this, the CPU is done in about the time that CUDA takes to start
 
@@ -41,31 +41,39 @@ def load_model(model: str | Path | None) -> "LayoutNetwork | PaperMapper":
     return PaperMapper.from_checkpoint(checkpoint)
 
 
-def on_device(work: Callable[[str], Result], device: str, rows: int) -> Result:
-    """`work(chosen device)`. If "auto" chose a GPU whose memory runs out, it is done again on the CPU."""
-    chosen = choose_device(device, rows)
-    if device == "auto" and chosen != "cpu":
-        torch = _torch("A GPU")
-        try:
-            return work(chosen)
-        except RuntimeError as error:  # a GPU that others have filled fails as CUDA starts, with no OutOfMemoryError
-            if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
-                raise
-        torch.cuda.empty_cache()
-        warnings.warn("The GPU's memory ran out, so the map is drawn on the CPU.", stacklevel=4)
-        chosen = "cpu"
-    return work(chosen)
+def on_device(draw: Callable[[str], tuple[np.ndarray, Extra]], device: str, rows: int) -> tuple[np.ndarray, Extra]:
+    """`draw(chosen device)`: a map, and what comes with it. Where "auto" tries a GPU and fails, the CPU draws it."""
+
+    def on_gpu(device: str) -> tuple[np.ndarray, Extra]:
+        Z, extra = draw(device)
+        if not np.isfinite(Z).all():
+            raise FloatingPointError(f"the map from device={device!r} has values that are not finite")
+        return Z, extra
+
+    if device not in ("auto", "cpu"):
+        check_gpu(device)
+        return on_gpu(device)
+    if device == "cpu" or rows < GPU_FROM_ROWS or not may_have_gpu():
+        return draw("cpu")
+    cause = None
+    try:
+        if _torch("A GPU").cuda.is_available():
+            return on_gpu("cuda")
+    except Exception as error:  # an old card, a broken driver and a full memory each fail with errors of their own
+        cause = cause_of(error)
+    release_gpu_memory()
+    drawn = draw("cpu")  # before the warning: if this fails too, the fault was not the GPU's
+    if cause:
+        warnings.warn(f"The GPU failed, so the map was drawn on the CPU. {cause}", stacklevel=4)
+    return drawn
 
 
-def choose_device(device: str, rows: int) -> str:
-    if device == "auto":
-        worth_asking = rows >= GPU_FROM_ROWS and importlib.util.find_spec("torch") and _has_gpu_driver()
-        return "cuda" if worth_asking and _torch("A GPU").cuda.is_available() else "cpu"
-    if device != "cpu" and device.split(":")[0] != "cuda":
+def check_gpu(device: str) -> None:
+    """Refuses a name that is no GPU's, and a machine on which torch finds none."""
+    if device.split(":")[0] != "cuda":
         raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {device!r}.")
-    if device != "cpu" and not _torch("A GPU").cuda.is_available():
+    if not _torch("A GPU").cuda.is_available():
         raise ValueError(f"device={device!r}, but torch finds no CUDA GPU here. Use device='cpu'.")
-    return device
 
 
 def backend_for(device: str) -> Backend:
@@ -74,15 +82,6 @@ def backend_for(device: str) -> Backend:
     from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
     return TorchBackend(device)
-
-
-def _has_gpu_driver() -> bool:
-    """Spares a machine with no GPU the seconds that importing torch takes. /dev/kfd is AMD's."""
-    try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return Path("/dev/kfd").exists()
-    return True
 
 
 def _torch(needed_for: str) -> ModuleType:

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from autodv_exp._utils.gpu import encoder_device
 from autodv_exp._utils.storage import cache_folder
 from autodv_exp.notes import Note, Option, listing
 from autodv_exp.prepare import hub
@@ -76,7 +77,7 @@ def encode_lazily(
     Args:
         images: A sequence of file paths, PIL images, or uint8 arrays (height x width, or height x width x 3).
         encoder: A model's name on the Hugging Face Hub, or a folder that holds one.
-        device: A torch device; by default a GPU if there is one.
+        device: A torch device; by default a GPU if there is one that works.
         download: Whether the model may be downloaded.
         cache: A folder for these very images, where finished rows are kept so that a killed run resumes.
         stretch: As for `as_rgb`.
@@ -118,7 +119,7 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
     # transformers fills the layers that a checkpoint lacks at random. A classifier's has no pooler.
     if untrained := [name for name in report["missing_keys"] if not name.startswith("pooler.")]:
         raise ValueError(f"{encoder} has no trained weights for {listing(sorted(untrained), 3)}. Name another encoder.")
-    model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).float().eval()
+    model = model.to(device or encoder_device() or "cpu").float().eval()
     forward = getattr(model, "get_image_features", model)
 
     @torch.inference_mode()

@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from autodv_exp._utils.gpu import encoder_device
 from autodv_exp._utils.storage import cache_folder
 from autodv_exp.columns.names import find_column
 from autodv_exp.files.data import Data
@@ -114,10 +115,11 @@ class SentenceModel:
 def _load(encoder: str) -> SentenceModel:
     from sentence_transformers import SentenceTransformer
 
+    device = encoder_device()
     try:
         folder = hub.model_folder(encoder, download=True, needs=["modules.json"])
         with hub.quietly():
-            return SentenceModel(SentenceTransformer(str(folder), model_kwargs={"weights_only": True}))
+            return SentenceModel(SentenceTransformer(str(folder), device=device, model_kwargs={"weights_only": True}))
     except hub.ModelChangedError:
         raise
     except (OSError, ValueError) as error:

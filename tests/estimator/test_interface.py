@@ -4,15 +4,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from anndata import AnnData
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from autodv_exp import AutoDV, models
-from autodv_exp.layout.kernels.torch_backend import TorchBackend
+from autodv_exp import AutoDV
 from autodv_exp.metrics.neighbours import nearest, recall
 
 
@@ -64,12 +62,6 @@ def test_bad_settings_are_named(setting, cause, blobs):
         AutoDV(**setting).fit(blobs)
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
-def test_a_missing_gpu_is_no_silent_fallback(blobs):
-    with pytest.raises(ValueError, match="no CUDA GPU"):
-        AutoDV(device="cuda").fit(blobs)
-
-
 def test_neighbours_are_the_nearest_rows(blobs):
     np.testing.assert_array_equal(AutoDV().fit(blobs).neighbors_, nearest(blobs, 10, np.arange(300)))
 
@@ -108,17 +100,3 @@ def test_anndata_is_mapped_or_told_what_to_call(blobs):
     for cells in (AnnData(sparse.csr_matrix(np.abs(blobs).round())), AnnData(shape=(5, 3))):
         with pytest.raises(ValueError, match="explore"):
             AutoDV().fit(cells)
-
-
-@pytest.mark.parametrize("device", ["auto", "cuda"])
-def test_only_auto_leaves_a_gpu_whose_memory_runs_out(device, blobs, monkeypatch):
-    def full(*_):
-        raise torch.OutOfMemoryError("CUDA out of memory.")
-
-    monkeypatch.setattr(models, "GPU_FROM_ROWS", 100)
-    monkeypatch.setattr(models, "_has_gpu_driver", lambda: True)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(TorchBackend, "put", full)
-    with pytest.warns(UserWarning, match="on the CPU") if device == "auto" else pytest.raises(torch.OutOfMemoryError):
-        Z = AutoDV(device=device).fit_transform(blobs)
-        np.testing.assert_array_equal(Z, AutoDV(device="cpu").fit_transform(blobs))

@@ -1,5 +1,6 @@
 """Rows in, map out, with a trained paper network. Needs torch, and nothing of training."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -101,9 +102,10 @@ class PaperMapper:
     def draw(self, graph: EncodedGraph, *, device: str = "cpu") -> np.ndarray:
         """The network's pass alone."""
         distances, encodings = (torch.from_numpy(array).to(device) for array in graph)
-        with torch.inference_mode(False):  # weights moved in inference mode could not be trained again
-            self.network.to(device)
-        return self.network([distances], [encodings])[0].cpu().numpy()
+        # A copy of the weights goes there: a GPU that fails could not hand them back for the CPU to go on with.
+        own = chain(self.network.named_parameters(), self.network.named_buffers())
+        weights = {name: value.to(device) for name, value in own}
+        return torch.func.functional_call(self.network, weights, ([distances], [encodings]))[0].cpu().numpy()
 
 
 def _one_cluster(X: Any, size: int) -> np.ndarray:
