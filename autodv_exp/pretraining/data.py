@@ -112,7 +112,7 @@ class Cases(LightningDataModule):
         if stage == "merges":
             rows = self.rows["large_merges" if rng.random() < LARGE_SHARE else stage]
             mixture = replace(self.mixture, shares={**self.mixture.shares, **self.merge_prior})
-            return mixture.draw(rows, rng, at_least=min(rows[0], landmarks.MOST_ROWS + 1) // 2)
+            return mixture.draw(rows, rng, at_least=2 * rows[0] // 3)
         fewest = landmarks.MOST_ROWS + 1 if stage == "refinement" else own_data.FEWEST_ROWS // 2
         return self.mixture.draw(self.rows[stage], rng, at_least=fewest)
 

@@ -17,6 +17,8 @@ from autodv_exp.pretraining.cases import Case
 
 KIND, FORMAT_VERSION = "AutoDV file of merge examples", 1
 PER_CASE = 200  # examples, drawn by their weight, so that every case counts alike
+SIZE_POWER = 0.75  # a pair weighs this power of its smaller group's rows: late merges are few, and costly to get wrong
+SCATTERED = 0.75  # the target where a group is mostly outliers: enough to merge, but after the sure merges
 CHOSEN = 4  # how much more a pair weighs if the network merged it
 
 
@@ -54,11 +56,12 @@ def examples_of(case: Case, network: LayoutNetwork, dims: int, rng: np.random.Ge
 def _rounds(
     groups: Groups, histograms: np.ndarray, weights: Mapping[str, np.ndarray]
 ) -> Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Each round's features, targets and weights. A mistake costs more the larger the smaller group is."""
+    """Each round's features, targets and weights."""
     for made in agglomerate(groups, weights):
-        lengths = np.linalg.norm(histograms, axis=1)
-        a, b = (histograms / (lengths[:, None] + 1e-9))[made.pairs]
-        worth = np.sqrt(made.groups.sizes[made.pairs].min(axis=0)) * (lengths[made.pairs].all(axis=0) + 1e-9)
+        sizes = made.groups.sizes
+        a, b = (histograms / (np.linalg.norm(histograms, axis=1, keepdims=True) + 1e-9))[made.pairs]
+        scattered = (histograms.sum(axis=1) < sizes / 3)[made.pairs].any(axis=0)  # outliers are no group of their own
+        worth = sizes[made.pairs].min(axis=0) ** SIZE_POWER
         worth[made.merged] *= CHOSEN
-        yield made.features, (a * b).sum(axis=1), worth
+        yield made.features, np.where(scattered, SCATTERED, (a * b).sum(axis=1)), worth
         histograms = membership(made.into) @ histograms

@@ -190,8 +190,9 @@ def _cloud(rows: int, rng: Generator) -> Draw:
         latent = rng.normal(size=(rows, columns))
         return Draw(observed(latent, rng, counts=0.5, signal=between(0.03, 1, rng)), np.zeros(rows, int))
     columns = max(columns, {"scales": 4, "flags": 6}.get(form, 2))
+    strongest = {"scales": 1.5, "flags": 0.7}.get(form, 3)  # past these, answers pile up at two ends, which are groups
     factors = mixed(rng.normal(size=(rows, int(between(1, 6, rng)))), columns, rng)
-    X = rng.choice([0, between(0.3, 3, rng)]) * factors + rng.normal(size=(rows, columns))
+    X = rng.choice([0, between(0.3, strongest, rng)]) * factors + rng.normal(size=(rows, columns))
     X /= X.std(axis=0)
     if form == "skewed":
         X = np.exp(X * between(0.3, 1.5, rng) * rng.uniform(0.5, 1, columns))

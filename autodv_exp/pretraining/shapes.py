@@ -1,4 +1,4 @@
-"""Synthetic groups in few dimensions, where a group is a shape: blobs, plates, arcs, rings, spirals and bands."""
+"""Synthetic groups that are shapes: blobs, plates, arcs, rings, spirals and bands."""
 
 import numpy as np
 from numpy.random import Generator
@@ -11,7 +11,7 @@ SCATTER = -1  # the label of rows that lie between the shapes
 
 def shapes(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Rows and their labels. Some shapes touch, or the model would learn to join whatever touches."""
-    family = (_blobs, _figures, _bands)[rng.choice(3, p=[0.35, 0.35, 0.3])]
+    family = (_blobs, _figures, _bands)[rng.choice(3, p=[0.45, 0.28, 0.27])]
     X, labels = family(rows, 2 if rng.random() < 0.75 else 3, rng)
     if rng.random() < 0.25:
         strewn = rng.random(rows) < between(0.01, 0.15, rng)
@@ -37,9 +37,9 @@ def _turned(X: np.ndarray, rng: Generator) -> np.ndarray:
 
 
 def _blobs(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Gaussians, from well apart to so near that the density between them only dips."""
-    labels, dims = _labels(rows, 60, rng), dims if rng.random() < 0.75 else int(between(3, 12, rng))
-    count, apart = labels[-1] + 1, between(3.2, 8, rng)
+    """Gaussians, at times skewed, from well apart to so near that the density between them only dips."""
+    labels, dims = _labels(rows, 60, rng), dims if rng.random() < 0.55 else int(between(3, 80, rng))
+    count, apart = labels[-1] + 1, between(3.2, 8, rng) * (dims / 2) ** 0.12
     spreads = np.exp(rng.choice([0, 0.2, 0.6]) * rng.normal(size=count))
     centres, looseness = np.zeros((count, dims)), between(0.03, 1, rng)
     for new in range(1, count):
@@ -53,7 +53,7 @@ def _blobs(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray
     for label, size in enumerate(np.bincount(labels)):
         axes = np.exp(stretch * rng.normal(size=dims))
         X[labels == label] += spreads[label] * _turned(rng.normal(size=(size, dims)) * axes / axes.max() ** 0.7, rng)
-    return X, labels
+    return np.exp(X / X.std(axis=0) * between(0.2, 0.8, rng)) if rng.random() < 0.12 else X, labels
 
 
 def _figure(rows: int, dims: int, rng: Generator) -> np.ndarray:
