@@ -68,7 +68,7 @@ paper-network: $(INSTALLED) ## Train the paper-size network for a GPU; MINUTES=N
 	$(AUTODV) fit --config image.yaml --profile paper $(if $(MINUTES),--minutes $(MINUTES)) $(DATA_OPTION) $(DEVICES_OPTION) $(ARGS)
 
 pretrain: $(INSTALLED) ## Train the layout network again, or on the files in DATA; START=shipped fine-tunes it
-	$(AUTODV) fit --config experiments/$(if $(START),finetune.yaml --model.start="$(START)",pretrain.yaml) --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
+	$(AUTODV) fit --config experiments/$(if $(START),finetune.yaml --model.start="$(START)",shipped.yaml) --profile $(PROFILE) $(DATA_OPTION) $(ARGS)
 
 benchmark: $(INSTALLED) ## Compare the layout network with UMAP, openTSNE and PaCMAP
 	$(AUTODV) benchmark $(DATA_OPTION) $(ARGS)

@@ -1,5 +1,5 @@
 # The merge network alone, on the shipped layout network: autodv fit --config merges.yaml
-base: pretrain.yaml
+base: shipped.yaml
 model:
   start: shipped
   epochs: {edges: 0, landmarks: 0, refinement: 0}

@@ -1,8 +1,8 @@
-# The shipped model. docs/model.md is its card.
+# The layout network. shipped.yaml adds the merge network, and docs/model.md is their card.
 model:
   class_path: autodv_exp.pretraining.module.LayoutModule
-  epochs: {edges: 50, landmarks: 43, refinement: 1, merges: 150}
-  learning_rates: {edges: 0.004, end_to_end: 0.0008, landmarks: 0.008, refinement: 0.02, merges: 0.005}
+  epochs: {edges: 50, landmarks: 43, refinement: 1}
+  learning_rates: {edges: 0.004, end_to_end: 0.0008, landmarks: 0.008, refinement: 0.02}
   worth:
     nmi: 1.0
     seen: 0.2
@@ -16,22 +16,15 @@ model:
 data:
   class_path: autodv_exp.pretraining.data.Cases
   steps: 100
-  rows:
-    edges: [100, 1500]
-    landmarks: [120, 4096]
-    refinement: [5500, 9000]
-    merges: [60, 4096]
-    large_merges: [4200, 20000]
-    validation: [200, 3000]
+  rows: {edges: [100, 1500], landmarks: [120, 4096], refinement: [5500, 9000], validation: [200, 3000]}
   train: {classes: 22, continuum: 20, noise: 7} # the synthetic prior; the profiles add real sources
-  merge_prior: {classes: 16, shapes: 22, continuum: 10, noise: 3, cloud: 14}
   validation: {continuum: 24, noise: 6}
 trainer:
   accelerator: cpu
-  max_epochs: 244
+  max_epochs: 94
   gradient_clip_val: 0.2
   limit_val_batches: 16 # for the log; the run ends by scoring all validation cases
-  check_val_every_n_epoch: 61
+  check_val_every_n_epoch: 47
   num_sanity_val_steps: 0
   enable_model_summary: false
   logger:
@@ -97,16 +90,10 @@ profiles:
         series_acsf1: 3
   paper: *full
   smoke:
-    model: {epochs: {edges: 1, landmarks: 1, refinement: 1, merges: 1}, merge_cases: 3}
+    model: {epochs: {edges: 1, landmarks: 1, refinement: 1}}
     data:
       steps: 1
-      rows:
-        edges: [100, 200]
-        landmarks: [100, 200]
-        refinement: [4200, 4300]
-        merges: [100, 200]
-        large_merges: [200, 300]
-        validation: [100, 200]
+      rows: {edges: [100, 200], landmarks: [100, 200], refinement: [4200, 4300], validation: [100, 200]}
       train: {sklearn_digits: 10}
       validation: {sklearn_wine: 1, continuum: 1, noise: 1}
-    trainer: {max_epochs: 4, check_val_every_n_epoch: 4, log_every_n_steps: 1}
+    trainer: {max_epochs: 3, check_val_every_n_epoch: 3, log_every_n_steps: 1}

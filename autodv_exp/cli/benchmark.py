@@ -8,7 +8,7 @@ from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp._utils.storage import atomic
 
 PARTS = (
-    *("quality", "gaps", "ablation", "gallery", "clusters", "raw", "novelty", "audit"),
+    *("quality", "gaps", "ablation", "gallery", "clusters", "stability", "raw", "novelty", "audit"),
     *("contrast", "new_groups", "lasting", "scale", "latency", "stages"),
 )
 ON_REQUEST = ("sources",)  # it trains
@@ -58,6 +58,7 @@ def main(argv: list[str]) -> int:
         raw,
         scale,
         sources,
+        stability,
         stages,
     )
     from autodv_exp.plots.static import save
@@ -72,6 +73,7 @@ def main(argv: list[str]) -> int:
         "sources": (sources, [args.data]),
         "ablation": (ablation, [args.data]),
         "clusters": (clusters, [args.data, args.labelled]),
+        "stability": (stability, [args.data]),
         "raw": (raw, [args.data, args.output / "raw.csv" if args.keep_peers else None]),
         "novelty": (novelty, [args.data]),
         "audit": (audit, [args.data]),

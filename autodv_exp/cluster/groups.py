@@ -85,7 +85,7 @@ class Groups:
         borders = _summed(into[self.pairs], self.borders, self.narrowest)
         sums = members @ self.sizes, members @ self.sums, members @ self.volumes
         return type(self)(
-            *sums, peaks, *borders, np.float32(members) @ self.walks, self.profiles.merged(into), self.whole
+            *sums, peaks, *borders, members.astype(np.float32) @ self.walks, self.profiles.merged(into), self.whole
         )
 
     def candidates(self) -> np.ndarray:
@@ -136,7 +136,8 @@ def _row_values(rows: np.ndarray, layout: Layout) -> dict[str, np.ndarray]:
     """ROW_VALUES, each averaged over a row and its nearest where one row alone says little."""
     near = layout.neighbours
     logs = np.log(squared_distances(rows, rows, near) + np.float32(1e-30)) / 2
-    spacing, on_map = logs[:, near.shape[1] // 2 :].mean(axis=1), squared_distances(*[layout.embedding] * 2, near)
+    on_map = squared_distances(layout.embedding, layout.embedding, near)
+    spacing = logs[:, near.shape[1] // 2 :].mean(axis=1)
     spacing = (spacing - np.median(spacing)).clip(-5, 5)
     radii = np.linalg.norm(rows - rows.mean(axis=0), axis=1) + 1e-30
     return {
@@ -160,8 +161,8 @@ def _walks(pairs: np.ndarray, cuts: np.ndarray, volumes: np.ndarray) -> np.ndarr
     graph = np.zeros((len(volumes), len(volumes)), np.float32)
     graph[pairs[0], pairs[1]] = graph[pairs[1], pairs[0]] = cuts
     graph += np.diag(volumes - graph.sum(axis=1))
-    step = np.float32(graph / np.sqrt(np.outer(volumes, volumes)))
-    return np.stack([np.linalg.matrix_power(step, steps) for steps in WALKS]) * np.float32(np.sqrt(volumes))[:, None]
+    roots = np.sqrt(volumes, dtype=np.float32)[:, None]
+    return np.stack([np.linalg.matrix_power(graph / roots / roots.T, steps) for steps in WALKS]) * roots
 
 
 def _summed(pairs: np.ndarray, sums: np.ndarray, least: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

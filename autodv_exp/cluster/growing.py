@@ -28,8 +28,8 @@ def find_tree(fitted: FittedMap, originals: np.ndarray) -> Tree:
         fitted = FittedMap.fit(fitted.rows[places[np.unique(originals, return_index=True)[1]]], **settings)
         places = np.asarray(fitted.places)[originals]
     network = load_model(settings["model"])
-    trained = isinstance(network, LayoutNetwork) and f"{merging.PREFIX}scale" in network.weights
-    return grow(fitted.rows, fitted.layout, places, network.weights if trained else shipped().weights)  # type: ignore[union-attr]
+    own = network.weights if isinstance(network, LayoutNetwork) else {}
+    return grow(fitted.rows, fitted.layout, places, shipped().weights | own)  # weights may lack a merge network
 
 
 def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: Mapping[str, np.ndarray]) -> Tree:
@@ -48,8 +48,8 @@ def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: M
     standing = np.arange(len(groups.sizes))  # the leaf that stands for each group
     for made in merging.agglomerate(groups, weights):
         for pair in made.merged:
-            larger = linkage.join(*standing[made.pairs[:, pair]], made.scores[pair], made.least_score, made.costs[pair])
-            standing[made.pairs[:, pair]] = larger
+            a, b = standing[made.pairs[:, pair]]
+            standing[made.pairs[:, pair]] = linkage.join(a, b, made.scores[pair], made.least_score, made.costs[pair])
         standing = standing[np.unique(made.into, return_index=True)[1]]
     on_continuum = layout.regimes[leaves >= 0, REGIMES.index("continuum")]
     continuum = np.bincount(leaves[leaves >= 0], on_continuum) / np.bincount(leaves[leaves >= 0])
@@ -68,7 +68,9 @@ class _Linkage:
     @classmethod
     def of(cls, rows: np.ndarray, leaves: np.ndarray, repeats: np.ndarray) -> "_Linkage":
         sizes = np.bincount(leaves, repeats)
-        return cls(sizes, membership(leaves, np.float32(repeats / sizes[leaves])) @ rows, [(-1.0, 0.0)] * len(sizes))
+        return cls(
+            sizes, membership(leaves, (repeats / sizes[leaves]).astype(np.float32)) @ rows, [(-1.0, 0.0)] * len(sizes)
+        )
 
     def join(self, a: int, b: int, score: float, bar: float, cost: float) -> int:
         """Links two groups, and gives the leaf that stands for both."""
@@ -92,11 +94,11 @@ class _Linkage:
         bars = np.array([-height[0] for height, *_ in links])
         coarse, default = (1 + int((bars < bar).sum()) for bar in (merging.COARSE_SCORE, merging.DEFAULT_SCORE))
         fine = min(len(self.sizes), default + np.clip(default, *MORE_AT_FINE)) if default > 1 else 1
-        ends, scores = np.array([link[1:3] for link in links], np.int32), np.float32([link[3] for link in links])
+        ends, scores = np.array([link[1:3] for link in links], np.int32), np.array([link[3] for link in links])
         return Tree(
             leaves.astype(np.int32),
             ends.reshape(-1, 2),
             scores,
-            np.float32(continuum),
+            continuum,
             np.array([coarse, default, fine]),
         )

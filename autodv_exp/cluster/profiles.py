@@ -32,8 +32,9 @@ class Profiles:
     def merged(self, into: np.ndarray) -> Self:
         """With each group in the one that `into` names."""
         sizes = np.bincount(self.groups, self.weights)
-        means = np.eye(into.max() + 1, dtype=np.float32)[into].T * (sizes / np.bincount(into, sizes)[into])
-        return replace(self, groups=into[self.groups], centres=[np.float32(means @ own) for own in self.centres])
+        means = np.eye(into.max() + 1, dtype=np.float32)[into].T
+        means *= sizes / np.bincount(into, sizes)[into]
+        return replace(self, groups=into[self.groups], centres=[means @ own for own in self.centres])
 
     def features(self, pairs: np.ndarray) -> dict[str, np.ndarray]:
         """Each is views x pairs, for 2 x pairs of groups."""

@@ -78,7 +78,8 @@ class LayoutNetwork:
         if len(rows) <= landmarks.MOST_ROWS:
             whole = graph.build(rows, backend)
             (Z, regimes), smooth = self.lay_out(whole, dims, backend, start), whole.smooth
-            targets, features = local_edges(*(np.ascontiguousarray(part[:, :NEAR]) for part in whole.pool), smooth)
+            near, squares = (np.ascontiguousarray(part[:, :NEAR]) for part in whole.pool)
+            targets, features = local_edges(near, squares, smooth)
             weights = affinities(features)
         else:
             with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:

@@ -31,7 +31,7 @@ class Case(NamedTuple):
         return np.where(self.labels == 0, self.labels.max() + 1 + self.branches, self.labels)
 
     def reordered(self, rows: np.ndarray) -> "Case":
-        return Case(self.source, self.kind, *(None if values is None else values[rows] for values in self[2:]))
+        return self._replace(**{name: v[rows] for name, v in self._asdict().items() if isinstance(v, np.ndarray)})
 
 
 @dataclass

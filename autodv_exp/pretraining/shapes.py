@@ -15,7 +15,7 @@ def shapes(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     X, labels = family(rows, 2 if rng.random() < 0.75 else 3, rng)
     if rng.random() < 0.25:
         strewn = rng.random(rows) < between(0.01, 0.15, rng)
-        X[strewn] = rng.uniform(*np.quantile(X, [0, 1], axis=0), X[strewn].shape)
+        X[strewn] = rng.uniform(X.min(axis=0), X.max(axis=0), X[strewn].shape)
         labels[strewn] = SCATTER
     if rng.random() < 0.3:
         X = X / X.std(axis=0)

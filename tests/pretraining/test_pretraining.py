@@ -10,6 +10,7 @@ from sklearn.datasets import load_wine
 import zoo
 from autodv_exp import AutoDV
 from autodv_exp.cli.main import main
+from autodv_exp.cluster import merging
 from autodv_exp.evaluation.benchmark import gaps, quality
 from autodv_exp.layout import landmarks
 from autodv_exp.layout.network import LayoutNetwork, shipped
@@ -18,7 +19,7 @@ from autodv_exp.pretraining.data import Cases
 from autodv_exp.pretraining.module import LayoutModule
 from autodv_exp.runner.config import find, layered
 
-SETTINGS = layered(find("pretrain.yaml"), "cpu", local=False)
+SETTINGS = layered(find("shipped.yaml"), "cpu", local=False)
 HELD_OUT = {
     *("cifar10", "cifar10_pixels", "olivetti", "mammoth", "shuttle", "text_banking77"),
     *("worm_neuron", "mouse_bladder", "paul15", "human_kidney"),
@@ -27,18 +28,22 @@ HELD_OUT = {
 }
 
 
-class StopAfterTwoEpochs(Callback):
+class StopAfter(Callback):
+    def __init__(self, epochs):
+        self.epochs = epochs
+
     def on_train_epoch_end(self, trainer, module):
-        trainer.should_stop = trainer.current_epoch == 1
+        trainer.should_stop = trainer.current_epoch == self.epochs - 1
 
 
 def train(folder, *callbacks, start=None):
     rows = {"edges": (60, 90), "landmarks": (60, 90), "refinement": (150, 200), "validation": (60, 90)}
-    model = SETTINGS["model"]
-    module = LayoutModule({"edges": 1, "landmarks": 2, "refinement": 1}, model["learning_rates"], model["worth"])
+    rows |= {"merges": (60, 90), "large_merges": (150, 200)}
+    model, epochs = SETTINGS["model"], {"edges": 1, "landmarks": 2, "refinement": 1, "merges": 5}
+    module = LayoutModule(epochs, model["learning_rates"], model["worth"], merge_cases=2)
     quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
     last = ModelCheckpoint(folder, "last", save_on_train_epoch_end=True, enable_version_counter=False)
-    trainer = Trainer(accelerator="cpu", max_epochs=4, default_root_dir=folder, callbacks=[last, *callbacks], **quiet)
+    trainer = Trainer(accelerator="cpu", max_epochs=9, default_root_dir=folder, callbacks=[last, *callbacks], **quiet)
     cases = Cases(dict.fromkeys(prior.KINDS, 1), {"noise": 1}, rows, steps=2)
     trainer.fit(module, datamodule=cases, ckpt_path=start, weights_only=True)
     return LayoutNetwork.load(folder / "weights.safetensors").weights
@@ -48,11 +53,12 @@ def train(folder, *callbacks, start=None):
 def test_every_weight_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(landmarks, "MOST_ROWS", 100)
     unbroken = train(tmp_path / "unbroken")
-    for name, start in LayoutNetwork.untrained().weights.items():
+    for name, start in (LayoutNetwork.untrained().weights | merging.initial_weights(np.random.default_rng(0))).items():
         assert not np.array_equal(unbroken[name], start), name
 
-    broken = train(tmp_path / "broken", StopAfterTwoEpochs())
+    broken = train(tmp_path / "broken", StopAfter(2))
     assert not np.array_equal(broken["landmarks.knots"], unbroken["landmarks.knots"])
+    train(tmp_path / "broken", StopAfter(5), start=tmp_path / "broken" / "last.ckpt")  # amid the merge network's cases
     np.testing.assert_equal(train(tmp_path / "broken", start=tmp_path / "broken" / "last.ckpt"), unbroken)
 
     X = load_wine().data

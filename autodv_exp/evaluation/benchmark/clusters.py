@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from tqdm import tqdm
 
 from autodv_exp import peers
@@ -51,11 +51,23 @@ def run(data: Path | None, folder: Path | None = None) -> pd.DataFrame:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 found = cluster(X.astype(np.float32))
-            scores = {"ami": adjusted_mutual_info_score(labels, found), "unassigned": (found < 0).mean()}
+            scores = {"ami": adjusted_mutual_info_score(labels, found), "ari": adjusted_rand_score(labels, found)}
+            scores["unassigned"] = (found < 0).mean()
             rows.append(about | {"method": method, "clusters": len(np.unique(found[found >= 0])), **scores})
     return pd.DataFrame(rows)
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    means = runs.groupby("method", sort=False)[["ami", "clusters", "unassigned"]].mean()
+    means = runs.groupby("method", sort=False)[["ami", "ari", "clusters", "unassigned"]].mean()
     return means.join(runs.pivot_table("ami", "method", "domain").add_prefix("ami "))
+
+
+def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The means, with the standard error of each method's difference from the first."""
+    table = summary(runs)
+    for score in ("ami", "ari"):
+        by_case = runs.pivot(index="case", columns="method", values=score)
+        table[f"{score} error"] = by_case.sub(by_case[table.index[0]], axis=0).sem()[table.index[1:]]
+    titles = {"method": "Method", "ami": "AMI", "ami error": "SE of AMI change", "ari": "ARI"}
+    titles |= {"ari error": "SE of ARI change", "clusters": "Clusters"}
+    return {"clusters": table.reset_index().filter(titles).rename(columns=titles)}

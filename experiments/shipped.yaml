@@ -1,0 +1,15 @@
+# All of the shipped model: the layout network of pretrain.yaml, and then the merge network that finds its clusters.
+base: pretrain.yaml
+model:
+  epochs: {merges: 150}
+  learning_rates: {merges: 0.005}
+data:
+  rows: {merges: [60, 4096], large_merges: [4200, 20000]}
+  merge_prior: {classes: 16, shapes: 22, continuum: 10, noise: 3, cloud: 14}
+trainer: {max_epochs: 244, check_val_every_n_epoch: 61}
+profiles:
+  smoke:
+    model: {epochs: {merges: 1}, merge_cases: 3}
+    data:
+      rows: {merges: [100, 200], large_merges: [200, 300]}
+    trainer: {max_epochs: 4, check_val_every_n_epoch: 4}
