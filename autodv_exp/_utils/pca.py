@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
+from scipy.linalg import eigh, qr
 from scipy.linalg.lapack import dtrtri
 
 EXACT_SIDE = 1024  # if the rows or the columns are so few, an eigendecomposition is quicker than a randomised SVD
@@ -15,6 +15,17 @@ def leading_axes(scatter: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     else:
         values, axes = np.linalg.eigh(scatter)
     return values[: -count - 1 : -1], axes[:, : -count - 1 : -1]
+
+
+def rough_leading_axes(scatter: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `leading_axes`, in a fifth of the time. Axes whose variances hardly differ, as those of noise, come mixed."""
+    if len(scatter) <= EXACT_SIDE // 2:
+        return leading_axes(scatter, count)
+    basis = np.random.default_rng(0).standard_normal((len(scatter), count + 30), np.float32)
+    for _ in range(7):
+        basis = qr(scatter @ basis, mode="economic", check_finite=False)[0]
+    variances, axes = leading_axes(basis.T @ (scatter @ basis), count)
+    return variances, basis @ axes
 
 
 def principal_axes(sample: np.ndarray | sparse.csr_array, count: int) -> np.ndarray:

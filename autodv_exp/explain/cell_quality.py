@@ -1,8 +1,12 @@
 """Each cluster's sequencing depth and mitochondrial share, and whether only those set it apart."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from autodv_exp._utils.labels import some_of_each
+from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.prepare.expression import Expression
 from autodv_exp.prepare.profiles import FOLD_CHANGE, group_sums, mixtures, profiles_of
 from autodv_exp.prepare.raw_counts import RawCounts
@@ -11,6 +15,9 @@ SHALLOW = 0.4  # of the other cells' median depth
 DYING, LEAST_DYING = 2.5, 0.1  # times the other cells' median mitochondrial share, and the least share that counts
 OWN_GENES = 3  # a cluster with so many genes that the others do not explain is more than its quality
 DEVIATIONS = 5  # by which such a gene lies from its expected count
+POOLED = 5000  # about so many cells show the clusters' genes
+ALONE = "set apart only by"
+MITOCHONDRIAL = re.compile(r"(^|_)mt[-.:]", re.IGNORECASE)
 
 
 def with_quality(
@@ -19,34 +26,49 @@ def with_quality(
     """The tables of clusters, with the columns `depth`, `mitochondrial` and `quality` where the counts are known."""
     if not expression or not (counts := RawCounts.behind(expression.matrix)):
         return tables
-    names = pd.Series(expression.genes or [""] * expression.matrix.shape[1], dtype=str)
-    mitochondrial = names.str.contains(r"(?:^|_)mt[-.:]", case=False).to_numpy(bool)
-    summed = np.column_stack([np.ones(len(names)), mitochondrial]).astype(np.float32)
-    depths, inside = np.vstack([block @ summed for block in counts.blocks()]).astype(float).T
-    cells = pd.DataFrame({"depth": depths, "mitochondrial": inside / np.maximum(depths, 1)})
+    names = expression.genes or [""] * expression.matrix.shape[1]
+    mitochondrial = np.array([bool(MITOCHONDRIAL.search(name)) for name in names])
+    summed = np.array([np.ones(len(names)), mitochondrial], np.float32)
+    depths, inside = np.hstack([[block @ genes for genes in summed] for block in counts.blocks()]).astype(float)
+    cells = np.column_stack([depths, inside / np.maximum(depths, 1)])
     found = {}
     for level, table in tables.items():
-        judged = _judged(cells, labellings[level], counts, ~mitochondrial).reindex(table["cluster"])
-        judged = judged.set_axis(table.index).drop(columns=[] if mitochondrial.any() else "mitochondrial")
-        evidence = judged["quality"].str.capitalize().add(". ").where(judged["quality"].str.startswith("set"), "")
-        found[level] = table.assign(**judged, evidence=(evidence + table["evidence"]).str.removesuffix(". "))
+        depth, share, quality = _judged(cells, labellings[level], table["cluster"], counts, ~mitochondrial)
+        own = {"depth": depth.round(), "mitochondrial": share.round(3), "quality": quality}
+        evidence = [
+            f"{said.capitalize()}. {text}".removesuffix(". ") if said.startswith(ALONE) else text
+            for said, text in zip(quality, table["evidence"], strict=True)
+        ]
+        found[level] = table.assign(**own, evidence=evidence).drop(
+            columns=[] if mitochondrial.any() else "mitochondrial"
+        )
     return found
 
 
-def _judged(cells: pd.DataFrame, clusters: np.ndarray, counts: RawCounts, nuclear: np.ndarray) -> pd.DataFrame:
-    rows = np.flatnonzero(clusters >= 0)
-    groups, numbers = pd.factorize(clusters[rows], sort=True)
-    own = cells.iloc[rows].groupby(groups).median()
-    others = pd.DataFrame([cells[clusters != number].median() for number in numbers], columns=cells.columns)
-    shallow = (own["depth"] < SHALLOW * others["depth"]).to_numpy()
-    dying = (own["mitochondrial"] > np.maximum(DYING * others["mitochondrial"], LEAST_DYING)).to_numpy()
+def _judged(
+    cells: np.ndarray, clusters: np.ndarray, numbers: pd.Series, counts: RawCounts, nuclear: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cluster's median depth and mitochondrial share, and what is to be said of them."""
+    groups = pd.Index(numbers).get_indexer(clusters)
+    depth, share = pd.DataFrame(cells).groupby(groups).median().reindex(range(len(numbers))).to_numpy().T
+    if len(numbers) < 2:
+        return depth, share, np.full(len(numbers), "", object)
+    some = sample_rows(len(cells), POOLED)
+    usual_depth, usual_share = np.array([_medians(cells[some][groups[some] != at]) for at in range(len(numbers))]).T
+    shallow, dying = depth < SHALLOW * usual_depth, share > np.maximum(DYING * usual_share, LEAST_DYING)
     quality = np.select([dying, shallow], ["high mitochondrial share", "shallow"], "").astype(object)
     if (doubtful := shallow | dying).any() and not doubtful.all():
-        sums = group_sums(counts, rows, groups)[:, nuclear]
-        alone = _unexplained_genes(sums[doubtful], sums[~doubtful], np.bincount(groups)[doubtful]) < OWN_GENES
-        for group in np.flatnonzero(doubtful)[alone]:
-            quality[group] = f"set apart only by {'mitochondrial share' if dying[group] else 'depth'}"
-    return own.round({"depth": 0, "mitochondrial": 3}).assign(quality=quality).set_axis(numbers)
+        rows = some_of_each(groups, max(50, POOLED // len(numbers)))
+        rows = rows[groups[rows] >= 0]
+        sums, sizes = group_sums(counts, rows, groups[rows])[:, nuclear], np.bincount(groups[rows])
+        alone = _unexplained_genes(sums[doubtful], sums[~doubtful], sizes[doubtful]) < OWN_GENES
+        for at in np.flatnonzero(doubtful)[alone]:
+            quality[at] = f"{ALONE} {'mitochondrial share' if dying[at] else 'depth'}"
+    return depth, share, quality
+
+
+def _medians(cells: np.ndarray) -> np.ndarray:
+    return np.median(cells, axis=0) if len(cells) else np.full(2, np.nan)
 
 
 def _unexplained_genes(doubtful: np.ndarray, sound: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from autodv_exp.prepare.raw_counts import RawCounts, depths_of, of_entries
 from autodv_exp.prepare.step import Features, Step
 
 N_PROFILES = 40
-POOLED, CALIBRATED = 10_000, 1500  # the most cells that make the profiles, and that show what is usual
+POOLED, CALIBRATED = 10_000, 1000  # the most cells that make the profiles, and that show what is usual
 FOLDS = 5
 FEWEST_CELLS = 50
 TELLING_GENES = 1000  # those that differ most between the profiles, by which a cell's mixture is fitted
@@ -100,23 +100,25 @@ def mixtures(cells: np.ndarray, profiles: np.ndarray, depth: float) -> tuple[np.
 
 
 def _pooled(cells: sparse.csr_array, groups: np.ndarray, n_groups: int) -> np.ndarray:
-    return np.eye(n_groups, dtype=np.float32)[groups].T @ cells
+    columns = of_entries(cells, groups) * cells.shape[1] + cells.indices
+    return np.bincount(columns, cells.data, n_groups * cells.shape[1]).reshape(n_groups, -1).astype(np.float32)
 
 
 def _measures(cells: sparse.csr_array, profiles: np.ndarray, depth: float) -> np.ndarray:
     """For each cell: three misfits, then its log depth and 1."""
-    low = np.sort(profiles, axis=0)[len(profiles) // 5]
-    telling = np.argsort(low - profiles.max(axis=0), kind="stable")[:TELLING_GENES]
+    telling = np.argsort(-np.ptp(profiles, axis=0))[:TELLING_GENES]
     depths, seen = depths_of(cells), cells[:, telling].toarray()
     likeliest, shares = mixtures(seen, profiles[:, telling], depth)
     rows, counts = of_entries(cells, np.arange(len(depths))), cells.data
 
     # The shares of its counts that exceed what its mixture explains, and that it lacks.
     mixed = (depths[:, None] * shares) @ profiles
-    excess = np.bincount(rows, np.maximum(counts - FOLD_CHANGE * mixed[rows, cells.indices] - 2, 0), len(depths))
+    high = np.flatnonzero(counts > 2)
+    beyond = counts[high] - FOLD_CHANGE * mixed[rows[high], cells.indices[high]] - 2
+    excess = np.bincount(rows[high], np.maximum(beyond, 0), len(depths))
     lack = np.maximum(mixed[:, telling] / FOLD_CHANGE - seen - 0.5, 0).sum(axis=1)
     # Many small surprises: the negative binomial deviance of the genes above its likeliest profile.
-    means = np.minimum(depths[rows] * profiles[likeliest[rows], cells.indices], counts)
+    means = np.minimum(of_entries(cells, depths) * profiles[of_entries(cells, likeliest), cells.indices], counts)
     deviances = counts * np.log(counts / means) - (counts + 3) * np.log((counts + 3) / (means + 3))
     surprise = np.bincount(rows, np.clip(deviances - 1, 0, 10), len(depths))
     misfits = np.sqrt(excess / depths), np.sqrt(lack / depths), np.log1p(surprise)

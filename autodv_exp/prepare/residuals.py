@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from autodv_exp._utils.pca import leading_axes
+from autodv_exp._utils.pca import rough_leading_axes
 from autodv_exp.files.data import Data
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.notes import Note, Option
@@ -61,7 +61,7 @@ class ResidualsPCA(Step):
         beyond_sampling = 1 - 1 / np.maximum(dispersions[kept], 1.01)
         weights = (beyond_sampling / np.maximum(covariance.diagonal(), 1e-6)) ** 0.25 * (shares[kept] > 0)
         covariance *= np.outer(weights, weights).astype(np.float32)
-        variances, axes = leading_axes(covariance, max(1, min(N_COMPONENTS, len(kept), n_cells - 1)))
+        variances, axes = rough_leading_axes(covariance, max(1, min(N_COMPONENTS, len(kept), n_cells - 1)))
         axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
         components = (axes * weights[:, None]).astype(np.float32)
 
