@@ -11,7 +11,7 @@ from autodv_exp.prepare.expression import Expression
 from autodv_exp.prepare.profiles import FOLD_CHANGE, group_sums, mixtures, profiles_of
 from autodv_exp.prepare.raw_counts import RawCounts
 
-SHALLOW = 0.4  # of the other cells' median depth
+SHALLOW = 0.5  # of the other cells' median depth, below which three quarters of a shallow cluster lie
 DYING, LEAST_DYING = 2.5, 0.1  # times the other cells' median mitochondrial share, and the least share that counts
 OWN_GENES = 3  # a cluster with so many genes that the others do not explain is more than its quality
 DEVIATIONS = 5  # by which such a gene lies from its expected count
@@ -50,12 +50,14 @@ def _judged(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cluster's median depth and mitochondrial share, and what is to be said of them."""
     groups = pd.Index(numbers).get_indexer(clusters)
-    depth, share = pd.DataFrame(cells).groupby(groups).median().reindex(range(len(numbers))).to_numpy().T
+    own, places = pd.DataFrame(cells).groupby(groups), range(len(numbers))
+    depth, share = own.median().reindex(places).to_numpy().T
     if len(numbers) < 2:
         return depth, share, np.full(len(numbers), "", object)
     some = sample_rows(len(cells), POOLED)
-    usual_depth, usual_share = np.array([_medians(cells[some][groups[some] != at]) for at in range(len(numbers))]).T
-    shallow, dying = depth < SHALLOW * usual_depth, share > np.maximum(DYING * usual_share, LEAST_DYING)
+    usual_depth, usual_share = np.array([_medians(cells[some][groups[some] != at]) for at in places]).T
+    shallow = own[0].quantile(0.75).reindex(places).to_numpy() < SHALLOW * usual_depth
+    dying = share > np.maximum(DYING * usual_share, LEAST_DYING)
     quality = np.select([dying, shallow], ["high mitochondrial share", "shallow"], "").astype(object)
     if (doubtful := shallow | dying).any() and not doubtful.all():
         rows = some_of_each(groups, max(50, POOLED // len(numbers)))

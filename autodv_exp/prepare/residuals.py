@@ -23,6 +23,8 @@ from autodv_exp.prepare.step import Features, Step
 MOST_CELLS = 50_000  # the step is learned from a sample
 THETA = 100  # the inverse overdispersion of Pearson residuals (Lause, Berens and Kobak 2021)
 NOISE = 1.5  # a component with up to this many times the variance of the last is taken as all noise
+FEWEST_FOR_NOISE = 15  # of fewer components, as a few bulk samples give, the last need not be noise
+RICH = 200  # genes detected in a cell. Among far fewer, a single count would set the cell apart
 LOG_DEPTHS = np.linspace(-7, 5, 49)  # relative to the median, at which the expected values are tabulated
 
 
@@ -50,8 +52,7 @@ class ResidualsPCA(Step):
         state = state_of(features.X)
         counts, (n_cells, n_genes) = _counts(features, state), features.X.shape
         rows = None if n_cells <= MOST_CELLS else sample_rows(n_cells, MOST_CELLS)
-        totals = [(depths_of(block), block.sum(axis=0)) for block in counts.blocks(rows)]
-        depths, sums = np.concatenate([cells for cells, _ in totals]), np.sum([genes for _, genes in totals], axis=0)
+        depths, sums, detected = _totals(counts, rows)
         depth, shares = float(np.median(depths)), sums.astype(float) / depths.sum(dtype=float)
 
         dispersions = _pearson_variances(counts, rows, depths, shares)
@@ -61,8 +62,7 @@ class ResidualsPCA(Step):
         beyond_sampling = 1 - 1 / np.maximum(dispersions[kept], 1.01)
         weights = (beyond_sampling / np.maximum(covariance.diagonal(), 1e-6)) ** 0.25 * (shares[kept] > 0)
         covariance *= np.outer(weights, weights).astype(np.float32)
-        variances, axes = rough_leading_axes(covariance, max(1, min(N_COMPONENTS, len(kept), n_cells - 1)))
-        axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+        variances, axes = _axes(covariance, min(N_COMPONENTS, len(kept), n_cells - 1), detected)
         components = (axes * weights[:, None]).astype(np.float32)
 
         total, base = scale_of(counts.matrix, state)
@@ -102,10 +102,12 @@ class ResidualsPCA(Step):
         depths = depths_of(block)
         X = _logged(block[:, self.kept], depths, self.depth) @ self.components
         X -= _at(self.centres, depths / self.depth)
+        if X.shape[1] < FEWEST_FOR_NOISE:
+            return X
         # Shallow cells are noisier. Each cell's noise is measured in its late components, and brought to the average.
         noise = np.minimum(1, NOISE * self.variances[-1] / self.variances)
         own = (X**2 / self.variances * noise).sum(axis=1, keepdims=True) / noise.sum()
-        return (X / np.sqrt(1 - noise + noise * own + 1e-6)).astype(np.float32) if len(noise) == N_COMPONENTS else X
+        return (X / np.sqrt(1 - noise + noise * own + 1e-6)).astype(np.float32)
 
 
 def _counts(features: Features, state: str) -> RawCounts:
@@ -145,6 +147,23 @@ def _at(table: np.ndarray, relative_depths: np.ndarray) -> np.ndarray:
     """The rows of a table over LOG_DEPTHS, interpolated."""
     places = np.interp(np.log(relative_depths), LOG_DEPTHS, np.arange(len(table)))
     return np.maximum(1 - np.abs(places[:, None] - np.arange(len(table))), 0).astype(np.float32) @ table
+
+
+def _totals(counts: RawCounts, rows: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, float]:
+    """The counts of each cell and of each gene, and how many genes the median cell has."""
+    found = [(depths_of(block), block.sum(axis=0), np.diff(block.indptr)) for block in counts.blocks(rows)]
+    depths, sums, detected = zip(*found, strict=True)
+    return np.concatenate(depths), np.sum(sums, axis=0), float(np.median(np.concatenate(detected)))
+
+
+def _axes(covariance: np.ndarray, most: int, detected: float) -> tuple[np.ndarray, np.ndarray]:
+    """The variances and axes. Cells of few genes get fewer, which go by how genes vary together and not alone."""
+    own, evened = covariance.diagonal(), covariance.copy()
+    np.fill_diagonal(evened, own + max(0, 1 - detected / RICH) * (np.quantile(own, 0.9) - own))
+    axes = rough_leading_axes(evened, max(1, min(most, max(FEWEST_FOR_NOISE, int(detected)))))[1]
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    variances = ((covariance @ axes) * axes).sum(axis=0)
+    return -np.sort(-variances), axes[:, np.argsort(-variances)]
 
 
 def _pearson_variances(

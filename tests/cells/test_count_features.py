@@ -25,6 +25,11 @@ def test_one_type_at_two_depths_is_one_cloud(simulate):
     assert table["cluster"].value_counts().max() > 475
 
 
+def test_single_counts_make_no_groups_among_cells_of_few_genes(simulate):
+    uneven = np.random.default_rng(1).lognormal(0, 2, 400)
+    assert len(explore(anndata.AnnData(simulate(np.zeros(800), 30, effects=uneven))).clusters) == 1
+
+
 def test_types_that_differ_in_depth_too_stay_apart(simulate, prepared):
     types = np.arange(200) % 2
     X = prepared(anndata.AnnData(simulate(types, np.where(types, 3000, 500)))).X

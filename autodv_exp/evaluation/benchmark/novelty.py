@@ -9,9 +9,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 
 import zoo
-from autodv_exp.estimator import AutoDV
+from autodv_exp.atlas import explore
 
-SETS: dict[str, dict[str, Any]] = {"sklearn_digits": {}, "baron_human_2k": {"preprocess": "pca"}}
+SETS: dict[str, dict[str, Any]] = {
+    "sklearn_digits": {},
+    "baron_human_2k": {"min_share": 0},
+    "pbmc_facs": {"min_share": 0},
+}
 FITTED_SHARE = 0.7
 LEAST_ROWS = 30  # a smaller class is never the one left out
 
@@ -25,10 +29,13 @@ def run(data: Path | None) -> pd.DataFrame:
         classes, sizes = np.unique(labels, return_counts=True)
         for left_out in classes[sizes >= LEAST_ROWS]:
             known, new, unseen = X[fitted & (labels != left_out)], X[~fitted], labels[~fitted] == left_out
-            ours, theirs = AutoDV().fit(known).novelty(new), LocalOutlierFactor(novelty=True).fit(known)
+            atlas = explore(known, kind="counts" if source.domain == "gene" else "array", clusters=False)
+            placed = atlas.place(new)
+            # The peer gets the features that the map was made from, since it cannot take counts.
+            theirs, features = LocalOutlierFactor(novelty=True).fit(atlas._rows.features.X), placed._rows.features.X
             judged = {
-                "AutoDV": (ours, ours > AutoDV.NOVEL),
-                "LocalOutlierFactor": (-theirs.score_samples(new), theirs.predict(new) < 0),
+                "AutoDV": (placed.table["novelty"].to_numpy(), placed.table["novel"].to_numpy()),
+                "LocalOutlierFactor": (-theirs.score_samples(features), theirs.predict(features) < 0),
             }
             for method, (scores, flagged) in judged.items():
                 line = {"data": name, "left out": left_out, "method": method, "AUROC": roc_auc_score(unseen, scores)}
