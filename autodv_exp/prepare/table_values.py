@@ -16,6 +16,7 @@ from autodv_exp.files.data import Data
 from autodv_exp.notes import Note, Option, listing, warning
 from autodv_exp.prepare.step import Features
 
+FIGURE = r"[-+<>~ ]*\d(?![\d.,]* ?([-\u2013]|to) ?\D?\d)"  # at the start of a value that is no band, as 18-29 is
 FAR = 10  # standard deviations
 
 
@@ -66,7 +67,7 @@ class TableEncoding:
             values[row] = np.where(cells.isna(), np.nan, cells.set_categories(known).codes)
             if name not in self.abridged and len(new := cells.categories.difference(known)):
                 unseen.append(f"{name} ({listing(map(repr, new), 3)})")
-            begin_with_figures = [value for value in known if value.lstrip("+-<>~ ")[:1].isdigit()]
+            begin_with_figures = [value for value in known if re.match(FIGURE, value)]
             if len(begin_with_figures) > len(known) / 2 and not all(re.fullmatch(r"[-\d.]+", v) for v in known):
                 mixed.append(f"{name} ({listing(map(repr, known), 3)})")
         return values, [

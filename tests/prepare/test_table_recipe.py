@@ -30,9 +30,10 @@ def test_in_the_plain_features_empty_cells_get_the_median_or_the_shares_of_the_c
 
 def test_numbers_never_become_categories_or_gaps_unnoticed(prepared, table):
     table = table.assign(dose=["about 3", *map(str, SIZES[1:])], doors=["2", "4", "5more"] * 20)
+    table["age"] = ["18-29", "30 to 44", "45+"] * 20
     warnings = [line for line in prepared(table).notes if line.startswith("Warning")]
     assert "dose (1, such as 'about 3')" in warnings[0]
-    assert "doors" in warnings[1]
+    assert "doors" in warnings[1] and "age" not in warnings[1]
 
 
 def test_a_stored_recipe_takes_columns_in_any_order_and_letter_case(prepared, table):

@@ -54,6 +54,11 @@ def test_a_category_and_a_flag_that_tell_of_the_groups_count(prepared, table):
     assert "(6): " in note(result, "Columns that carry")
 
 
+def test_a_flag_that_only_leans_towards_a_group_does_not_cut_it_in_two(prepared, table, rng):
+    leaning = rng.random(N) < np.array([0.35, 0.5, 0.65])[GROUPS]
+    assert alike(prepared(table.assign(leaning=leaning)).X, leaning).mean() < 0.7
+
+
 @pytest.mark.parametrize("spelling", [("no", "yes"), (False, True), ("stayed", "left"), (1, 2)])
 def test_a_flag_counts_the_same_however_it_is_spelled(prepared, table, rng, spelling):
     flag = (rng.random(N) < np.array([0.05, 0.1, 0.7])[GROUPS]).astype(int)
@@ -123,6 +128,10 @@ def test_coin_tosses_and_random_answers_are_known_to_be_groupless(prepared, rng,
     assert not prepared(answers, weights={"0": 2}).groupless
 
 
+def test_independent_amounts_that_are_often_zero_are_known_to_be_groupless(prepared, rng):
+    assert prepared(pd.DataFrame(rng.lognormal(3, size=(N, 4)) * (rng.random((N, 4)) < 0.5))).groupless
+
+
 def test_independent_columns_give_one_round_cloud(prepared, rng):
     result = prepared(pd.DataFrame(rng.lognormal(size=(N, 5))).assign(coin=rng.random(N) < 0.5))
     np.testing.assert_allclose(result.X.std(axis=0), np.ones(5), atol=0.05)
@@ -135,6 +144,12 @@ def test_filled_cells_bring_no_rows_together(prepared, table, rng):
     X = prepared(table.assign(a=table.a.mask(empty), b=table.b.mask(empty))).X
     assert alike(X, empty)[empty].mean() < 0.45
     assert alike(X, GROUPS).mean() > 0.95
+
+
+def test_filled_rows_are_no_near_copies_of_others(prepared, rng):
+    table = pd.DataFrame(rng.normal(size=(N, 8)))
+    filled, whole = (np.sort(cdist(X, X))[:, 1] for X in (prepared(table.mask(rng.random((N, 8)) < 0.3)).X, table))
+    assert np.median(filled) > 0.85 * np.median(whole)
 
 
 def test_rows_that_are_mostly_empty_borrow_no_answers(prepared, table):

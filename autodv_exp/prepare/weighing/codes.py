@@ -56,7 +56,7 @@ def _lowest(columns: np.ndarray) -> list[tuple[int, np.ndarray]]:
     ordered[np.diff(ordered, axis=1, prepend=np.nan) == 0] = np.nan
     values = np.pad(np.sort(ordered, axis=1), ((0, 0), (0, 6)), constant_values=np.nan)[:, : MOST_CODES + 4]
     gaps, top = np.diff(values, axis=1), np.fmax.reduce(columns, axis=1)
-    found = {}
+    found: dict[int, np.ndarray] = {}
     for count in range(MOST_CODES, 0, -1):
         step = np.fmin.reduce(gaps[:, count : count + 3], axis=1)
         apart = (gaps[:, count - 1] > STEPS * step) & (gaps[:, count - 1] > APART * (top - values[:, count]))

@@ -76,7 +76,7 @@ class Weigh(TableEncoding, Step):
             scaled = scales.apply(_spread(values[:, start : start + size], self.owners, self.levels))
             far += (np.abs(scaled) > scales.drawn_in(FAR)[:, None]).sum(axis=1)
             X[start : start + size] = (scaled * self.weights[:, None]).T
-        fill(X, self.donors)
+        fill(X, self.donors, self.owners)
         return features.then(X, self.of_values(values) + far_columns(self.named(self.owners), far, len(X)))
 
 
