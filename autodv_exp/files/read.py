@@ -97,6 +97,8 @@ def _without_ignored(data: Data, given: InputOptions) -> Data:
             f"To keep it out of the map alone, use {Option('show')}"
         )
     note = Note("columns", f"Dropped, as asked: {listing(names)}", Option("show"))
+    if data.index is not None and not isinstance(data.index, pd.RangeIndex):  # it is then the first columns too
+        data = replace(data, index=None) if set(data.frame.columns[: data.index.nlevels]) & set(names) else data
     return replace(data.drop(names), notes=[*data.notes, note])
 
 

@@ -1,6 +1,5 @@
 """The picture of a profile: a heat map of the clusters' columns, or a dot plot of their genes."""
 
-import textwrap
 from collections.abc import Collection
 from typing import Any
 
@@ -8,6 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from autodv_exp.plots.names import wrapped
 
 REACH = 1.5  # standard deviations, at the ends of the heat map's scale
 LARGEST_DOT = 130
@@ -42,9 +43,9 @@ def dot_plot(clusters: pd.DataFrame, means: pd.DataFrame, expressed: pd.DataFram
 
 
 def _grid(clusters: pd.DataFrame, features: list[str], inches: float) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(4.5 + inches * len(features), 2.4 + 0.3 * len(clusters)), layout="constrained")
+    figure = Figure(figsize=(4.5 + inches * len(features), 2.4 + 0.34 * len(clusters)), layout="constrained")
     ax = figure.subplots()
-    names = [f"{textwrap.shorten(row.name, 60)} ({row.size:,})" for row in clusters.itertuples()]
+    names = [f"{wrapped(row.name, 45, 2)} ({row.size:,})" for row in clusters.itertuples()]
     ax.set_yticks(range(len(names)), names, fontsize=9, parse_math=False)
     slanted: dict[str, Any] = {
         "rotation": 50,
@@ -53,9 +54,7 @@ def _grid(clusters: pd.DataFrame, features: list[str], inches: float) -> tuple[F
         "fontsize": 8,
         "parse_math": False,
     }
-    ax.set_xticks(
-        range(len(features)), [name if len(name) <= 40 else f"...{name[-37:]}" for name in features], **slanted
-    )
+    ax.set_xticks(range(len(features)), [wrapped(name, 40, 1) for name in features], **slanted)
     ax.set(xlim=(-0.5, len(features) - 0.5), ylim=(len(names) - 0.5, -0.5))
     return figure, ax
 

@@ -1,7 +1,5 @@
 """The picture of a contrast: each cluster's share in each group."""
 
-import textwrap
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from autodv_exp.explain.significance import RATE
 from autodv_exp.plots.colours import PALETTE, PLAIN
+from autodv_exp.plots.names import wrapped
 
 MOST_CLUSTERS = 30  # of more, those that differ most are drawn
 MOST_SIDE_BY_SIDE = 4  # groups; more get a panel for each cluster
@@ -48,9 +47,7 @@ def _side_by_side(shares: pd.DataFrame, samples: pd.DataFrame | None, drawn: np.
     for row in range(0, len(drawn), 2):
         ax.axhspan(row - 0.5, row + 0.5, color="0.96", zorder=0)
     names = shares.drop_duplicates("cluster")["name"]
-    ax.set_yticks(
-        range(len(drawn)), [textwrap.fill(name, 45, max_lines=2) for name in names], fontsize=9, parse_math=False
-    )
+    ax.set_yticks(range(len(drawn)), [wrapped(name, 45, 2) for name in names], fontsize=9, parse_math=False)
     ax.set(ylim=(len(drawn) - 0.5, -0.5), xlim=(0, None))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
@@ -71,7 +68,7 @@ def _panels(shares: pd.DataFrame, samples: pd.DataFrame | None, groups: list[str
             dots = samples[samples["cluster"] == cluster]
             ax.scatter(dots["group"].cat.codes, dots["share"], 6, PLAIN, alpha=0.4)
         _stars(ax, own, places, own["share"], (5, 3))
-        ax.set_title(textwrap.fill(own["name"].iloc[0], 34, max_lines=2), fontsize=9, parse_math=False)
+        ax.set_title(wrapped(own["name"].iloc[0], 34, 2), fontsize=9, parse_math=False)
         step = -(-len(groups) // MOST_TICKS) if own["group"].cat.ordered else 1
         labels = groups[::step] if at >= count - across else []
         ax.set_xticks(places[::step], labels, rotation=90, parse_math=False)

@@ -77,7 +77,7 @@ def in_order(rows: MappedRows, values: Any, what: str) -> pd.Series:
     if np.ndim(values) != 1 or len(values) != len(rows):
         raise ValueError(f"{what} must have one value for each of the {len(rows):,} rows")
     index = index_of(rows)
-    if isinstance(values, pd.Series) and rows.data.index is not None and index.is_unique and values.index.is_unique:
+    if isinstance(values, pd.Series) and index.is_unique and values.index.is_unique:
         values = values.loc[index] if values.index.isin(index).all() else values
     return pd.Series(values).reset_index(drop=True)
 

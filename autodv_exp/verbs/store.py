@@ -90,6 +90,8 @@ def _data_arrays(data: Data) -> dict[str, Any]:
             stored["matrix.cells"] = _packed(pd.DataFrame({"column": matrix.indices, "value": matrix.data}, copy=False))
         else:
             stored["matrix.values"] = np.asarray(data.matrix)
+    if data.index is not None:
+        stored["index"] = _packed(data.index.to_frame(index=False).rename(columns=str))
     if data.images:
         from autodv_exp.plots.packing import thumbnails
 
@@ -106,6 +108,9 @@ def _data_from(stored: Mapping[str, Any]) -> Data:
         if "cells" in matrix:
             cells = _unpacked(matrix["cells"])
             data.matrix = sparse.csr_array((cells["value"], cells["column"], matrix["ends"]), tuple(matrix["shape"]))
+    if "index" in stored:
+        levels = _unpacked(stored["index"])
+        data.index = levels.set_index(list(levels)).index.set_names([None] * levels.shape[1])
     if "thumbnails" in stored:
         data.images = _unpacked(stored["thumbnails"])["jpeg"].tolist()
     if cells := _under("cells.", stored):

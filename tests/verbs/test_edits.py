@@ -45,6 +45,15 @@ def test_rows_can_be_chosen_in_several_ways(segments):
     assert list(odd.assign("odd", 2).clusters["size"]) == [129, 109, 93, 69]
 
 
+def test_a_loaded_atlas_knows_its_rows_by_their_index_unless_that_was_ignored(customers, reloaded):
+    shuffled = customers((30, 30)).sample(frac=1, random_state=0)
+    loaded = reloaded(autodv_exp.explore(shuffled))
+    for rows in (shuffled.query("m0 > 9").index, (shuffled["m0"] > 9).sort_index()):
+        assert list(loaded.assign(rows, "high").table["cluster_name"] == "high") == list(shuffled["m0"] > 9)
+    private = reloaded(autodv_exp.explore(shuffled.set_index("customer_id"), ignore="customer_id"))
+    assert list(private.table.index) == list(range(60))
+
+
 def test_the_edits_of_a_page_are_applied(segments, tmp_path):
     edits = header(segments._content) | {"rename": {"0": "big", "3": "big"}, "assign": {"odd": [1, 200]}}
     (tmp_path / "edits.json").write_text(json.dumps(edits))
@@ -75,7 +84,7 @@ def test_a_subset_of_a_loaded_atlas_is_the_map_of_those_rows_alone(cells, reload
     whole = reloaded(autodv_exp.explore(adata, batch="donor"))
     chosen = whole.table["cell_type"] == "t1"
     part, alone = whole.subset(chosen), autodv_exp.explore(adata[chosen.to_numpy()].copy(), batch="donor")
-    assert list(part.table.index) == list(range(100, 200))
+    assert list(part.table.index) == list(adata.obs_names[100:])
     np.testing.assert_allclose(part.table[["x", "y"]], alone.table[["x", "y"]], atol=1e-3)
     assert "Batch mixing after" in part.scores
     assert "Batch mixing after" not in whole.subset(adata.obs["donor"].to_numpy() == "d0").scores
