@@ -80,6 +80,9 @@ def _adopt(data: Data, like: Schema) -> dict[str, ColumnType]:
     data.spellings = {own[name]: spelling for name, spelling in like.spellings.items() if name in own}
     data.left_out = data.left_out | {own[name]: reason for name, reason in like.left_out.items() if name in own}
     known = {own[name]: found for name, found in like.types.items() if name in own}
+    if like.kind == "array" and not like.mapped and data.matrix is None and not data.images:
+        # A map of an array knows no columns, and takes all of a table's numbers.
+        known = dict.fromkeys(data.frame.select_dtypes("number"), ColumnType.NUMBER) | known
     return known | ({data.label: like.types[like.label]} if data.label and like.label in like.types else {})
 
 

@@ -148,3 +148,8 @@ def test_whole_numbers_are_classes_if_they_number_them(name, values, quantity):
 def test_a_hash_that_looks_like_a_vast_number_is_text(prepared):
     hashes = ["81e3104049863", *(f"{number:x}a" for number in RNG.integers(2**44, size=N - 1))]
     assert list(prepared(saved(commit=hashes)).frame["commit"]) == hashes
+
+
+def test_a_map_of_an_array_takes_all_numbers_of_a_table(prepared):
+    array = np.column_stack([20240701 + np.arange(N) % 28, SIZES])
+    np.testing.assert_array_equal(prepared(saved(day=array[:, 0]), like=prepared(array).pipeline).X, array)
