@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autodv_exp.cli import clusters, options, outputs
+from autodv_exp.cli import clusters, options, outputs, parts
 from autodv_exp.cli.options import say
 
 if TYPE_CHECKING:
@@ -15,20 +16,33 @@ if TYPE_CHECKING:
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv[1:])
-    outputs.settle_outputs(args, "autodv")
+    if table := parts.table_to_stream(args):
+        folder = parts.settle_outputs(args, table)
+    else:
+        outputs.settle_outputs(args, "autodv")
     outputs.check_ending("--changes", args.changes, outputs.TABLES)
     if args.changes and (args.no_clusters or not args.align):
         raise ValueError("--changes needs clusters, and an earlier map as --align")
     written = [args.output, args.html, args.plot, args.save, args.changes, *clusters.checked_paths(args)]
     outputs.check_paths(written, [args.file, args.annotations, args.model, args.align])
+    settings = {name: getattr(args, name) for name in ("dims", "align", "n_clusters", "model", "device")}
+    settings["clusters"] = not args.no_clusters
+    if table:
+        parts.embed(args, table, folder, written, settings, partial(_report, args))
+        return 0
 
     with options.stoppable(), options.compiling_explained():
         from autodv_exp.atlas import explore
 
         outputs.check_map(args.save)
-        settings = {name: getattr(args, name) for name in ("dims", "align", "n_clusters", "model", "device")}
         settings |= options.input_options(args) | {"report": options.announcer(args.file, args.output)}
-        atlas = explore(args.file, clusters=not args.no_clusters, **settings)
+        atlas = explore(args.file, **settings)
+    _report(args, atlas)
+    return 0
+
+
+def _report(args: argparse.Namespace, atlas: Atlas) -> None:
+    """Prints the findings, and writes what was asked for."""
     _say_findings(atlas)
     outputs.write_outputs(args, atlas)
     clusters.write(args, atlas)
@@ -37,7 +51,6 @@ def main(argv: list[str]) -> int:
     if args.save:
         atlas.save(args.save)
         say(f"Fitted map: {args.save}")
-    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -58,6 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         "--n-clusters", type=int, metavar="N", help="that many clusters (default: as the data suggests)"
     )
     parser.add_argument("--no-clusters", action="store_true", help="leave out the clusters and their names")
+    parts.add_options(parser)
     return parser
 
 

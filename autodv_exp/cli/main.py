@@ -46,6 +46,7 @@ NAME_CLASSES = ("benchmark", "experiment", "study", "zoo")
 EXTRAS = {
     "torch": "torch",
     **dict.fromkeys(("pyreadstat", "loompy", "flowio"), "formats"),
+    "distributed": "dask",
     "transformers": "images",
     "sentence_transformers": "text",
     **dict.fromkeys(("umap", "openTSNE", "pacmap", "tabulate"), "compare"),

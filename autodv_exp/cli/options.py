@@ -135,7 +135,7 @@ def load(args: argparse.Namespace) -> tuple[Data, Any]:
     return data, features.X
 
 
-def announcer(path: Path, output: Path | None = None) -> Callable[[tuple[int, int], Sequence[str]], None]:
+def announcer(path: Path | str, output: Path | None = None) -> Callable[[tuple[int, int], Sequence[str]], None]:
     """A function that prints what was done to a file, and refuses before the fit an `output` too small for it."""
 
     def announce(shape: tuple[int, int], notes: Sequence[str]) -> None:

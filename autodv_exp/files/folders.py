@@ -8,7 +8,7 @@ import pandas as pd
 
 from autodv_exp.files.arrays import choose, load_array
 from autodv_exp.files.data import Data
-from autodv_exp.files.frames import parquet_parts, read_parquet_parts
+from autodv_exp.files.frames import from_arrow, parquet_dataset, parquet_parts
 from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note, listing
 
@@ -17,22 +17,16 @@ IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
 
 def read_folder(folder: Path, options: InputOptions) -> Data:
     """A 10x matrix at any depth; or else the images, the vectors or the Parquet parts, whichever there are most of."""
-    files = sorted(
-        name
-        for name in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-        if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
-    )
-    if matrices := [name for name in files if "matrix.mtx" in name.name]:
+    files, parts = _files(folder), ordered_parts(folder)
+    if matrices := _matrices(files):
         return _read_10x(folder, matrices, options.part)
-    parts = sorted(parquet_parts(folder), key=_natural)
-    images = [name for name in files if name.suffix.lower() in IMAGES]
-    vectors = [name for name in files if name.suffix.lower() == ".npy"]
+    images, vectors = _images_and_vectors(files)
     names = max(images, vectors, parts, key=len)
     if not names:
         raise ValueError("the folder has no images, no .npy vectors, no Parquet parts and no 10x matrix.mtx")
     paths = [folder / name for name in names]
     if names is parts:
-        data = read_parquet_parts(folder, paths, options)
+        data = from_arrow(parquet_dataset(folder, paths).to_table(), options)
         data.notes.insert(0, Note("file", f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}"))
         return data
     matrix = None if names is images else _stack(paths)
@@ -45,6 +39,30 @@ def read_folder(folder: Path, options: InputOptions) -> Data:
     return Data(
         frame, matrix, kind="array", identifiers=["file"], notes=notes, images=paths if names is images else None
     )
+
+
+def ordered_parts(folder: Path) -> list[Path]:
+    """The Parquet parts, by their paths within the folder."""
+    return sorted(parquet_parts(folder), key=_natural)
+
+
+def holds_parts(folder: Path) -> bool:
+    """Whether a folder is read as Parquet parts."""
+    files = _files(folder)
+    return not _matrices(files) and len(parquet_parts(folder)) > max(map(len, _images_and_vectors(files)))
+
+
+def _files(folder: Path) -> list[Path]:
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in names if not any(part.startswith((".", "__MACOSX")) for part in name.parts))
+
+
+def _matrices(files: list[Path]) -> list[Path]:
+    return [name for name in files if "matrix.mtx" in name.name]
+
+
+def _images_and_vectors(files: list[Path]) -> list[list[Path]]:
+    return [[name for name in files if name.suffix.lower() in endings] for endings in (IMAGES, {".npy"})]
 
 
 def _read_10x(folder: Path, matrices: list[Path], part: str | None) -> Data:

@@ -24,32 +24,41 @@ SPARK_TIMES = "us"  # in nanoseconds, the date 9999-12-31 would wrap round
 VERSIONED = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json": "an Iceberg"}
 
 
-def from_frame(frame: pd.DataFrame, options: InputOptions) -> Data:
-    """A table, in which an index that is more than a count of the rows is the identifier."""
+def from_frame(frame: pd.DataFrame, options: InputOptions, *, whole: bool = True) -> Data:
+    """A table, in which an index that is more than a count of the rows is the identifier.
+
+    Only in a `whole` table can a row be seen to sum up the others.
+    """
     frame = frame.T.infer_objects() if options.transpose else frame
     levels = 0 if isinstance(frame.index, pd.RangeIndex) else frame.index.nlevels
     names = [str(name or "") for name in frame.index.names[:levels]] + list(map(tidy, frame.columns))
     parts = [frame.index.to_frame(index=False).iloc[:, :levels], frame.reset_index(drop=True)]
     frame = pd.concat(parts, axis=1).set_axis(distinct_names(names), axis=1)
     data = take_vectors(Data(frame, identifiers=list(frame.columns[: min(1, levels)])), options)
-    if data.matrix is None and len(rows := summary_rows(data.frame, data.notes)) < len(frame):
+    if whole and data.matrix is None and len(rows := summary_rows(data.frame, data.notes)) < len(frame):
         return data.take(rows)
     return data
 
 
-def from_arrow(table: pa.Table, options: InputOptions) -> Data:
+def from_arrow(table: pa.Table, options: InputOptions, *, whole: bool = True) -> Data:
     """An Arrow table. Of what pandas noted in it, only the index is used: it cannot read all its own types back."""
     noted = table.schema.pandas_metadata or {}
     index = [name for name in noted.get("index_columns", ()) if name in table.column_names]
-    while any(pa.types.is_struct(column.type) for column in table.columns):
-        table = table.flatten()  # to columns such as meta.source
+    table = flattened(table)
     frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
     for position, column in enumerate(table.columns):
         if pa.types.is_integer(column.type) and column.null_count:  # as floats, long identifiers would change
             frame.isetitem(position, pd.array(column.to_pylist()))
     if index:
         frame = frame.set_index(index).rename_axis([None if n.startswith("__index_level") else n for n in index])
-    return from_frame(frame, options)
+    return from_frame(frame, options, whole=whole)
+
+
+def flattened(table: pa.Table) -> pa.Table:
+    """With the fields of structs as columns, such as meta.source."""
+    while any(pa.types.is_struct(column.type) for column in table.columns):
+        table = table.flatten()
+    return table
 
 
 def read_parquet(path: Path, options: InputOptions) -> Data:
@@ -69,8 +78,8 @@ def parquet_parts(folder: Path) -> list[Path]:
     return [path.relative_to(folder.resolve()) for path in found if path.suffix.lower() in (".parquet", ".pq")]
 
 
-def read_parquet_parts(folder: Path, parts: Sequence[Path], options: InputOptions) -> Data:
-    """Parquet files as one table, with a column for each level of folders such as year=2024."""
+def parquet_dataset(folder: Path, parts: Sequence[Path]) -> Any:
+    """Parquet files as one pyarrow data set, with a column for each level of folders such as year=2024."""
     import pyarrow.dataset
 
     if table := next((name for mark, name in VERSIONED.items() if any(folder.rglob(mark))), None):
@@ -88,7 +97,7 @@ def read_parquet_parts(folder: Path, parts: Sequence[Path], options: InputOption
         if set(schema.names) != set(schemas[0].names):
             raise ValueError(f"{parts[0].name} and {path.name} have different columns, so are not parts of one table")
     schema = pa.unify_schemas([found.schema, *schemas], promote_options="permissive")
-    return from_arrow(found.replace_schema(schema).to_table(), options)
+    return found.replace_schema(schema)
 
 
 def read_arrow(path: Path, options: InputOptions) -> Data:

@@ -48,6 +48,8 @@ def _rows(source: Any, options: InputOptions) -> Data:
     if isinstance(source, str | os.PathLike):
         data = replace(read_file(path := Path(source), options), title=path.resolve().name, path=path)
         data = replace(data, title="standard input", path=None) if is_stream(path) else data
+    elif isinstance(source, Data):  # some rows of a table that is read a chunk at a time
+        data = replace(source, notes=list(source.notes))
     else:
         data = replace(_from_object(source, options), title=type(source).__name__)
         index = source.index if isinstance(source, pd.DataFrame | pd.Series) else getattr(source, "obs_names", None)
@@ -81,6 +83,8 @@ def _format(source: Any) -> str | None:
     """An AnnData counts as its file, and any other object as none."""
     if isinstance(source, str | os.PathLike):
         return format_of(Path(source))
+    if isinstance(source, Data):
+        return source.format
     return ".h5ad" if hasattr(source, "obsm") else None
 
 

@@ -32,7 +32,7 @@ def take_vectors(data: Data, options: InputOptions) -> Data:
     likely = floats or [name for name, vector in vectors.items() if len(vector) >= max(FEWEST, rest + 1)]
     if likely or part:
         name = choose("column of vectors", list(vectors) if part else likely, part)
-        data = _stack(data, name)
+        data = replace(_stack(data, name), options=replace(options, part=name))
         nested = [other for other in others if other != name and (other in nested or other in vectors)]
     if nested:
         bulk = sum(len(str(samples[name][:1])) for name in nested)

@@ -13,6 +13,7 @@ from autodv_exp.explain.new_groups import FEWEST_ROWS, new_groups
 from autodv_exp.explain.significance import RATE, exact_test, q_values
 from autodv_exp.explain.transfer import transfer
 from autodv_exp.files.data import Data
+from autodv_exp.fitted import Placed
 from autodv_exp.neighbors.search import search
 from autodv_exp.plots.colours import as_text
 from autodv_exp.prepare.pipeline import Pipeline
@@ -27,10 +28,15 @@ LEAST_CHANGE = 1.25  # a share that moves by less than this factor may only show
 
 def place(base: MappedRows, data: Data, features: Features) -> MappedRows:
     """Places rows that went through the map's own steps."""
-    placed, notes = base.map.place(features.X), list(map(str, features.notes))
-    placed = placed._replace(novelty=features.novelty()) if features.novelty else placed
+    placed, notes = positioned(base, features), list(map(str, features.notes))
     rows = replace(base, data=data, prepared=features, placed=placed, neighbours=placed.neighbours, notes=notes)
     return placed_again(replace(rows, searched=None, changes=None, lacking=None), base)
+
+
+def positioned(base: MappedRows, features: Features) -> Placed:
+    """Each row's place, neighbours and novelty, which do not depend on the other new rows."""
+    placed = base.map.place(features.X)
+    return placed._replace(novelty=features.novelty()) if features.novelty else placed
 
 
 def placed_again(rows: MappedRows, base: MappedRows) -> MappedRows:

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from autodv_exp.paper.data import prepare, shards
+from autodv_exp._utils import jobs
+from autodv_exp.paper.data import shards
 from autodv_exp.paper.data.module import TaughtSubsets
 from autodv_exp.paper.data.subsets import Split
 from autodv_exp.paper.graphs.encodings import Encoding
@@ -156,7 +157,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_shards_of_one_process(module):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(module, own_port, monkeypatch):
-    monkeypatch.setattr(prepare, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 0.2)
     address = f"tcp://127.0.0.1:{own_port.getsockname()[1]}"
     with pytest.raises(OSError, match=address):
         module(scheduler=address).prepare_data()

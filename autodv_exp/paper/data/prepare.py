@@ -1,19 +1,23 @@
 """Writes missing shards: in this process, in several, or on a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 
 from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
+from autodv_exp._utils.jobs import connect, on_cluster
 from autodv_exp.paper.data.shards import Shard
 from autodv_exp.paper.data.subsets import Subset
 from autodv_exp.paper.graphs.encodings import Encoding
 from autodv_exp.paper.teachers import Teacher
 
 Job = tuple[Shard, Subset, Teacher, Encoding | None]
-CONNECT_SECONDS = 10
+DEADLY = (
+    "One subset has killed several workers, most likely for lack of memory. "
+    "Give them more, or lower the split's max_rows: finished shards are kept."
+)
 
 
 def prepare(
@@ -56,21 +60,5 @@ def _complete(job: Job) -> None:
 
 
 def _on_cluster(work: Iterator[Job], scheduler: str) -> Iterator[None]:
-    """Keeps a few subsets in flight for each worker. The scheduler runs again what a dead worker held."""
-    from distributed import Client, KilledWorker, as_completed
-
-    with Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-        running = as_completed(loop=client.loop)
-        while True:
-            room = 2 * max(1, sum(client.nthreads().values())) - running.count()
-            for job in islice(work, max(room, 0)):
-                running.add(client.submit(_complete, job, pure=False))
-            if running.is_empty():
-                return
-            try:
-                yield next(running).result()
-            except KilledWorker as error:
-                raise MemoryError(
-                    "One subset has killed several workers, most likely for lack of memory. "
-                    "Give them more, or lower the split's max_rows: finished shards are kept."
-                ) from error
+    with connect(scheduler) as client:
+        yield from on_cluster(client, (partial(_complete, job) for job in work), DEADLY)
