@@ -71,7 +71,7 @@ def type_of_numbers(name: str, values: np.ndarray) -> ColumnType:
     if not len(values) or (values != np.rint(values)).any():
         return ColumnType.NUMBER
     low, high = values.min(), values.max()
-    if 2**53 < low <= high < min(2**64, 2 * low):  # floats can no longer tell these apart
+    if 2**53 < max(high, -low) <= 2**64 and np.median(np.abs(values)) > 2**53:  # keys of 64 bits, too long for floats
         return ColumnType.IDENTIFIER
     if (low, high) == (0, 1):
         return ColumnType.FLAG

@@ -41,6 +41,7 @@ def warned(result):
         ("smoker", ["Yes", "no", "n/a"] * 20, ColumnType.FLAG),
         ("zip", ["05798", "10115", "99501"] * 20, ColumnType.CODE),
         ("phone", RNG.integers(2 * 10**9, 10**10, N), ColumnType.IDENTIFIER),
+        ("tweet", RNG.integers(2**63, size=N), ColumnType.IDENTIFIER),
         ("CustomerNo", RNG.choice(10**6, N, replace=False), ColumnType.IDENTIFIER),
         ("member", 5000 + RNG.choice(200, N, replace=False), ColumnType.IDENTIFIER),
         ("salary", np.sort(RNG.normal(55_000, 9000, N).round()), ColumnType.NUMBER),
