@@ -17,8 +17,8 @@ def with_genes(data: Data, var: pd.DataFrame) -> Data:
     """Cells with what AnnData's `var` says of their matrix's columns."""
     marks = var["highly_variable"].isin([True, "True"]) if "highly_variable" in var else []
     types = next((list(var[name].astype(str)) for name in ("feature_types", "feature_type") if name in var), None)
-    said = {"symbols": symbols_in(var), "variable": np.flatnonzero(marks).tolist(), "feature_types": types}
-    return replace(data, kind="counts", matrix_columns=list(var.index), **said)
+    data = replace(data, kind="counts", matrix_columns=list(var.index), symbols=symbols_in(var))
+    return replace(data, variable=np.flatnonzero(marks).tolist(), feature_types=types)
 
 
 def symbols_in(var: pd.DataFrame) -> list[str] | None:
@@ -38,6 +38,5 @@ def only_genes(data: Data) -> Data:
         return data
     note = Note("matrix", f"Left out, features that are not genes: {listing(types.delete(genes).unique())}")
     names, symbols = (own and [own[gene] for gene in genes] for own in (data.matrix_columns, data.symbols))
-    said = {"symbols": symbols, "variable": np.flatnonzero(np.isin(genes, data.variable)).tolist()}
-    notes = [*data.notes, note]
-    return replace(data, matrix=data.matrix[:, genes], matrix_columns=names, feature_types=None, notes=notes, **said)
+    data = replace(data, matrix=data.matrix[:, genes], matrix_columns=names, symbols=symbols, feature_types=None)
+    return replace(data, variable=np.flatnonzero(np.isin(genes, data.variable)).tolist(), notes=[*data.notes, note])

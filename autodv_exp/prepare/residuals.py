@@ -66,9 +66,9 @@ class ResidualsPCA(Step):
         components = (axes * weights[:, None]).astype(np.float32)
 
         total, base = scale_of(counts.matrix, state)
-        learned = kept, depth, components, (expected + mean) @ components, np.maximum(variances, 1e-12)
+        centres, variances = (expected + mean) @ components, np.maximum(variances, 1e-12)
         genes = n_genes, data.matrix_columns, data.symbols, bool(data.variable)
-        step = cls(*genes, *learned, [total, base] if total else None)
+        step = cls(*genes, kept, depth, components, centres, variances, [total, base] if total else None)
         return step, step._features(data, features, counts, state)
 
     def apply(self, data: Data, features: Features) -> Features:

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -100,7 +101,7 @@ class SentenceModel:
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
 
     def _pieces(self, text: str) -> list[str]:
-        room = (self.model.max_seq_length or np.inf) - 2  # the model adds a token at either end
+        room = (self.model.max_seq_length or sys.maxsize) - 2  # the model adds a token at either end
         if len(text) < room / 3:
             return [text]
         tokens = self.model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)

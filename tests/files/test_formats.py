@@ -163,7 +163,7 @@ def test_parquet_keeps_the_year_9999_and_the_fields_of_a_struct(table, tmp_path,
     pq.write_table(pa.table(columns), tmp_path / "t.parquet", use_deprecated_int96_timestamps=spark)
     atlas = explore(tmp_path / "t.parquet", "end", clusters=False)
     assert str(atlas.table["end"][0]).startswith("9999-12-31")
-    assert any("size.box.a, size.b" in note for note in atlas.notes)
+    assert {"size.box.a", "size.b"} <= set(atlas._rows.data.mapped)
     atlas.page()
     atlas.plot().savefig(io.BytesIO(), dpi=30)
 
