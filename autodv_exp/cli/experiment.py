@@ -34,9 +34,7 @@ def main(argv: list[str]) -> int:
     experiment = copied or experiment
     if command not in ("prepare", "fit") and not options.ckpt_path:
         experiment = trained(experiment)
-    if copied:
-        _say(f"The data sets are not at hand, so this runs on the shards prepared from {copied.data or 'downloads'}.")
-    else:
+    if not copied:
         _show_plan(experiment, command, options.profile)
     if command == "prepare":
         experiment.datamodule.prepare_data()

@@ -18,7 +18,7 @@ from autodv_exp.runner.config import PROFILES, read
 
 def main(argv: list[str]) -> int:
     command, *arguments = argv
-    parser = argparse.ArgumentParser(prog=f"autodv {command}", allow_abbrev=False)
+    parser = argparse.ArgumentParser(prog=f"autodv {command}")
     if command == "dashboards":
         parser.description = "Builds a Weights & Biases dashboard for each ablation. Run `wandb login` first."
         parser.add_argument("--entity", help="the user or team that owns the project (default: yours)")

@@ -225,7 +225,7 @@ def test_shards_train_without_their_data_and_the_run_is_found_when_the_data_is_b
         other_machine.setattr("zoo.plan.Plan", None)
         other_machine.setattr("autodv_exp.paper.teachers.version", lambda name: "another")
         assert autodv("fit", *words) == autodv("test", *words) == 0
-    assert f"shards prepared from {Path('data').resolve()}" in capsys.readouterr().out
+    assert f"shards made from {Path('data').resolve()}" in capsys.readouterr().err
     assert autodv("fit", "--data=moved", *words) == 0
     assert "Already trained" in capsys.readouterr().out
 

@@ -41,6 +41,9 @@ class Listing:
         if os.access(self.folder, os.W_OK) and not (self.path.exists() and self.path.read_text("utf-8") == text):
             write_text(self.path, text)
 
+    def prepared_from(self) -> str:
+        return _read(self.path)["data"] or "downloads"
+
     def stand_alone(self, encoding: Encoding) -> list[Shard] | None:
         """The listed shards, if all are here and the data sets are not. Data at hand is read: it may have changed."""
         if not self.path.exists() or self.at_hand():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from lightning import LightningDataModule
+from lightning.pytorch.utilities import rank_zero_warn
 from torch.utils.data import DataLoader
 
 import zoo
@@ -98,7 +99,11 @@ class TaughtSubsets(LightningDataModule):
     def shards(self, split: str) -> list[Shard]:
         """The shards that pass the teacher's filter. Missing ones are written first."""
         if split not in self._shards:
-            drawn = self._standing_alone(split) or [shard for shard, _ in self._prepared(split, self.encoding)]
+            if (listing := self._listing(split)) and (drawn := listing.stand_alone(self.encoding)):
+                source = listing.prepared_from()
+                rank_zero_warn(f"The {split} data sets are not at hand, so this takes the shards made from {source}.")
+            else:
+                drawn = [shard for shard, _ in self._prepared(split, self.encoding)]
             self._shards[split] = self._kept(split, drawn)
         return self._shards[split]
 
@@ -188,11 +193,12 @@ class TaughtSubsets(LightningDataModule):
 
     def _listing(self, name: str) -> Listing | None:
         split = self.splits[name]
-        return split and Listing(self.folder, split, [teacher for teacher, _ in self._teachers(name)], self.data)
+        teachers = [teacher for teacher, _ in self._teachers(name)]
+        return Listing(self.folder, split, teachers, self.data) if split else None
 
     def _standing_alone(self, split: str) -> list[Shard] | None:
         listing = self._listing(split)
-        return listing and listing.stand_alone(self.encoding)
+        return listing.stand_alone(self.encoding) if listing else None
 
     def _teachers(self, name: str) -> list[tuple[Teacher, slice]]:
         """The teacher that searches and the one that does not, each with its stretch of the split's subsets."""
