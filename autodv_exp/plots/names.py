@@ -1,5 +1,6 @@
 """Clusters' names on a picture: each on its own cluster, or nearby with a line to it. See web/src/map/placing.ts."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +16,7 @@ MOST_NAMES = 60
 MOST_DOTS = 6000
 INK = "#1d2430"
 PADDING = 1.5  # this and all other lengths are in points
-CELLS, CANDIDATES, NEARLY = 32, 100, 0.8
+MOST_CELLS, CANDIDATES, NEARLY = 32, 100, 0.8
 OWN, MOST_HIDDEN = 0.8, 0.45  # on its cluster, this share of the dots at a name are its own, and it hides no more
 CLEARANCE = 4  # a dot this near to a name or a line seems to belong to it
 SHIFTS = np.array([(0, 0), (0, 0.3), (0, -0.3)])
@@ -146,13 +147,14 @@ def _at_lines(starts: np.ndarray, end: np.ndarray, points: np.ndarray) -> np.nda
 
 def _anchors(Z: np.ndarray, codes: np.ndarray, wanted: Sequence[int]) -> list[int]:
     """For each cluster a row in its middle, among those where the dots around are its own."""
-    places = np.rint((Z - Z.min(axis=0)) * (CELLS - 1) / (np.ptp(Z, axis=0).max() or 1)).astype(int)
-    cells = np.ravel_multi_index(tuple(places.T), (CELLS,) * Z.shape[1])
+    across = min(MOST_CELLS, math.ceil(len(Z) ** (1 / Z.shape[1])))  # so that a cell holds several rows
+    places = np.rint((Z - Z.min(axis=0)) * (across - 1) / (np.ptp(Z, axis=0).max() or 1)).astype(int)
+    cells = np.ravel_multi_index(tuple(places.T), (across,) * Z.shape[1])
     totals, anchors = np.bincount(cells), []
     for code in wanted:
         rows = np.flatnonzero(codes == code)
         sample = rows[:: len(rows) // CANDIDATES + 1]
-        shares = np.bincount(cells[rows])[cells[sample]] / (totals[cells[sample]] + 1)
+        shares = np.bincount(cells[rows])[cells[sample]] / (totals[cells[sample]] + 0.5)
         sums = np.linalg.norm(Z[sample, None] - Z[sample], axis=2).sum(axis=1)
         anchors.append(sample[np.where(shares < NEARLY * shares.max(), np.inf, sums).argmin()])
     return anchors

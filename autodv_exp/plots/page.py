@@ -27,6 +27,7 @@ MOST_POINTS = 2_000_000
 MOST_COLUMNS = 2000
 MOST_COLUMN_BYTES = 200_000_000  # a browser's strings end at 512 MB, and the page's data is one
 NEIGHBOURS = 10
+OF_CLUSTERS = ["cluster", "name", "kind", "stability", "change", "quality", "evidence"]
 
 
 def bundled(name: str) -> str:
@@ -105,7 +106,7 @@ class Page:
         return columns
 
     def _level(self, level: str) -> Json:
-        clusters = self._points.clusters[level].filter(["cluster", "name", "kind", "stability", "evidence"])
+        clusters = self._points.clusters[level].filter(OF_CLUSTERS)
         listed = [{key: value for key, value in row.items() if pd.notna(value)} for row in clusters.to_dict("records")]
         return {"column": level, "clusters": listed}
 

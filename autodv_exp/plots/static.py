@@ -117,9 +117,9 @@ def _draw_panel(ax: Axes, points: Points, name: str | None, colouring: Classes |
         area = min(_dot_area(ax, len(Z[new])), 2 * area)
         caption = "Pale: the fitted rows." + (" Ringed: novel rows." if "novel" in points.table else "")
         ax.annotate(caption, (0, -0.01), xycoords="axes fraction", va="top", fontsize=9, color="#596273")
-    _dots(ax, Z[new], colours[new], s=area)
     if "novel" in points.table and (novel := points.table["novel"].fillna(False).to_numpy(bool)).any():
         _dots(ax, Z[novel], np.zeros((novel.sum(), 4)), s=2 * area + 8, edgecolors="black", linewidths=0.6)
+    _dots(ax, Z[new], colours[new], s=area)  # over the rings, which would blot out a crowd of novel rows
     _frame(ax, Z)
     level = name if name in points.clusters else points.default_level
     if not (names and level and isinstance(clusters := points.colouring(level), Classes)):

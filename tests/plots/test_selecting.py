@@ -110,6 +110,19 @@ def test_each_name_stands_on_its_own_cluster_or_has_a_line_to_it(show, crowded, 
     assert not misplaced(dict(zip(numbers, extents, strict=True)), lines, page.dots(crowded))
 
 
+def test_a_cluster_is_listed_with_what_is_known_of_it_until_its_rows_change(show, content):
+    known = content.clusters["cluster"].assign(kind="stretch", stability=[0.5, 0.25, np.nan], quality=["", "dying", ""])
+    page = show(replace(content, clusters=content.clusters | {"cluster": known}))
+    facts = page.locator("#clusters .entry > small")
+    expect(facts).to_have_text(["stretch · stability 0.50", "stretch · stability 0.25", "stretch"])
+    expect(page.locator("#clusters .warning")).to_have_text("dying")
+    page.find("t000")
+    page.get_by_label("Name for these rows").fill("middle")
+    page.get_by_role("button", name="Move there").click()
+    page.get_by_role("button", name="Clear").click()
+    expect(facts).to_have_text(["", "stretch", ""])
+
+
 def test_another_levels_colours_bring_its_names(show, content):
     page = show(content)
     page.colour_by("fine")

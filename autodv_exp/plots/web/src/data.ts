@@ -47,6 +47,10 @@ export interface Cluster {
   name: string;
   kind?: string;
   stability?: number;
+  /** After `place`: whether its share grew or shrank. */
+  change?: string;
+  /** Of cells: a warning, if their depth or their dying sets it apart. */
+  quality?: string;
   evidence?: string;
 }
 

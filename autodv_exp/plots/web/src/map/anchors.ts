@@ -3,7 +3,8 @@ import { data } from "../data";
 import { once, spread } from "../tools";
 import { bounds, coordinates } from "./camera";
 
-const CELLS = 32;
+/** Along each axis: fewer for few rows, so that a cell holds several. */
+const CELLS = Math.min(32, Math.ceil(data.size ** (1 / data.axes.length)));
 const CANDIDATES = 100;
 const NEARLY = 0.8;
 
@@ -30,7 +31,7 @@ export function anchorOf(rows: ArrayLike<number>): number {
   const own = new Int32Array(totals.length);
   for (let at = 0; at < rows.length; at++) own[cells[rows[at]]]++;
   const sample = spread(rows, CANDIDATES);
-  const shares = sample.map((row) => own[cells[row]] / (totals[cells[row]] + 1));
+  const shares = sample.map((row) => own[cells[row]] / (totals[cells[row]] + 0.5));
   const least = NEARLY * Math.max(...shares);
   const sums = sample.map((row, at) =>
     shares[at] < least ? Infinity : sample.reduce((sum, other) => sum + distance(row, other), 0),

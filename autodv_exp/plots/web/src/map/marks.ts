@@ -4,7 +4,7 @@ import { colouring } from "../colouring";
 import { neighboursOf, result } from "../columns";
 import { data } from "../data";
 import { chosen, chosenBefore, hovered, opened, pickedOut, selection, shown } from "../state";
-import { indicesOf, mask, once } from "../tools";
+import { indicesOf, mask, once, spread } from "../tools";
 import { anchorOf } from "./anchors";
 import { bounds, inView, onScreen, type Point, rowOnScreen, solid } from "./camera";
 import { radii } from "./dots";
@@ -46,14 +46,17 @@ function paintBox(pen: Pen): void {
 
 function paintNovel(pen: Pen): void {
   const [passes, selected] = [shown.value, pickedOut.value];
-  const visible = [...novelRows()]
-    .filter((row) => passes[row] && (selected?.[row] ?? 1))
-    .map(rowOnScreen)
-    .filter(inView);
-  const radius = (radii.value.at(-1) ?? 0) + 1.5;
+  const visible = novelRows().filter((row) => passes[row] && (selected?.[row] ?? 1) && inView(rowOnScreen(row)));
+  const [rows, radius] = [spread(visible, MOST_RINGS), radii.value.at(-1) ?? 0];
   Object.assign(pen, { strokeStyle: INK, lineWidth: 1.2 });
-  const step = Math.ceil(visible.length / MOST_RINGS);
-  for (let at = 0; at < visible.length; at += step) ring(pen, visible[at], radius);
+  for (const row of rows) ring(pen, rowOnScreen(row), radius + 1.5);
+  // The dots once more, as the rings of a crowd would blot them out.
+  const { codes, colours } = colouring.value;
+  for (const row of rows) {
+    pen.fillStyle = pen.strokeStyle = colours[codes[row]];
+    ring(pen, rowOnScreen(row), Math.max(0, radius - 0.6));
+    pen.fill();
+  }
 }
 
 function paintRow(pen: Pen, row: number, radius: number): void {

@@ -7,6 +7,8 @@ import { solid } from "../map/camera";
 import { colourBy, countShown, selectClass } from "../state";
 
 const MOST_CLUSTERS = 100;
+const KINDS =
+  "An island lies apart, a touching cluster meets another, and a stretch is cut from a continuum. Stability, from 0 to 1, is how much of it another sample should give again.";
 const HOW = [
   ["Zoom", "Scroll, pinch, or + and −"],
   solid ? ["Turn, move", "Drag or Shift-arrows; Alt-drag, two fingers or arrows"] : ["Move", "Drag, or arrows"],
@@ -46,9 +48,17 @@ function Trust() {
   );
 }
 
-/** A cluster's kind and stability in a few words. */
-export const character = ({ kind, stability }: Cluster) =>
-  [kind, stability !== undefined && `stability ${stability.toFixed(2)}`].filter(Boolean).join(" · ");
+/** What Python found of a cluster. */
+export function Character({ cluster: { kind, stability, change, quality, evidence } }: { cluster: Cluster }) {
+  const facts = [kind, stability !== undefined && `stability ${stability.toFixed(2)}`, change !== kind && change];
+  return (
+    <>
+      <small>{facts.filter(Boolean).join(" · ")}</small>
+      {quality && <span class="warning">{quality}</span>}
+      <span class="quiet">{evidence}</span>
+    </>
+  );
+}
 
 export function Clusters() {
   const classes = defaultLevel?.column.classes?.();
@@ -63,6 +73,7 @@ export function Clusters() {
   return (
     <section id="clusters">
       <h2>Clusters</h2>
+      {clusters.some(({ cluster }) => cluster.stability !== undefined) && <p class="quiet">{KINDS}</p>}
       {clusters.slice(0, MOST_CLUSTERS).map(({ cluster, size }) => (
         <button
           type="button"
@@ -74,8 +85,7 @@ export function Clusters() {
             <b>{cluster.name}</b>
             <small>{count(size)}</small>
           </span>
-          <small>{character(cluster)}</small>
-          <span class="quiet">{cluster.evidence}</span>
+          <Character cluster={cluster} />
         </button>
       ))}
       {clusters.length > MOST_CLUSTERS && (

@@ -6,7 +6,7 @@ import { search } from "../search";
 import { chosen, chosenBefore, clear, compare, compared, query, type Search, type Selection, shown } from "../state";
 import { Apart } from "./Apart";
 import { NameForm } from "./Naming";
-import { character } from "./Overview";
+import { Character } from "./Overview";
 import { Table } from "./Table";
 
 /** The choice of one column to search in, among those that hold the text, and of whole words. */
@@ -87,7 +87,11 @@ export function Selected({ selection }: { selection: Selection }) {
           </div>
         )}
       </div>
-      {cluster && !first && <p class="quiet">{[character(cluster), cluster.evidence].filter(Boolean).join(" · ")}</p>}
+      {cluster && !first && (
+        <p class="character">
+          <Character cluster={cluster} />
+        </p>
+      )}
       {search && <Scope options={search} />}
       {columns.map(
         ({ name, cut }) =>
