@@ -24,7 +24,7 @@ TABLE = pd.DataFrame(BLOBS).add_prefix("m").assign(id=[f"r{row:03}" for row in r
 
 @pytest.fixture(scope="module")
 def atlas():
-    return explore(TABLE[:200])
+    return explore(TABLE[:200], n_clusters=4)
 
 
 def give(page, name):
