@@ -83,7 +83,8 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         )
         spelled = typed is not None and _spells(typed, numbers)
         column |= {"numbers": "text" if spelled else pack(numbers, "f4" if single else "f8"), "dates": colouring.dates}
-        column["skewed"] = bool(abs(pd.Series(colouring.numbers).skew()) > SKEWED)
+        if name in points.own:
+            column["skewed"] = bool(abs(pd.Series(numbers[np.isfinite(numbers)]).skew()) > SKEWED)
     return column if text is None else column | {"text": pack_text(text)}
 
 

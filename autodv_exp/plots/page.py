@@ -126,11 +126,15 @@ class Page:
 
     def _genes(self, wanted: Sequence[str]) -> Json | None:
         genes = JoinedGenes(self._points.parts)
+        named = []
+        for name in wanted:
+            try:
+                named.append(find_column(name, genes.names))
+            except ValueError:  # a slip in a name must not cost a command its fit
+                self.limits.append(f"It lacks {name}, as no one gene of the data has that name")
         if not genes.names:
-            if len(wanted):
-                raise ValueError(f"{wanted[0]} cannot be put on the page, as this map has no genes")
             return None
-        names, matrix = genes.fitting([find_column(name, genes.names) for name in wanted])
+        names, matrix = genes.fitting(named)
         if len(names) < len(genes.names):
             self.limits.append(f"It holds {len(names):,} of the {len(genes.names):,} genes")
         matrix = matrix if len(self._rows) == matrix.shape[0] else matrix[self._rows]

@@ -142,13 +142,12 @@ def test_where_not_all_genes_fit_the_page_holds_those_named_and_says_what_it_com
     monkeypatch.setattr(genes, "MOST_VALUES", 2000)
     names = list(cells.var_names)
     held = Genes(["G0"], names, lambda asked: cells.X[:, [names.index(name) for name in asked]])
-    page = show(MapContent(np.c_[SIDE, SIDE] + 0.0, cells.obs, genes=held), genes=["ghrl"])
+    page = show(MapContent(np.c_[SIDE, SIDE] + 0.0, cells.obs, genes=held), genes=["ghrl", "Nope"])
+    expect(page.locator(".warning")).to_contain_text(["It lacks Nope", "of the 120 genes"])
     page.get_by_label("Colour by gene").fill("GHRL")
     expect(page.locator(".ends span")).to_have_text(["0", "40"])
     page.find("alpha")
     expect(page.locator("#selection .warning")).to_contain_text("genes on this page were compared, and not the other")
-    with pytest.raises(ValueError, match="Did you mean 'GHRL'"):
-        show(MapContent(np.c_[SIDE, SIDE] + 0.0, genes=held), genes=["GHRL1"])
 
 
 def test_a_skewed_column_has_one_scale_in_the_picture_and_the_page(show, customers):
