@@ -25,7 +25,7 @@ def run(data: Path | None) -> pd.DataFrame:
     for name, settings in SETS.items():
         source = zoo.load(name, data=data, download=True, **settings)
         X, labels = source.X, np.asarray(source.labels)
-        fitted = np.random.default_rng(0).random(len(X)) < FITTED_SHARE
+        fitted = np.random.default_rng(0).random(len(labels)) < FITTED_SHARE
         classes, sizes = np.unique(labels, return_counts=True)
         for left_out in classes[sizes >= LEAST_ROWS]:
             known, new, unseen = X[fitted & (labels != left_out)], X[~fitted], labels[~fitted] == left_out
