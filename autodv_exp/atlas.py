@@ -66,7 +66,7 @@ def explore(
         edit.check_count(n_clusters)
         if not clusters:
             raise ValueError(f"{Option('n_clusters')} needs the clusters that {Option('clusters', False)} leaves out")
-    earlier = None if align is None else (align if isinstance(align, Atlas) else load(align))._rows.fitted
+    earlier = None if align is None else (align if isinstance(align, Atlas) else load(align))._rows
     if earlier is not None and (drawn := earlier.coordinates.shape[1]) != dims:
         raise ValueError(f"the map to align with has {drawn} dimensions, and this has {dims} (see {Option('dims')})")
     given = read(data, InputOptions.of(options | {"label": label, "batch": batch}))
@@ -144,8 +144,8 @@ class Atlas:
     def assign(self, rows: Any, name: str | int) -> Atlas:
         """Makes some rows a cluster, or moves them to the cluster of that name or number.
 
-        `rows` is a mask, an index such as that of `table.query(...)`, a list of positions from 0 or of identifiers,
-        a cluster's number or name, or a list of clusters' names.
+        `rows` is a mask, a DataFrame such as `table.query(...)` or its index, a list of positions from 0 or of
+        identifiers, a cluster's number or name, or a list of clusters' names.
         """
         return Atlas(edit.assign(self._rows, rows, name))
 

@@ -1,34 +1,34 @@
 import re
+import shutil
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
 
+import autodv_exp
 from autodv_exp.prepare import texts
 
-TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
-TOPICS = ["my card has not arrived", "which exchange rate applies", "the transfer was declined"]
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.usefixtures("own_folders")
-def test_the_tutorial_runs_and_draws_its_pictures(monkeypatch):
-    """Three made-up topics stand in for the questions, and counts of words for the sentence model."""
+def test_the_tutorial_runs_to_its_figures_and_tables(monkeypatch):
+    """Counts of words stand in for the sentence model."""
     pytest.importorskip("scanpy")
-    rng, fillers = np.random.default_rng(0), [f"word{number}" for number in range(40)]
-    queries = [" ".join([topic, *rng.choice(fillers, 2)]) for topic in TOPICS * 50]
-    pd.DataFrame({"text": queries}).to_csv("queries.csv", index=False)
-    monkeypatch.setattr(texts, "encode", lambda rows, _: HashingVectorizer(n_features=256).transform(rows).toarray())
+    shutil.copytree(DOCS / "data", ".", dirs_exist_ok=True)
+    words = HashingVectorizer(n_features=512, stop_words="english")
+    monkeypatch.setattr(texts, "encode", lambda rows, *_, **__: words.transform(rows).toarray())
 
-    page, names = TUTORIAL.read_text("utf-8"), {}
+    page, names = (DOCS / "tutorial.md").read_text("utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, names)
 
-    assert len(names["atlas"].clusters) == 3
-    assert list(names["placed"].table["novel"][:3]) == [True, False, False]
-    assert names["cells"].clusters["name"].str.contains("CD79A").any()
-    assert names["queries"].clusters["name"].str.contains("card").any()
+    assert set(pd.read_excel("segments.xlsx")["cluster_name"].dropna()) == set(names["customers"].profile()["name"])
+    assert {"T", "NK", "B"} <= set(names["adata"].obs["autodv_cluster_name"])
+    is_of_the_app = pd.read_csv("tickets-q2.csv")["body"].str.contains(r"\bapp\b")
+    topics = autodv_exp.load("topics-q2.map").table["cluster_name"]
+    assert (topics[is_of_the_app] == "App crashes").mean() > 0.8
     for picture in re.findall(r"\(images/(.*?)\)", page):
         assert Path(picture).exists()
-        assert (TUTORIAL.parent / "images" / picture).exists()
+        assert (DOCS / "images" / picture).exists()

@@ -39,8 +39,8 @@ def checked_paths(args: argparse.Namespace) -> list[Path]:
     return list(asked.values())
 
 
-def write(args: argparse.Namespace, atlas: Atlas) -> None:
-    """Writes what was asked for, and says where."""
+def write(args: argparse.Namespace, atlas: Atlas, features: list[str] | None = None) -> None:
+    """Writes what was asked for, and says where. `features` are those of the profile."""
     import pandas as pd
 
     if args.clusters and not atlas.levels:
@@ -50,9 +50,9 @@ def write(args: argparse.Namespace, atlas: Atlas) -> None:
     if args.markers:
         write_named("Markers", args.markers, atlas.markers)
     if args.profile:
-        write_named("Profile", args.profile, atlas.profile())
+        write_named("Profile", args.profile, atlas.profile(features))
     if args.profile_plot:
-        atlas.plot_profile(args.profile_plot)
+        atlas.plot_profile(args.profile_plot, features=features)
         say(f"Picture of the profile: {args.profile_plot}")
 
 

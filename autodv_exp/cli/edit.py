@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from autodv_exp.cli import clusters, options, outputs
 from autodv_exp.cli.options import say
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from autodv_exp.atlas import Atlas
+
+STYLE = ("colour", "title", "vmin", "vmax", "names")
 
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv[1:])
     outputs.check_endings(args)
+    style = {name: getattr(args, name) for name in STYLE if name in args}
+    if style and not args.plot:
+        raise ValueError("the options for the picture need --plot")
+    if args.features and not (args.profile or args.profile_plot):
+        raise ValueError("--features needs --profile or --profile-plot")
     written = [args.output, args.html, args.plot, *clusters.checked_paths(args)]
     is_edited = args.edits or args.n_clusters is not None or args.rename or args.assign or args.subset
     if is_edited and not any(written):
         args.save = args.save or args.map.with_name(f"{args.map.stem}_edited{args.map.suffix}")
-    lists = [Path(rows) for rows in (args.subset, *(rows for rows, _ in args.assign)) if rows and Path(rows).is_file()]
+    lists = [Path(rows) for rows in (*args.subset, *(rows for rows, _ in args.assign)) if Path(rows).is_file()]
     outputs.check_paths([*written, args.save], [args.map, args.edits, args.source, *lists])
     outputs.check_map(args.save)
 
@@ -29,8 +39,8 @@ def main(argv: list[str]) -> int:
 
         atlas = _edited(load(args.map), args)
     clusters.say_clusters(atlas)
-    outputs.write_outputs(args, atlas)
-    clusters.write(args, atlas)
+    outputs.write_outputs(args, atlas, **style)
+    clusters.write(args, atlas, args.features)
     if args.save:
         atlas.save(args.save)
         say(f"Fitted map: {args.save}")
@@ -57,11 +67,18 @@ def _parser() -> argparse.ArgumentParser:
     group.add_argument(
         "--assign", nargs=2, action="append", default=[], metavar=("ROWS", "NAME"), help="move rows to a cluster"
     )
-    group.add_argument("--subset", metavar="ROWS", help="map these rows afresh")
+    group.add_argument("--subset", nargs="+", action="extend", default=[], metavar="ROWS", help="map all these afresh")
     group = outputs.add_output_options(parser, "Without any of these, an edited map is saved as MAP_edited.")
     clusters.add_options(group)
+    group.add_argument("--features", nargs="+", metavar="NAME", help="the columns, genes or phrases of the profile")
     group.add_argument("--save", type=Path, metavar="MAP", help="keep the edited map")
     group.add_argument("--source", type=Path, metavar="H5AD", help="for -o NAME.h5ad: the file that was mapped")
+    group = parser.add_argument_group("the picture of --plot", argument_default=argparse.SUPPRESS)
+    group.add_argument("--colour", "--color", nargs="+", metavar="NAME", help="columns or genes, with a panel for each")
+    group.add_argument("--title", metavar="TEXT")
+    group.add_argument("--vmin", type=float, metavar="X", help="the low end of the scales")
+    group.add_argument("--vmax", type=float, metavar="X", help="their high end")
+    group.add_argument("--no-names", dest="names", action="store_false", help="leave out the clusters' names")
     return parser
 
 
@@ -71,22 +88,30 @@ def _edited(atlas: Atlas, args: argparse.Namespace) -> Atlas:
     if args.n_clusters is not None:
         atlas = atlas.cut(args.n_clusters)
     if args.rename:
-        if unclear := [pair for pair in args.rename if "=" not in pair]:
-            raise ValueError(f"--rename takes CLUSTER=NAME, such as 3=beta, and not {unclear[0]!r}")
-        atlas = atlas.rename(dict(pair.split("=", 1) for pair in args.rename))
+        atlas = atlas.rename(dict(map(_cluster_and_name, args.rename)))
     for rows, name in args.assign:
         is_number = name.isdecimal() and int(name) in set(atlas.clusters["cluster"])
         atlas = atlas.assign(_rows(atlas, rows), int(name) if is_number else name)
     if args.subset:
-        atlas = atlas.subset(_rows(atlas, args.subset), report=options.announcer(args.map, args.output))
+        chosen = {row for rows in args.subset for row in _rows(atlas, rows)}
+        atlas = atlas.subset(chosen, report=options.announcer(args.map, args.output))
     return atlas
 
 
-def _rows(atlas: Atlas, text: str) -> Any:
-    from autodv_exp.verbs.selection import rows_in_file, rows_with
+def _cluster_and_name(text: str) -> tuple[str, str]:
+    """A sign after a space is part of a name such as "plan = pro"."""
+    if not (sign := re.search("(?<! )=", text)):
+        raise ValueError(f"--rename takes CLUSTER=NAME, such as 3=beta, and not {text!r}")
+    return text[: sign.start()], text[sign.end() :]
 
-    if text in set(atlas.clusters["name"]) or text.isdecimal():
-        return text
-    if Path(text).is_file():
-        return rows_in_file(atlas._rows, Path(text))
-    return rows_with(atlas._rows, *text.split("=", 1)) if "=" in text else text
+
+def _rows(atlas: Atlas, text: str) -> np.ndarray:
+    """The positions that ROWS means."""
+    from autodv_exp.verbs.selection import positions, rows_in_file, rows_with
+
+    if text not in set(atlas.clusters["name"]) and not text.isdecimal():
+        if Path(text).is_file():
+            return rows_in_file(atlas._rows, Path(text))
+        if "=" in text:
+            return rows_with(atlas._rows, *text.split("=", 1))
+    return positions(atlas._rows, text)

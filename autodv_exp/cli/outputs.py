@@ -7,7 +7,7 @@ import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from autodv_exp.cli.options import say
 
@@ -98,8 +98,8 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
         seen.add(target)
 
 
-def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
-    """Writes what was asked for, and says where."""
+def write_outputs(args: argparse.Namespace, atlas: Atlas, **style: Any) -> None:
+    """Writes what was asked for, and says where. `style` is for the picture."""
     if args.output:
         atlas.write(args.output, source=getattr(args, "source", None))
         say(f"Coordinates: {args.output}" + (', in obsm["X_autodv"]' if args.output.suffix.lower() == ".h5ad" else ""))
@@ -107,7 +107,7 @@ def write_outputs(args: argparse.Namespace, atlas: Atlas) -> None:
         limits = atlas.page(args.html, genes=args.page_gene).limits
         say(f"Page: {args.html}" + "".join(f". {limit}" for limit in limits))
     if args.plot:
-        atlas.plot(args.plot)
+        atlas.plot(args.plot, **style)
         say(f"Picture: {args.plot}")
 
 

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from autodv_exp.explain.significance import RATE
 from autodv_exp.plots.colours import PALETTE, PLAIN
 from autodv_exp.plots.names import wrapped
 
 MOST_CLUSTERS = 30  # of more, those that differ most are drawn
-MOST_SIDE_BY_SIDE = 4  # groups; more get a panel for each cluster
+MOST_SIDE_BY_SIDE = 4  # groups; more, or a course of three periods, get a panel for each cluster
 PANELS_ACROSS = 4
 MOST_TICKS = 12
 
@@ -22,7 +21,7 @@ def picture(shares: pd.DataFrame, samples: pd.DataFrame | None, column: str) -> 
     drawn = np.sort(spread.sort_values(["q", "reach"], ascending=[True, False]).index[:MOST_CLUSTERS])
     shares, groups = shares[shares["cluster"].isin(drawn)], list(shares["group"].cat.categories)
     samples = None if samples is None else samples[samples["cluster"].isin(drawn)]
-    side_by_side = len(groups) <= MOST_SIDE_BY_SIDE
+    side_by_side = len(groups) <= (2 if shares["group"].cat.ordered else MOST_SIDE_BY_SIDE)
     figure = _side_by_side(shares, samples, drawn, column) if side_by_side else _panels(shares, samples, groups)
     key = ["Lines: 95% intervals", *(["dots: samples"] * (samples is not None))]
     key += [f"* differs from the other groups (q < {RATE})"] if shares["q"].notna().any() else ["not tested"]
@@ -49,7 +48,7 @@ def _side_by_side(shares: pd.DataFrame, samples: pd.DataFrame | None, drawn: np.
     names = shares.drop_duplicates("cluster")["name"]
     ax.set_yticks(range(len(drawn)), [wrapped(name, 45, 2) for name in names], fontsize=9, parse_math=False)
     ax.set(ylim=(len(drawn) - 0.5, -0.5), xlim=(0, None))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(_percent)
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(title=column.replace("$", r"\$"), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
@@ -74,10 +73,14 @@ def _panels(shares: pd.DataFrame, samples: pd.DataFrame | None, groups: list[str
         ax.set_xticks(places[::step], labels, rotation=90, parse_math=False)
         # A group of a few rows has a vast interval, which would flatten the others.
         ax.set_ylim(0, 1.15 * np.nanmax([own["share"].max(), min(own["high"].max(), 2 * own["high"].median()), 0.01]))
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(_percent)
         ax.tick_params(labelsize=7)
         ax.spines[["top", "right"]].set_visible(False)
     return figure
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _stars(ax: Axes, shares: pd.DataFrame, x: np.ndarray, y: np.ndarray, offset: tuple[int, int]) -> None:

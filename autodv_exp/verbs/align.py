@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp.cluster.tree import DEFAULT
-from autodv_exp.explain.labelling import Labelling
 from autodv_exp.explain.matching import Counterparts, Overlap
+from autodv_exp.explain.transfer import VOTERS
 from autodv_exp.files.data import Data
 from autodv_exp.fitted import NOVEL, Placed
 from autodv_exp.neighbors.search import search
@@ -21,7 +21,7 @@ from autodv_exp.verbs.rows import MappedRows
 class Alignment:
     """Where the rows of a new map lie on an earlier one."""
 
-    earlier: MappedRows
+    earlier: MappedRows  # if they are placed rows, their clusters count beside those of the fitted ones
     start: np.ndarray  # their places on it
     trusted: np.ndarray  # those that are not novel to it
     forward: Counterparts  # of the new rows, among the earlier ones
@@ -31,7 +31,8 @@ class Alignment:
     @classmethod
     def of(cls, earlier: MappedRows, data: Data) -> Self:
         """Places the rows on the earlier map, unless they are its own rows in another representation."""
-        pairs, placed = _pairs(earlier.data, data), None
+        fitted = earlier.fitted
+        pairs, placed = _pairs(fitted.data, data), None
         try:
             placed = earlier.map.place(earlier.pipeline.apply(data).X)
         except ValueError as error:
@@ -40,16 +41,16 @@ class Alignment:
         if placed is None or (pairs is not None and _are_the_same(pairs, placed)):
             assert pairs is not None
             forward, backward = (Counterparts(to[:, None], np.ones((len(to), 1))) for to in (pairs, pairs.argsort()))
-            return cls(earlier, earlier.coordinates[pairs], np.ones(len(pairs), bool), forward, backward, pairs)
-        near, squares = search(earlier.points, placed.rows, min(10, len(placed.rows)))
-        forward, backward = Counterparts(placed.neighbours, placed.distances), Counterparts(near, np.sqrt(squares))
+            return cls(fitted, fitted.coordinates[pairs], np.ones(len(pairs), bool), forward, backward, pairs)
+        points = np.concatenate([part.points for part in earlier.parts])
+        forward, backward = _nearest(placed.rows, points), _nearest(points, placed.rows)
         return cls(earlier, placed.embedding, placed.novelty <= NOVEL, forward, backward)
 
     def continued(self, rows: MappedRows) -> MappedRows:
         """The new map's rows under the earlier clusters' numbers, with the table of what changed."""
-        rows, earlier = self._with_neighbours_kept(rows), self.earlier.findings
-        for level in (level for level in rows.findings.levels if level in earlier.levels):
-            before = Labelling.of(earlier.results[level].to_numpy(), earlier.levels[level])
+        rows = self._with_neighbours_kept(rows)
+        for level in (level for level in rows.findings.levels if level in self.earlier.findings.levels):
+            before = self.earlier.labelling_of_all(level)
             carried = self.forward.labels(before.clusters)
             overlap = Overlap(before, rows.findings.results[level].to_numpy(), carried, self.backward)
             rows = relabelled(rows, overlap.continued(), level)
@@ -67,6 +68,11 @@ class Alignment:
             warnings.warn(f"{text}. Are they the same rows, in the same order?", stacklevel=5)
         findings = replace(rows.findings, results=rows.findings.results.assign(neighbours_kept=kept.round(2)))
         return replace(rows, findings=findings, scores={**rows.scores, "Neighbours kept": float(kept.mean())})
+
+
+def _nearest(queries: np.ndarray, points: np.ndarray) -> Counterparts:
+    near, squares = search(queries, points, min(VOTERS, len(points)))
+    return Counterparts(near, np.sqrt(squares))
 
 
 def _pairs(earlier: Data, data: Data) -> np.ndarray | None:

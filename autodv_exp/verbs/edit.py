@@ -37,7 +37,7 @@ def cut(rows: MappedRows, n_clusters: int) -> MappedRows:
         raise ValueError("cut needs the tree of clusters, which this file does not hold. Map the data again")
     after = before.recut(tree.cut(int(n_clusters)))
     if lost := sorted({before.names[number] for number in before.given} - set(after.names.values())):
-        warnings.warn(f"this cut changes clusters that you named, so they lose the names {listing(lost)}", stacklevel=3)
+        warnings.warn(f"this cut changes clusters that you named, and drops {listing(map(repr, lost))}", stacklevel=3)
     return relabelled(rows, after)
 
 
@@ -68,6 +68,6 @@ def _edited(rows: MappedRows, edit: Callable[[Labelling], Labelling]) -> MappedR
     """The edit sees the fitted rows, and after them any placed ones."""
     if rows.base is None:
         return relabelled(rows, edit(rows.labelling))
-    both = edit(replace(rows.labelling, clusters=np.r_[rows.base.labelling.clusters, rows.labelling.clusters]))
+    both = edit(rows.labelling_of_all())
     of_fitted, of_placed = (replace(both, clusters=part) for part in np.split(both.clusters, [len(rows.base)]))
     return with_clusters(replace(rows, base=relabelled(rows.base, of_fitted)), of_placed)

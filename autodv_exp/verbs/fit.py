@@ -19,6 +19,7 @@ from autodv_exp.verbs.rows import MappedRows
 from autodv_exp.verbs.selection import index_of, positions
 
 Report = Callable[[tuple[int, int], Sequence[str]], None]
+FEWEST_OF_A_SUBSET = 10
 FEWEST_OF_A_BATCH = 5  # on average, for Harmony
 
 
@@ -78,7 +79,11 @@ def subset(rows: MappedRows, chosen: Any, report: Report | None = None) -> Mappe
     """Some rows mapped afresh, with the map's settings. Their table keeps its index."""
     if not rows.is_encoded:
         rows.require_data("subset")
-    kept = positions(rows, chosen)
+    if len(kept := positions(rows, chosen)) < FEWEST_OF_A_SUBSET:
+        raise ValueError(
+            f"a subset needs {FEWEST_OF_A_SUBSET} rows, and this has {len(kept)}. A list of numbers means positions of "
+            "rows: for several clusters, give their names"
+        )
     data = replace(rows.data.take(kept), index=index_of(rows)[kept], notes=[])
     if rows.is_encoded:  # a vector does not depend on the other rows
         pipeline, features = rows.pipeline, Features(rows.features.X[kept])

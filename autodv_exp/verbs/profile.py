@@ -70,6 +70,8 @@ def profile(rows: MappedRows, features: Sequence[str] | str | None = None) -> Pr
         columns = [by_plain[plain(name)] for name in asked if plain(name) in by_plain]
         others = [name for name in asked if plain(name) not in by_plain]
     own, shares = _of_columns(data, columns)
+    if features is not None:
+        own = own.drop(columns=[f"{name} is empty" for name in columns], errors="ignore")
     genes, marked, marked_shares = _of_markers(rows, others, must_exist=features is not None)
     values = pd.concat([genes, marked, own], axis=1)
     values, shares = values.loc[:, ~values.columns.duplicated()], shares | marked_shares
@@ -91,9 +93,9 @@ def profile(rows: MappedRows, features: Sequence[str] | str | None = None) -> Pr
 
 
 def _most_telling(standing: pd.DataFrame) -> list[str]:
-    """The columns in which any cluster stands out most, ordered by the cluster that is highest in each."""
-    best = standing[standing.abs().max().nlargest(MOST_SHOWN).dropna().index]
-    return list(best.fillna(0).idxmax().sort_values(kind="stable").index)
+    """The columns in which any cluster stands out most, in the table's order."""
+    best = standing.abs().max().nlargest(MOST_SHOWN).dropna()
+    return [name for name in standing if name in best]
 
 
 def _of_columns(data: Data, names: list[str]) -> tuple[pd.DataFrame, set[str]]:

@@ -48,6 +48,11 @@ class MappedRows:
         return self if self.base is None else self.base
 
     @property
+    def parts(self) -> list[MappedRows]:
+        """The fitted rows, then any placed ones."""
+        return [self] if self.base is None else [self.base, self]
+
+    @property
     def coordinates(self) -> np.ndarray:
         return self.map.embedding if self.placed is None else self.placed.embedding
 
@@ -83,9 +88,17 @@ class MappedRows:
     @property
     def labelling(self) -> Labelling:
         """The clusters of the default level."""
-        if DEFAULT not in self.findings.levels:
+        return self._labelling([self], DEFAULT)
+
+    def labelling_of_all(self, level: str = DEFAULT) -> Labelling:
+        """The clusters of the fitted rows, then of any placed ones."""
+        return self._labelling(self.parts, level)
+
+    def _labelling(self, parts: list[MappedRows], level: str) -> Labelling:
+        if level not in self.findings.levels:
             raise ValueError(f"this map has no clusters. Map the data again, without {Option('clusters', False)}")
-        return Labelling.of(self.findings.results[DEFAULT].to_numpy(), self.findings.levels[DEFAULT])
+        clusters = np.concatenate([part.findings.results[level].to_numpy() for part in parts])
+        return Labelling.of(clusters, self.findings.levels[level])
 
     def require_data(self, verb: str) -> None:
         """Refuses what an older file cannot do."""

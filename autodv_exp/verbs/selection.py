@@ -20,8 +20,10 @@ def positions(rows: MappedRows, chosen: Any) -> np.ndarray:
     - a cluster's number or name, or a list of names;
     - a mask, with a value for each row;
     - a list of positions from 0, or of identifiers;
-    - a pandas index, such as that of `table.query(...)`.
+    - a column of identifiers, which goes by its name even if they are whole numbers;
+    - a DataFrame such as `table.query(...)`, or its index.
     """
+    chosen = chosen.index if isinstance(chosen, pd.DataFrame) else chosen
     if np.isscalar(chosen):
         found = np.flatnonzero(rows.labelling.clusters == rows.labelling.number_of(chosen))
     elif isinstance(chosen, pd.Index) and chosen.dtype.kind != "b":
@@ -85,7 +87,7 @@ def in_order(rows: MappedRows, values: Any, what: str) -> pd.Series:
 def _as_series(chosen: Any) -> pd.Series:
     values = list(chosen) if isinstance(chosen, set | frozenset | range) else chosen
     if np.ndim(values) != 1:
-        raise ValueError("choose rows by a cluster, a mask, an index, or a list of positions or identifiers")
+        raise ValueError("choose rows by a cluster, a mask, a part of the table, or a list of positions or identifiers")
     return pd.Series(values, index=[None] * len(values))  # which lines up with no table
 
 
@@ -94,6 +96,8 @@ def _listed(rows: MappedRows, values: pd.Series) -> np.ndarray:
         return np.zeros(0, int)
     if values.dtype.kind == "b":
         return np.flatnonzero(in_order(rows, values, "a mask").fillna(False))
+    if values.name in rows.data.identifiers:
+        return _matching(pd.Index(as_text(values)), [as_text(rows.data.frame[values.name])])
     if values.dtype.kind in "iu":
         if not values.between(0, len(rows) - 1).all():
             raise ValueError(f"positions of rows run from 0 to {len(rows) - 1}, and these reach {_outside(values)}")

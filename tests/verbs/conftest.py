@@ -46,12 +46,12 @@ def cells():
 
 @pytest.fixture(scope="session")
 def segments():
-    return autodv_exp.explore(make_customers(), "segment", show=["period", "spend"])
+    return autodv_exp.explore(make_customers(), "segment", show=["period", "spend"], n_clusters=4)
 
 
 @pytest.fixture(scope="session")
 def cell_types():
-    return autodv_exp.explore(make_cells(np.repeat([0, 1, 2], [160, 130, 110])))
+    return autodv_exp.explore(make_cells(np.repeat([0, 1, 2], [160, 130, 110])), n_clusters=3)
 
 
 @pytest.fixture

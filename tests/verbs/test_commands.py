@@ -29,6 +29,18 @@ def test_edit_saves_beside_the_map_and_writes_any_result_of_that(capsys):
     assert [len(autodv_exp.load(name).table) for name in ("middle.map", "all_edited.map")] == [200, 70]
 
 
+def test_edit_takes_names_with_a_sign_several_clusters_and_the_looks_of_its_pictures(segments):
+    segments.rename({0: "plan = pro"}).save("named.map")
+    assert main(["edit", "named.map", "--rename", "plan = pro=age >= 60"]) == 0
+    assert run("edit named_edited.map --plot p.svg --color spend m0 --title Both --vmax 500 --no-names") == 0
+    drawn = Path("p.svg").read_text("utf-8")
+    assert all(f"<!-- {text} -->" in drawn for text in ("Both", "spend", "m0", "500")) and "age &gt;" not in drawn
+    assert run("edit named_edited.map --profile p.csv --features spend") == 0
+    assert pd.read_csv("p.csv").iloc[0, [1, 4]].to_dict() == {"name": "age >= 60", "spend": pytest.approx(109, abs=5)}
+    assert run("edit all.map --subset 2 segment=d -o t.csv") == 0
+    assert set(pd.read_csv("t.csv")["segment"]) == {"c", "d"}
+
+
 def test_contrast_says_and_writes_what_differs(capsys):
     assert run("contrast all.map period") == 0
     assert "in 2025: more spend" in capsys.readouterr().out
@@ -54,6 +66,8 @@ def test_place_and_align_say_what_is_new(customers, capsys):
         ("edit all.map --subset segment=z", "Its values are: a, b, c, d"),
         ("edit all.map --subset 9", "no cluster '9'"),
         ("edit all.map --rename 0=a --save all.map", "never overwritten"),
+        ("edit all.map --colour spend", "need --plot"),
+        ("edit all.map --features spend", "needs --profile"),
         ("edit all.map -o out.h5ad", "--source"),
         ("contrast all.map customer_id", "from 2 to 60 groups"),
         ("embed all.map --changes c.csv", "--align"),

@@ -38,9 +38,9 @@ def test_a_contrast_of_rows_finds_what_was_planted(segments, customers, reloaded
 
 
 def test_dates_become_months_and_rows_without_one_are_left_out(segments):
-    days = pd.Series(pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(400) % 150, "D")).mask(np.arange(400) < 5)
+    days = pd.Series(pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(400) % 90, "D")).mask(np.arange(400) < 5)
     found = segments.contrast(days)
-    assert list(found.shares["group"][:5]) == [f"2025-0{month}" for month in range(1, 6)]
+    assert list(found.shares["group"][:3]) == ["2025-01", "2025-02", "2025-03"]
     assert found.shares["rows"].sum() == 395
     assert len(found.plot().axes) == 4
 
@@ -82,6 +82,9 @@ def test_a_profile_has_the_medians_and_shares_that_pandas_gives(segments, cell_t
         list(by_segment["period"].agg(lambda p: (p == "2025").mean()))
     )
     assert f"{profile['spend'][0]:.0f}" in {t.get_text() for t in segments.plot_profile().axes[0].texts}
+
+    gappy = autodv_exp.explore(customers((30, 30)).eval("spend = spend.where(m9 > -1)"))
+    assert "spend is empty" in gappy.profile() and list(gappy.profile("spend"))[4:] == ["spend"]
 
     genes = cell_types.profile(["g0", "g25"])
     assert list(genes[["g0", "g25"]].idxmax()) == [0, 2]

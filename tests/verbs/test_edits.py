@@ -38,11 +38,19 @@ def test_changing_a_returned_table_changes_no_atlas(segments):
 def test_rows_can_be_chosen_in_several_ways(segments):
     table = segments.table
     mask = table["customer_id"].isin(["C0-3", "C0-140", "C0-399"])
-    for rows in (mask, mask[::-1], list(mask), [399, 3, 140], table[mask].index, list(table["customer_id"][mask])):
+    part = table[mask]
+    for rows in (mask, mask[::-1], list(mask), [399, 3, 140], part, part.index, list(part["customer_id"])):
         odd = segments.assign(rows, "odd")
         assert list(np.flatnonzero(odd.table["cluster_name"] == "odd")) == [3, 140, 399]
     assert odd.clusters[["cluster", "size"]].to_numpy().tolist() == [[0, 129], [1, 109], [2, 90], [3, 69], [4, 3]]
     assert list(odd.assign("odd", 2).clusters["size"]) == [129, 109, 93, 69]
+
+
+def test_a_column_of_numbered_identifiers_is_not_taken_for_positions(customers):
+    table = customers((30, 30)).assign(customer_id=range(1, 61))
+    atlas = autodv_exp.explore(table, identifiers="customer_id")
+    for source in (table, atlas.table):
+        assert list(atlas.assign(source["customer_id"][:2], "odd").table.query("cluster_name == 'odd'").index) == [0, 1]
 
 
 def test_a_loaded_atlas_knows_its_rows_by_their_index_unless_that_was_ignored(customers, reloaded):
@@ -115,6 +123,7 @@ def test_a_loaded_atlas_of_images_needs_neither_their_files_nor_their_model(monk
         (lambda atlas: atlas.assign([], "x"), "no rows"),
         (lambda atlas: atlas.assign([True, False], "x"), "each of the 400 rows"),
         (lambda atlas: atlas.subset(["C0-1", "nobody"]), "called 'nobody'"),
+        (lambda atlas: atlas.subset([0, 3]), "for several clusters, give their names"),
         (lambda atlas: atlas.cut(0), "1 or more"),
         (lambda atlas: atlas.profile(["m1", "weight"]), "no column 'weight'"),
         (lambda atlas: atlas.contrast("m0"), "into ranges"),

@@ -40,6 +40,16 @@ def test_aligned_clusters_keep_their_numbers_and_names_and_a_table_says_what_cam
     assert list(later.changes["change"]) == ["kept", "went", "kept", "kept", "came"]
 
 
+def test_a_new_group_keeps_its_number_and_given_name_on_the_next_map(segments, customers):
+    later = customers((60, 50, 40, 40, 40), seed=1)
+    named = segments.place(later).rename({4: "newcomers"})
+    table = autodv_exp.explore(pd.concat([customers(), later]), "segment", show=["period", "spend"], align=named).table
+    assert table.query("segment == 'e'")[["cluster", "cluster_name"]].drop_duplicates().to_numpy().tolist() == [
+        [4, "newcomers"]
+    ]
+    assert set(table.query("cluster == 4")["segment"]) == {"e"}
+
+
 def test_a_cluster_that_the_user_made_lasts(segments, customers):
     table = customers()
     edited = segments.rename({1: "middle", 2: "middle"}).assign((table["segment"] == "a") & (table["m9"] > 0.5), "odd")
