@@ -96,8 +96,8 @@ class Plan:
         for encoder in {outline.encoder for outline, dataset in self._images.values() if _new(outline, dataset)}:
             if not hub.cached(encoder):
                 sizes[encoder] = [None]
-                with suppress(Exception):  # as in `hub.model_folder`, which tells the fault when the model is needed
-                    sizes[encoder] = [sum(hub.files(encoder).values())]
+                with suppress(Exception):  # as in `hub.load`, which tells the fault when the model is needed
+                    sizes[encoder] = [hub.size(encoder)]
         if not sizes:
             return []
         every = [size for files in sizes.values() for size in files]

@@ -30,7 +30,7 @@ class Sentences(ReadyFeatures):
         from autodv_exp.prepare import texts
 
         table = pd.concat(pd.read_csv(store.fetch(remote), dtype=str, na_filter=False) for remote in self.remotes())
-        if not store.download:
-            hub.model_folder(texts.MINILM, download=False)  # or else encoding would fetch it unasked
+        if not (store.download or hub.cached(texts.MINILM, texts.SETTINGS)):  # encoding would fetch it unasked
+            raise hub.ModelNotFoundError(f"{texts.MINILM} has not been downloaded")
         X = texts.encode(table[self.text].str.strip().tolist(), texts.MINILM)
         return self.dataset(X, table[self.label], how=f"{texts.MINILM} embeddings of {len(X):,} texts")

@@ -44,13 +44,13 @@ def main(argv: list[str]) -> int:
 def _report(args: argparse.Namespace, atlas: Atlas) -> None:
     """Prints the findings, and writes what was asked for."""
     _say_findings(atlas)
+    if args.save:  # first, as `edit` can write all else from it
+        atlas.save(args.save)
+        say(f"Fitted map: {args.save}")
     outputs.write_outputs(args, atlas)
     clusters.write(args, atlas)
     if args.changes and atlas.changes is not None:
         clusters.write_named("Changes", args.changes, atlas.changes)
-    if args.save:
-        atlas.save(args.save)
-        say(f"Fitted map: {args.save}")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -75,4 +75,5 @@ def category_name(value: object) -> str:
 def missing_words(values: pd.Series) -> list[str]:
     """Those of a column's values that are words for an empty cell, such as n/a."""
     texts = (value for value in values.dropna().unique() if isinstance(value, str) and len(value) < 20)
-    return [text for text in texts if tidy(unicodedata.normalize("NFKC", text)).lower() in MISSING]
+    words = (text for text in texts if tidy(unicodedata.normalize("NFKC", text)).lower() in MISSING)
+    return [word for word in words if word != "Na"]  # sodium

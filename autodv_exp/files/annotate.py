@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.columns.names import IDENTIFIER_NAME, plain
+from autodv_exp.columns.names import IDENTIFIER_NAME, matched, plain
 from autodv_exp.columns.types import ColumnType, guess_type
 from autodv_exp.columns.values import as_numbers
 from autodv_exp.files.data import ANNOTATIONS, Data
@@ -15,33 +15,26 @@ from autodv_exp.notes import Note, Option, listing, warning
 
 Keys = Callable[[Data, str], pd.Series]
 COUNTERS = ("index", "row", "cell", "line")  # the names under which readers and pandas number the rows
+COLUMNS_LOOKED_AT, FEWEST_ROWS = 100, 10
 _BARCODE = r"[acgt]{8,}"
-_FILE_ENDING = r"\.(jpe?g|png|webp|bmp|gif|tiff?|npy)$"
+_TRIMMINGS = r"\.(jpe?g|png|webp|bmp|gif|tiff?|npy)$|^0+(?=\d+$)|(?<=\d)\.0$"
 
 
 def annotate(data: Data, table: Data) -> Data:
-    """Matches rows by identifier where a column of the table holds the file's. Only if one side has none, by order."""
+    """Matches rows by a column of the table that holds one of the file's keys, and else by order."""
     if table.matrix is not None:
         raise ValueError(f"{Option('annotations')} must be a table")
     notes = [replace(note, text=f"Annotations: {note.text}") for note in table.notes]
-    ours, theirs = _identifiers(data), _identifiers(table)
-    if match := _best_match(data, ours, table, _keys) or _best_match(data, ours, table, _loose_keys):
+    ours = _identifiers(data)
+    match = _best_match(data, ours, table, _keys, exact=True)
+    if match := match or _best_match(data, [*ours, *_possible_keys(data)], table, _loose_keys, exact=False):
         key, rows = match
         how = f"by {key}; {(rows < 0).sum():,} rows have none"
         if (rows < 0).mean() > 0.5:
             notes.append(warning("annotations", f"most rows are not in column {key!r} of the annotations"))
-    elif (own := _first_real(data, ours)) and (other := _first_real(table, theirs)):
-        raise ValueError(
-            f"the annotations' {other} (such as {_keys(table, other)[0]!r}) does not match {own} (such as "
-            f"{_keys(data, own)[0]!r}). Make them match, or remove that column if the rows are in the same order"
-        )
-    elif len(table.frame) == len(data.frame):
-        key, rows, how = None, np.arange(len(data.frame)), "in order"
     else:
-        raise ValueError(
-            f"the annotations have {len(table.frame):,} rows for {len(data.frame):,}, "
-            "and no identifier in common with them"
-        )
+        key, rows, how = None, np.arange(len(data.frame)), "in order"
+        notes += _check_order(data, table)
     names = [name for name in table.frame if name != key and name not in ours]
     added = table.frame[names].reindex(rows).reset_index(drop=True)
     verbatim = {name: cells for name, cells in data.verbatim.items() if name not in names}
@@ -56,20 +49,44 @@ def annotate(data: Data, table: Data) -> Data:
     )
 
 
+def _check_order(data: Data, table: Data) -> list[Note]:
+    """Refuses a join by order if both sides name their rows, and warns if they may."""
+    ours, theirs = ([name for name in _identifiers(side) if not _counts_rows(side, name)] for side in (data, table))
+    possible = [name for name in dict.fromkeys(ours + _possible_keys(data)) if not _counts_rows(data, name)]
+    if pairs := [*zip(ours, theirs, strict=False), *matched(possible, table.frame.columns).items()]:
+        own, other = pairs[0]
+        raise ValueError(
+            f"the annotations' {other} (such as {_keys(table, other)[0]!r}) does not match {own} (such as "
+            f"{_keys(data, own)[0]!r}). Make them match, or remove that column if the rows are in the same order"
+        )
+    if len(table.frame) != len(data.frame):
+        raise ValueError(
+            f"the annotations have {len(table.frame):,} rows for {len(data.frame):,}, "
+            "and no identifier in common with them"
+        )
+    for name in theirs + _possible_keys(table):
+        if not _counts_rows(table, name) and (ours or _counts_rows(table, name, np.sort)):
+            return [warning("annotations", f"the annotations are joined by order, though {name!r} may name their rows")]
+    return []
+
+
 def _identifiers(data: Data) -> list[str]:
-    columns = data.frame.iloc[:, :100].items()
-    return data.identifiers or [name for name, column in columns if guess_type(name, column) == ColumnType.IDENTIFIER]
+    columns = data.frame.iloc[:, :COLUMNS_LOOKED_AT].items()
+    own = data.identifiers or [name for name, column in columns if guess_type(name, column) == ColumnType.IDENTIFIER]
+    return list(dict.fromkeys([*matched(data.options.identifiers, data.frame.columns).values(), *own]))
 
 
-def _first_real(data: Data, identifiers: list[str]) -> str | None:
-    return next((name for name in identifiers if not _counts_rows(data, name)), None)
+def _possible_keys(data: Data) -> list[str]:
+    """Columns that could name the rows, though their values do not show it: distinct dates or whole numbers."""
+    columns = data.frame.iloc[:, :COLUMNS_LOOKED_AT].items() if len(data.frame) >= FEWEST_ROWS else ()
+    return [name for name, column in columns if column.is_unique and not (as_numbers(column) % 1 > 0).any()]
 
 
-def _counts_rows(data: Data, name: str) -> bool:
+def _counts_rows(data: Data, name: str, arranged: Callable[[np.ndarray], np.ndarray] = np.asarray) -> bool:
     """Whether a column only says what the order says."""
     if name not in COUNTERS:
         return False
-    numbers = as_numbers(data.frame[name])
+    numbers = arranged(as_numbers(data.frame[name]))
     return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
 
@@ -78,15 +95,17 @@ def _keys(data: Data, name: str) -> pd.Series:
 
 
 def _loose_keys(data: Data, name: str) -> pd.Series:
-    """Without what programs add and drop: letter case, a file's ending, and all around a barcode, such as _1."""
-    keys = _keys(data, name).str.casefold()
+    """Without what programs add and drop: letter case, a file's ending, zeros, and all around a barcode, such as _1."""
+    keys = _keys(data, name).str.normalize("NFC").str.casefold()
     barcodes = keys.str.findall(_BARCODE).str.join(" ")
-    short = barcodes if (barcodes != "").all() else keys.str.replace(_FILE_ENDING, "", regex=True)
+    short = barcodes if (barcodes != "").all() else keys.str.replace(_TRIMMINGS, "", regex=True)
     return short if short.nunique() == keys.nunique() else keys
 
 
-def _best_match(data: Data, names: list[str], table: Data, keys_of: Keys) -> tuple[str, np.ndarray] | None:
-    """The table's column that holds the identifiers, and its row for each, or -1."""
+def _best_match(
+    data: Data, names: list[str], table: Data, keys_of: Keys, *, exact: bool
+) -> tuple[str, np.ndarray] | None:
+    """The table's column that holds one of the named ones, and its row for each value of that, or -1."""
     ours, found = {name: keys_of(data, name) for name in names}, {}
     for key in table.frame if ours else ():
         keys = keys_of(table, key).dropna()
@@ -94,12 +113,11 @@ def _best_match(data: Data, names: list[str], table: Data, keys_of: Keys) -> tup
             shared, same_name = keys[keys.isin(identifiers)].nunique(), plain(key) == plain(name)
             is_text, named = not identifiers.str.isdigit().all(), bool(IDENTIFIER_NAME.search(key))
             # Small numbers match by chance, and so do some barcodes of another sample.
-            sure = keys_of is _keys and (is_text or same_name or (named and keys.is_unique))
-            least = 0 if sure else (0.5 if is_text else 0.9) * min(len(table.frame), len(identifiers))
-            shifted = (_counts_rows(table, key) or _counts_rows(data, name)) and shared < len(
-                keys
-            )  # 0, 1, 2 is not 1, 2, 3
-            if shared > least and not shifted:
+            sure = exact and (is_text or same_name or (named and keys.is_unique))
+            least = (0.1 if sure else 0.5 if is_text else 0.9) * min(len(table.frame), identifiers.nunique())
+            counted = _counts_rows(table, key) or _counts_rows(data, name)
+            shifted = not is_text and {*keys} ^ {*identifiers} == {"0", str(len(keys))}  # 0, 1, 2 is not 1, 2, 3
+            if shared > least and not shifted and not (counted and shared < len(keys)):
                 found[name, key] = (is_text, shared if is_text else 0, same_name, named, shared)
     if not found:
         return None

@@ -19,13 +19,13 @@ USUAL_NAMES = ("x", "embeddings", "embedding", "features", "data", "images")
 
 def from_array(array: Any, options: InputOptions) -> Data:
     """One array with a row for each point, or a record array as a table."""
-    if sparse.issparse(array):
-        array = sparse.csr_array(array.T if options.transpose else array)
-        return Data(pd.DataFrame(index=range(array.shape[0])), array, kind="array")
     if array.dtype.names:
         return Data(pd.DataFrame(array))
     if array.ndim < 2 or array.dtype.kind not in "biuf":
         raise ValueError(f"a map needs rows and columns of real numbers, not {array.dtype} of shape {array.shape}")
+    if sparse.issparse(array):
+        array = sparse.csr_array(array.T if options.transpose else array)
+        return Data(pd.DataFrame(index=range(array.shape[0])), array, kind="array")
     if isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.result_type(array, np.float32)), np.nan)
     notes = []

@@ -54,7 +54,7 @@ def with_types(data: Data, like: Schema | None = None) -> Data:
     if data.text and data.text != data.label:
         data.types[data.text] = ColumnType.TEXT
     described = {name: reason for name, reason in data.left_out.items() if name not in asked}
-    _convert(data, fixed=set(known), noted=set(like.mapped if like else data.types) - {*described, *shown})
+    _convert(data, set(known), set(asked), noted=set(like.mapped if like else data.types) - {*described, *shown})
     data.left_out = _left_out(data, known | asked) | described | dict.fromkeys(shown, SHOWN)
     data.left_out = {name: reason for name, reason in data.left_out.items() if name not in (data.label, data.batch)}
     return data
@@ -154,7 +154,7 @@ def _identifiers(data: Data, asked: dict[str, ColumnType], like: Schema | None) 
     return [name for name in found if name != data.label]
 
 
-def _convert(data: Data, fixed: set[str], noted: set[str]) -> None:
+def _convert(data: Data, fixed: set[str], asked: set[str], noted: set[str]) -> None:
     """Brings each column to the form of its type. What that does to the `noted` columns is told."""
     frame, bounds, unreadable = data.frame, [], []
     for name, dtype in frame.dtypes.items():
@@ -179,6 +179,8 @@ def _convert(data: Data, fixed: set[str], noted: set[str]) -> None:
         elif found in (ColumnType.IDENTIFIER, ColumnType.TEXT):
             frame[name] = data.as_typed(name) if name in (*data.identifiers, data.text) else column
         else:
+            if name not in fixed and dtype.kind in "OU" and column.isin(["NA"]).any() and not _writes_na(data):
+                _settle_na(data, name, asked=name in asked, noted=name in noted)
             frame[name] = _category(data, name, fixed=name in fixed)
         if found in (ColumnType.NUMBER, ColumnType.DATE) and name not in data.verbatim and dtype.kind in "OU":
             data.verbatim[name] = pa.array(column.astype("string").fillna("").astype(object), pa.large_string())
@@ -207,19 +209,23 @@ def _category(data: Data, name: str, *, fixed: bool) -> pd.Series:
     if column.dtype.kind not in "OU":
         return column
     words = missing_words(column)
-    if "NA" in words and not fixed and _is_abbreviation(column[~column.isin(words)]) and not _writes_na(data):
-        data.spellings = data.spellings | {name: "NA"}
-        data.notes.append(Note("values", f"NA is one of the values of column {name!r}", Option("missing")))
     column = column.mask(column.isin([word for word in words if word != data.spellings.get(name)]))
     is_digits = data.types[name] == ColumnType.FLAG and not fixed and not np.isnan(as_numbers(column)).all()
     return pd.Series(as_numbers(column)) if is_digits and pd.api.types.infer_dtype(column) != "boolean" else column
 
 
-def _is_abbreviation(others: pd.Series) -> bool:
-    """Whether NA looks like a column's other values, as it does among EU and APAC, or US and DE."""
-    values = pd.Series(others.dropna().unique()).astype(str)
-    capitals = values.str.fullmatch("[A-Z]{2,5}").mean() > 0.5
-    return bool(capitals and not {"YES", "NO", "TRUE", "FALSE"}.intersection(values))
+def _settle_na(data: Data, name: str, *, asked: bool, noted: bool) -> None:
+    """NA is a value where it looks like the others, as among EU and APAC, or where they were asked to be categories."""
+    values = pd.Series(data.frame[name].dropna().unique()).astype(str)
+    values = values[~values.isin(missing_words(values))]
+    if data.types[name] != ColumnType.CATEGORY or len(values) < 1:
+        return
+    if asked or values.str.fullmatch("[A-Z]{2,5}").mean() > 0.5:
+        data.spellings = data.spellings | {name: "NA"}
+        data.notes.append(Note("values", f"NA is one of the values of column {name!r}", Option("missing")))
+    elif noted and sum(column.isin(["NA"]).any() for _, column in data.frame.select_dtypes(object).items()) < 2:
+        text = f"NA in column {name!r} is taken as empty. If it is a value, add"
+        data.notes.append(warning("values", text, Option("categories", name)))
 
 
 def _writes_na(data: Data) -> bool:

@@ -35,7 +35,7 @@ def holds_counts(frame: pd.DataFrame, columns: list[str]) -> bool:
 def with_cells_in_rows(data: Data, options: InputOptions) -> Data:
     """A file of counts with genes in rows or in long form, turned to cells x genes. Other tables stay as they are.
 
-    A table in memory keeps its rows, as does one without the names to be sure by. Those get a warning.
+    A table in memory keeps its rows, as does one without names and whole counts to be sure by. Those get a warning.
     """
     named = [options.label, options.batch, options.text, *options.identifiers, *options.categories, *options.numbers]
     if data.matrix is not None or data.options.transpose is not None or options.kind in ("table", "array"):
@@ -43,26 +43,29 @@ def with_cells_in_rows(data: Data, options: InputOptions) -> Data:
     if len(data.frame) < FEWEST_NAMED_GENES or matched((n for n in named if isinstance(n, str)), data.frame.columns):
         return data
     frame = data.frame.drop(columns=list(matched(options.ignore, data.frame.columns).values()))
-    numbers = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"]
+    numbers = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf" and name != "index"]
     samples = [name for name in numbers if plain(name) not in POSITIONS]
-    values = frame[samples[:CHECKED]].iloc[:: 1 + len(frame) // CHECKED].to_numpy(np.float64, na_value=np.nan)
-    if not samples or not _are_counts(values):
+    values = frame[samples[:CHECKED]].iloc[:: 1 + len(frame) // CHECKED].to_numpy(np.float64, na_value=0)
+    if not samples or values.min() < 0:
         return data
-    words = frame.drop(columns=numbers)
+    words = frame.select_dtypes(exclude="number")
     genes = next((name for name in words if GENE_HEADER.fullmatch(plain(name)) or _are_genes(words[name])), None)
-    if genes and len(numbers) == 1 and words.shape[1] == 2:
-        return _from_long(data, genes, words.columns.drop(genes)[0], numbers[0])
-    if len(samples) < FEWEST_SAMPLES or _are_genes(samples):
+    sure = bool(data.path) and _are_counts(values) and bool(frame[samples].notna().all(axis=None))
+    if genes and len(numbers) == 1 and words.shape[1] > 1:
+        cells = words.drop(columns=genes).astype(str).nunique().idxmax()
+        return _from_long(data, genes, cells, numbers[0], sure=sure and words.shape[1] == 2)
+    if len(samples) < 2 or _are_genes(samples):
         return data
     if not genes and all(BARCODE.search(name) for name in samples[:20]):
         genes = next(iter(words), None)
-    if not genes and (len(frame) < 5 * FEWEST_GENES or words.shape[1] > 1 or len(samples) > FEWEST_GENES):
+    unnamed = len(frame) >= 5 * FEWEST_GENES and words.shape[1] < 2 and FEWEST_SAMPLES <= len(samples) <= FEWEST_GENES
+    if genes:
+        like_genes = (values == 0).mean() > 0.5 or _agree(values)
+    else:
+        like_genes = unnamed and _are_counts(values) and _agree(values) and _is_uneven(values.sum(axis=1))
+    if not like_genes:
         return data
-    if not (
-        ((values == 0).mean() > 0.5 or _agree(values)) if genes else _agree(values) and _is_uneven(values.sum(axis=1))
-    ):
-        return data
-    if not genes or not data.path:
+    if not (genes and sure and len(samples) >= FEWEST_SAMPLES):
         text = "the rows look like genes, and are mapped. To map the columns, as cells or samples, add"
         return replace(data, notes=[*data.notes, warning("rows", text, Option("transpose", True))])
     matrix = sparse.csr_array(frame[samples].to_numpy(np.float32, na_value=np.nan).T)
@@ -72,14 +75,14 @@ def with_cells_in_rows(data: Data, options: InputOptions) -> Data:
     return replace(found, symbols=symbols_in(words.set_index(genes)))
 
 
-def _from_long(data: Data, genes: str, cells: str, counts: str) -> Data:
+def _from_long(data: Data, genes: str, cells: str, counts: str, *, sure: bool) -> Data:
     frame = data.frame
     (rows, cell_names), (columns, gene_names) = pd.factorize(frame[cells]), pd.factorize(frame[genes])
     values = frame[counts].to_numpy(np.float32, na_value=np.nan)
     repeated = 2 <= len(cell_names) <= len(frame) / 10 and len(gene_names) <= len(frame) / 2
     if not repeated or min(rows.min(), columns.min()) < 0:
         return data
-    if not data.path:
+    if not sure:
         pivot = f"table.pivot_table({counts!r}, {cells!r}, {genes!r}, 'sum', fill_value=0)"
         text = f"these look like counts in long form, and each is mapped. To map the cells, give {pivot} with"
         return replace(data, notes=[*data.notes, warning("rows", text, Option("kind", "counts"))])

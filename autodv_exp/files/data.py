@@ -121,7 +121,7 @@ class Data(Schema):
             for part in ("verbatim", "types", "left_out")
         }
         identifiers = [name for name in self.identifiers if name not in gone]
-        return replace(self, frame=self.frame.drop(columns=names), identifiers=identifiers, **parts)
+        return replace(self, frame=self.frame.drop(columns=names, errors="ignore"), identifiers=identifiers, **parts)
 
     def to_arrays(self) -> dict[str, np.ndarray | str]:
         """The columns with their types, as plain values to be stored. The matrix and the images are not among them."""

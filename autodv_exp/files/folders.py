@@ -58,7 +58,9 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _matrices(files: list[Path]) -> list[Path]:
-    return [name for name in files if "matrix.mtx" in name.name]
+    return [name for name in files if re.search(r"(matrix|count).*\.mtx(\.\w+)?$", name.name)] or [
+        name for name in files if name.name.endswith("matrix.h5")
+    ]
 
 
 def _images_and_vectors(files: list[Path]) -> list[list[Path]]:

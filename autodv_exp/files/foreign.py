@@ -1,4 +1,4 @@
-"""Formats of other programs that one call of a library reads. SPSS, Loom and FCS need the `formats` extra."""
+"""Formats of other programs that one call of a library reads. All but Zarr need the `formats` extra."""
 
 import warnings
 from dataclasses import replace
@@ -12,19 +12,22 @@ from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note
 
 
-def read_stata(path: Path, options: InputOptions) -> Data:
-    """A Stata file, with its value labels in place of their codes."""
-    return from_frame(pd.read_stata(path), options)
-
-
-def read_spss(path: Path, options: InputOptions) -> Data:
-    """An SPSS file, with its value labels in place of their codes."""
+def read_statistics(path: Path, options: InputOptions) -> Data:
+    """A file of Stata, SPSS or SAS. Labels stand in for a column's codes if all its values have one."""
     import pyreadstat
 
+    ending = path.suffix.lower()[1:]
+    reader = getattr(pyreadstat, f"read_{ {'zsav': 'sav', 'xpt': 'xport'}.get(ending, ending) }")
     try:
-        return from_frame(pyreadstat.read_sav(str(path), apply_value_formats=True)[0], options)
+        frame, about = reader(str(path), encoding=options.encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise OSError(error) from error
+    for name, labels in about.variable_value_labels.items():
+        if (
+            frame[name].dropna().isin(labels).all()
+        ):  # a scale with labels at its ends, or 99 for "refused", stays numbers
+            frame[name] = frame[name].map(labels)
+    return from_frame(frame.infer_objects(), options)
 
 
 def read_zarr(path: Path, options: InputOptions) -> Data:

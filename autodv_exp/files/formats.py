@@ -31,8 +31,7 @@ READERS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbooks:read_workbook"),
     **dict.fromkeys((".parquet", ".pq"), "frames:read_parquet"),
     **dict.fromkeys((".arrow", ".feather"), "frames:read_arrow"),
-    ".dta": "foreign:read_stata",
-    **dict.fromkeys((".sav", ".zsav"), "foreign:read_spss"),
+    **dict.fromkeys((".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"), "foreign:read_statistics"),
     ".npy": "arrays:read_npy",
     ".npz": "arrays:read_npz",
     ".safetensors": "arrays:read_safetensors",
@@ -49,7 +48,6 @@ CONVERSIONS = {
         "in R, save a table with write.csv, or cells as .h5ad with zellkonverter::writeH5AD",
     ),
     **dict.fromkeys((".pkl", ".pickle"), "a pickle can run code. If you trust it, load it and pass it to explore"),
-    **dict.fromkeys((".sas7bdat", ".xpt"), "convert it with pandas.read_sas(FILE, encoding='utf-8').to_parquet"),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack the archive, and give its folder or one of its files"),
 }
 _DAMAGE = (OSError, EOFError, LookupError, SyntaxError, RecursionError, csv.Error, struct.error, pa.ArrowException)

@@ -22,6 +22,7 @@ from autodv_exp.files.vectors import take_vectors
 SPARK_TIMES = "us"  # in nanoseconds, the date 9999-12-31 would wrap round
 # These keep the rows of earlier versions among their Parquet files.
 VERSIONED = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json": "an Iceberg"}
+_WHOLE = re.compile(r"-?(0?\d|[1-9]\d{1,17})|__HIVE_DEFAULT_PARTITION__")  # month=01 is 1, but zip=00501 is not 501
 
 
 def from_frame(frame: pd.DataFrame, options: InputOptions, *, whole: bool = True) -> Data:
@@ -48,7 +49,7 @@ def from_arrow(table: pa.Table, options: InputOptions, *, whole: bool = True) ->
     frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
     for position, column in enumerate(table.columns):
         if pa.types.is_integer(column.type) and column.null_count:  # as floats, long identifiers would change
-            frame.isetitem(position, pd.array(column.to_pylist()))
+            frame.isetitem(position, pd.array(column.to_pylist(), "UInt64" if column.type == "uint64" else "Int64"))
     if index:
         frame = frame.set_index(index).rename_axis([None if n.startswith("__index_level") else n for n in index])
     return from_frame(frame, options, whole=whole)
@@ -84,20 +85,18 @@ def parquet_dataset(folder: Path, parts: Sequence[Path]) -> Any:
 
     if table := next((name for mark, name in VERSIONED.items() if any(folder.rglob(mark))), None):
         raise ValueError(f"this is {table} table, whose files hold deleted rows too. Export it as plain Parquet")
-    levels = [level.split("=", 1) for path in parts for level in path.relative_to(folder).parent.parts if "=" in level]
-    padded = {key: pa.string() for key, value in levels if re.fullmatch(r"0\d{2,}", value)}  # zip=00501 is not 501
-    settings: dict[str, Any] = {"source": list(map(str, parts)), "partition_base_dir": str(folder)}
-    settings["format"] = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit=SPARK_TIMES)
-    found = pyarrow.dataset.dataset(**settings, partitioning="hive")
-    if padded:
-        keys = pa.schema([(key.name, padded.get(key.name, key.type)) for key in found.partitioning.schema])
-        found = pyarrow.dataset.dataset(**settings, partitioning=pyarrow.dataset.HivePartitioning(keys))
-    schemas = [part.physical_schema for part in found.get_fragments()]
+    parquet = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit=SPARK_TIMES)
+    files = list(map(str, parts))
+    schemas = [part.physical_schema for part in pyarrow.dataset.dataset(files, format=parquet).get_fragments()]
     for path, schema in zip(parts, schemas, strict=True):
         if set(schema.names) != set(schemas[0].names):
             raise ValueError(f"{parts[0].name} and {path.name} have different columns, so are not parts of one table")
-    schema = pa.unify_schemas([found.schema, *schemas], promote_options="permissive")
-    return found.replace_schema(schema)
+    levels = [level.split("=", 1) for path in parts for level in path.relative_to(folder).parent.parts if "=" in level]
+    keys = {key: pa.int64() for key, _ in levels} | {key: pa.string() for key, v in levels if not _WHOLE.fullmatch(v)}
+    added = pa.schema({key: kind for key, kind in keys.items() if key not in schemas[0].names})
+    schema = pa.unify_schemas([*schemas, added], promote_options="permissive")
+    hive = pyarrow.dataset.HivePartitioning(added)
+    return pyarrow.dataset.dataset(files, schema, parquet, partitioning=hive, partition_base_dir=str(folder))
 
 
 def read_arrow(path: Path, options: InputOptions) -> Data:

@@ -47,7 +47,7 @@ def find_header(head: list[list[str]], width: int, asked: int | None) -> Header:
     if start > row + 1:
         rows = listing(range(row + 2, start + 1))
         notes.append(_note(f"Left out, more of the header, such as units or questions: row {rows}"))
-    if start > row + 1 and not any(head[start - 1][INDEX_LEVELS:]) and not any(head[start - 1][width - 1 :]):
+    if start > row + 1 and any(head[start - 1][:1]) and not any(head[start - 1][min(INDEX_LEVELS, width - 1) :]):
         # pandas writes the index's names on a row of their own, and a name without a second level only above
         levels = [[*map(tidy, cells), *[""] * width] for cells in (head[start - 1], names, head[max(0, row - 1)])]
         names = [next(filter(None, choices), "") for choices in zip(*levels, strict=False)]
@@ -130,24 +130,29 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     ):
         return corner - 1, corner + 1  # pandas' levels of names, which may be numbers, and then the index's name
     numeric = number[body].sum(axis=0) > text[body].sum(axis=0)
+    recurs = (cells[:, None] == cells[None]).sum(axis=1) > 1
     if numeric.any():
         is_data = number[:, numeric].any(axis=1) & ~text[:, numeric].any(axis=1)
     else:  # values recur down their columns, and names do not
-        is_data = ((cells[:, None] == cells[None]).sum(axis=1) > 1).mean(axis=1) > 0.5
+        classes = (recurs & filled)[body].mean(axis=0) > 0.5
+        is_data = recurs[:, classes].sum(axis=1) > classes.sum() / 2
 
     first = next((row for row in wide if is_data[row]), len(head))
     above = [row for row in wide if row < first][:5]
     row = max(above, key=lambda row: len(set(cells[row, text[row]])) + (not filled[row, 0]), default=first)
     if (row == first or number[row].sum() > text[row].sum()) and not _numbers_are_names(cells[row:], number[row:]):
-        return -1, int(row)
+        short = row and len(head[row - 1]) == width - 1 == 1 and len(set(cells[row:, 0])) == len(cells[row:])
+        return (int(row) - 1 if short and not number[row:, 0].any() else -1), int(row)  # as R writes one column
     start = row + 1
-    while start < first and numeric.any():
+    closed = recurs[first:].all(axis=0) & (len(head) > first + 20)  # columns of a few values
+    while start < first:
         like_data = ((cells[start] == cells[first:]).sum(axis=0) > 1) & text[start] & ~numeric
-        words = not like_data.any() and 2 * text[start, numeric].sum() >= numeric.sum() > 2 * number[start].sum()
+        words = (
+            min(text[start, numeric].sum(), numeric.sum() / 2) > number[start].sum() or text[start, closed].sum() > 2
+        )
         count, levels = filled[start].sum(), len(head[start]) == 1 or (start > 1 and filled[start - 2, 1:].any())
         leading = 0 < count <= min(INDEX_LEVELS, shown - 1) and text[start, :count].all()
-        index_name = levels and leading and not like_data.any()
-        if not (words or index_name):
+        if like_data.any() or not (words or (levels and leading and numeric.any())):
             break
         start += 1
     return int(row), int(start)

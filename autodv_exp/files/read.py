@@ -32,11 +32,12 @@ def read(source: Any, options: InputOptions, like: Schema | None = None) -> Data
     With `like`, they are read as a map's own rows were. An object is never written to, and keeps every row, in order.
     """
     data = _as_before(source, options, like) if like else _rows(source, options)
+    columns = list(data.frame)
     data = with_cells_in_rows(data, options) if like is None or like.kind == "counts" else data
     if options.annotations is not None:
-        table = _rows(options.annotations, InputOptions(decimal=options.decimal, encoding=options.encoding))
-        data = annotate(data, table)
-    data = _without_ignored(data, options)
+        table = options.annotations.to_frame() if isinstance(options.annotations, pd.Series) else options.annotations
+        data = annotate(data, _rows(table, InputOptions(decimal=options.decimal, encoding=options.encoding)))
+    data = _without_ignored(data, options, columns)
     data, label = _column(data, options.label, (like and like.label) or "label")
     data, batch = _column(data, options.batch, (like and like.batch) or "batch")
     data = replace(without_codes(data, data.options.missing), label=label, batch=batch)
@@ -88,9 +89,9 @@ def _format(source: Any) -> str | None:
     return ".h5ad" if hasattr(source, "obsm") else None
 
 
-def _without_ignored(data: Data, given: InputOptions) -> Data:
+def _without_ignored(data: Data, given: InputOptions, first_columns: list[str]) -> Data:
     """Drops the ignored columns. Those that the map ignored need not be there, unlike those that are `given`."""
-    asked = [find_column(name, data.frame.columns) for name in given.ignore]
+    asked = [find_column(name, dict.fromkeys([*data.frame, *first_columns])) for name in given.ignore]
     if not (names := list(dict.fromkeys([*asked, *matched(data.options.ignore, data.frame.columns).values()]))):
         return data
     used = [given.label, given.batch, given.text, *given.identifiers, *given.numbers, *given.categories, *given.show]

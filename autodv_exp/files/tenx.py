@@ -1,5 +1,6 @@
-"""Matrix Market files: alone, as a 10x folder, or as GEO publishes them, with a prefix for each sample."""
+"""Matrix Market files: alone, as a 10x folder, or as GEO publishes them, with each sample in its files' names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,19 +10,19 @@ from scipy import sparse
 from scipy.io import mmread
 
 from autodv_exp.files.arrays import choose, from_array
-from autodv_exp.files.cells import from_10x
+from autodv_exp.files.cells import from_10x, read_h5
 from autodv_exp.files.data import Data
 from autodv_exp.files.limits import check_memory, text_size
 from autodv_exp.files.options import InputOptions
-from autodv_exp.files.streams import is_compressed, open_bytes
+from autodv_exp.files.streams import format_of, open_bytes
 from autodv_exp.notes import Note, Option, listing
 
-MATRIX = "matrix.mtx"
+_ROLE = re.compile(r"(feature_bc_)?matrix|counts?|barcodes|features|genes|\.(mtx|tsv|txt|h5)\b.*")
 
 
 def read_mtx(path: Path, options: InputOptions) -> Data:
     """One sample's cells if their barcodes lie beside the file, and else an array."""
-    if MATRIX in path.name and _beside(path, "barcodes.tsv"):
+    if re.search("matrix|count", path.name) and _beside(path, "barcodes"):
         return _read_sample(path)
     data = from_array(_matrix(path), options)
     turn = f"If the points are its columns, as cells are in a 10x matrix, add {Option('transpose', True)}"
@@ -30,7 +31,9 @@ def read_mtx(path: Path, options: InputOptions) -> Data:
 
 def read_samples(matrices: Sequence[Path], part: str | None) -> Data:
     """The cells of a folder's matrices, or of the one that `part` names. Several get a column `sample`."""
-    paths = {path.name.partition(MATRIX)[0].rstrip("_.-"): path for path in matrices}
+    paths = {_sample_of(path): path for path in matrices}
+    if not part and any(name.replace("filtered", "raw") in paths for name in paths if "filtered" in name):
+        paths = {name: path for name, path in paths.items() if "filtered" in name}  # the raw ones hold them too
     if len(paths) == 1 or part:
         return _read_sample(paths[choose("sample", list(paths), part if len(paths) > 1 else None)])
     samples = {name: _read_sample(path) for name, path in paths.items()}
@@ -48,8 +51,15 @@ def read_samples(matrices: Sequence[Path], part: str | None) -> Data:
     return replace(first, frame=pd.concat(frames, ignore_index=True), matrix=matrix, notes=notes)
 
 
+def _sample_of(path: Path) -> str:
+    """A file's name without the words for its role: GSM1 for GSM1_barcodes.tsv.gz and for matrix_GSM1.mtx."""
+    return re.sub(r"([_.-])[_.-]+", r"\1", _ROLE.sub("", path.name)).strip("_.-")
+
+
 def _read_sample(path: Path) -> Data:
-    barcodes, genes = _list(path, "barcodes.tsv"), _list(path, "features.tsv", "genes.tsv")
+    if format_of(path) == ".h5":
+        return read_h5(path, InputOptions())
+    barcodes, genes = _list(path, "barcodes"), _list(path, "features", "genes")
     return from_10x(sparse.csr_array(_matrix(path).T), barcodes[0], genes[min(1, genes.shape[1] - 1)], genes.get(2))
 
 
@@ -59,19 +69,16 @@ def _matrix(path: Path) -> sparse.coo_array:
         return mmread(file, spmatrix=False)
 
 
-def _list(matrix: Path, *endings: str) -> pd.DataFrame:
-    if not (path := _beside(matrix, *endings)):
-        raise ValueError(f"{matrix.name} needs {' or '.join(endings)} beside it, and there is none")
+def _list(matrix: Path, *roles: str) -> pd.DataFrame:
+    if not (path := _beside(matrix, *roles)):
+        raise ValueError(f"{matrix.name} needs {'.tsv or '.join(roles)}.tsv beside it, and there is none")
     text_size(path)  # which refuses one that expands beyond reason
     with open_bytes(path) as file:
         return pd.read_csv(file, sep="\t", header=None, dtype=str, na_filter=False)
 
 
-def _beside(matrix: Path, *endings: str) -> Path | None:
-    """The file with the matrix's prefix, or else the folder's only one, as samples may share their list of genes."""
-    files = {path.stem if is_compressed(path) else path.name: path for path in sorted(matrix.parent.glob("[!.]*"))}
-    found = [name for name in files if name.endswith(endings)]
-    own = [
-        name for name in found if name.removeprefix(matrix.name.partition(MATRIX)[0]) in endings and name not in endings
-    ]
-    return files[own[0] if own else found[0]] if own or len(found) == 1 else None
+def _beside(matrix: Path, *roles: str) -> Path | None:
+    """The list of the matrix's sample, or else the folder's only one, as samples may share their genes."""
+    named = sorted(path for role in roles for path in matrix.parent.glob(f"*{role}*") if path.name[0] != ".")
+    lists = {_sample_of(path): path for path in named if format_of(path) in (".tsv", ".txt")}
+    return lists.get(_sample_of(matrix)) or (lists.popitem()[1] if len(lists) == 1 else None)

@@ -27,7 +27,7 @@ _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)["'][^>/]*><(?!/)""")
 
 def read_workbook(path: Path, options: InputOptions) -> Data:
     """A sheet of a workbook: the one asked for, or else the visible one with the most cells."""
-    zipped = zipfile.is_zipfile(path)
+    zipped, merges = zipfile.is_zipfile(path), path.suffix.lower() != ".ods"  # calamine gives no merged cells of those
     if zipped:
         _check_size(path)
     try:
@@ -37,7 +37,7 @@ def read_workbook(path: Path, options: InputOptions) -> Data:
                 asked = [name for name in book.sheet_names if plain(name) == plain(options.part)]
             if not asked:
                 raise ValueError(f"there is no sheet {options.part!r}. The sheets are: {listing(book.sheet_names, 30)}")
-            sheets = [book.get_sheet_by_name(name) for name in asked]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in asked]
     except PasswordError:
         raise ValueError("the workbook has a password: save a copy without one") from None
     except CalamineError as error:
@@ -48,7 +48,8 @@ def read_workbook(path: Path, options: InputOptions) -> Data:
     sheet = max(sheets, key=lambda sheet: np.prod(np.add(sheet.end, 1)))  # type: ignore[arg-type]
 
     values = np.array(sheet.to_python(skip_empty_area=False), dtype=object)
-    merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or () if bottom > top]
+    ranges = sheet.merged_cell_ranges if merges else ()
+    merged = [(top, bottom, left) for (top, left), (bottom, _) in ranges if bottom > top]
     filled = values != ""
     for top, bottom, column in merged:
         values[top : bottom + 1, column : column + 1] = values[top : top + 1, column : column + 1]

@@ -1,27 +1,18 @@
-"""Pretrained models from the Hugging Face Hub, as local folders.
-
-Given a model's name, transformers fetches weights that are published as .bin a second time, converted to safetensors.
-Given a folder, it fetches nothing.
+"""Pretrained models from the Hugging Face Hub, pinned to a revision. Their libraries fetch the files that they need.
 
 A model is a name on the Hub or a folder. After an @ may follow its revision: a commit, or a digest of the folder.
 """
 
 import hashlib
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from fnmatch import fnmatch
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-WEIGHTS = {
-    "model.safetensors": "",
-    "model.safetensors.index.json": "model-*.safetensors",
-    "pytorch_model.bin": "",
-    "pytorch_model.bin.index.json": "pytorch_model-*.bin",
-}
-"""The file that stands for a model's weights, in order of preference, and the shards that come with it."""
-MODULES = "*_Dense"  # the folders of a sentence model's further layers, which have weights of their own
-SETTINGS = ("*.json", "*.txt", "*.model")
+Model = TypeVar("Model")
+CONTENT = ("*.json", "*.txt", "*.model", "*.safetensors", "*.bin")  # what a folder's digest is taken of
 
 
 class ModelNotFoundError(ValueError):
@@ -38,13 +29,13 @@ def split(model: str) -> tuple[str, str | None]:
     return (found[1], found[2]) if found else (model, None)
 
 
-def pinned(model: str, fetch: Callable[[str], object]) -> str:
+def pinned(model: str, settings: str, fetch: Callable[[str], object]) -> str:
     """The model with its present revision, so that a saved map finds the same weights from anywhere, at any time."""
     if Path(model).is_dir():
         return f"{Path(model).resolve()}@{_digest(Path(model))}"
-    if not cached(model):
+    if not cached(model, settings):
         fetch(model)
-    folder = cached(model)
+    folder = cached(model, settings) or cached(model)
     return f"{model}@{folder.name}" if folder and not split(model)[1] else model
 
 
@@ -56,71 +47,56 @@ def relocated(model: str, given: str | None) -> str:
     return f"{given}@{revision}" if revision else given
 
 
-def model_folder(model: str, *, download: bool, needs: Sequence[str] = ()) -> Path:
-    """The folder of a model, given as one or by name. One that is cached with its `needs` costs no request."""
-    if folder := cached(model, needs if download else ()):
-        return folder
-    if not download:
-        raise ModelNotFoundError(f"{model} is no folder, and has not been downloaded")
-    from huggingface_hub import snapshot_download
+def load(model: str, settings: str, loader: Callable[..., Model], *, download: bool) -> Model:
+    """What `loader` gives for a model's name, `revision` and `local_files_only`. A cached model costs no request.
 
-    try:
-        *others, weights = files(model)
-        name, revision = split(model)
-        snapshot_download(name, revision=revision, allow_patterns=others)
-        # The weights come last, since they mark the folder as complete.
-        return Path(snapshot_download(name, revision=revision, allow_patterns=weights))
-    except Exception as error:  # the Hub's client passes on the errors of whichever HTTP library it uses
-        if folder := cached(model):
-            return folder
-        raise ModelNotFoundError(f"{model} is no folder, and its download failed ({type(error).__name__})") from error
-
-
-def cached(model: str, needs: Sequence[str] = ()) -> Path | None:
-    """The model's folder, if it is one, or if the Hub's cache holds its weights and the files that it `needs`."""
+    `settings` is the file that says how the model is put together. Without it, the libraries would guess.
+    """
     name, revision = split(model)
     if Path(name).is_dir():
         if revision and revision != _digest(Path(name)):
             raise ModelChangedError(f"the model in {name} has changed since the map was made. Restore it, or map anew")
+        revision, download = None, False
+    with _quietly():
+        if download and cached(model, settings):
+            with suppress(Exception):  # a download that was cut off fails in many ways, and is finished below
+                return loader(name, revision=revision, local_files_only=True)
+        try:
+            return loader(name, revision=revision, local_files_only=not download)
+        except Exception as error:  # the Hub's client passes on the errors of whichever HTTP library it uses
+            way_out = "Check the name and the connection" if download else "Check its folder, or allow its download"
+            raise ModelNotFoundError(f"{name} ({type(error).__name__}). {way_out}") from error
+
+
+def cached(model: str, settings: str = "config.json") -> Path | None:
+    """The model's folder, if it is one, or if the Hub's cache holds its `settings`."""
+    name, revision = split(model)
+    if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
-    try:
-        config = try_to_load_from_cache(name, "config.json", revision=revision)
-    except HFValidationError:
-        return None
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    weighted = all(any((part / one).exists() for one in WEIGHTS) for part in (folder, *folder.glob(MODULES)))
-    return folder if weighted and all((folder / one).exists() for one in needs) else None
+    with suppress(HFValidationError):
+        if isinstance(path := try_to_load_from_cache(name, settings, revision=revision), str):
+            return Path(path).parent
+    return None
 
 
-def files(model: str) -> dict[str, int]:
-    """Asks the Hub for the files to download, with their sizes: the settings, and last the weights in one format."""
-    from huggingface_hub import HfApi
+def size(model: str) -> int:
+    """Asks the Hub for the bytes of a model's weights."""
+    from huggingface_hub import list_repo_tree
 
-    repository, revision = split(model)
-    tree = HfApi().list_repo_tree(repository, recursive=True, revision=revision)
-    sizes = {entry.path: getattr(entry, "size", 0) for entry in tree}
-
-    def weights_in(folder: str) -> str:
-        if found := next((folder + name for name in WEIGHTS if folder + name in sizes), None):
-            return found
-        raise FileNotFoundError(f"{model} has no weights for PyTorch.")
-
-    modules = {name.partition("/")[0] for name in sizes if fnmatch(name, f"{MODULES}/*")}
-    patterns = (*SETTINGS, WEIGHTS[weights := weights_in("")], *(weights_in(f"{module}/") for module in modules))
-    others = [name for name in sizes if name not in WEIGHTS and any(fnmatch(name, one) for one in patterns)]
-    return {name: sizes[name] for name in (*others, weights)}
+    name, revision = split(model)
+    files = list_repo_tree(name, revision=revision)
+    return min(getattr(file, "size", 0) for file in files if file.path in ("model.safetensors", "pytorch_model.bin"))
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def _quietly() -> Iterator[None]:
     """Keeps transformers from drawing a bar for the weights, and from reporting on layers that go unused."""
     from transformers.utils import logging
 
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or it fetches .bin weights a second time, converted
     bars, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
     logging.disable_progress_bar()
     logging.set_verbosity_error()
@@ -135,7 +111,7 @@ def quietly() -> Iterator[None]:
 def _digest(folder: Path) -> str:
     """Of the content of a folder's settings and weights."""
     total = hashlib.sha256()
-    for path in sorted({path for one in (*SETTINGS, "*.safetensors", "*.bin") for path in folder.rglob(one)}):
+    for path in sorted({path for one in CONTENT for path in folder.rglob(one)}):
         with path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()[:40]

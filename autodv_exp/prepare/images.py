@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # the zoo lists its sets without pandas
     from autodv_exp.files.data import Data
 
 CLIP = "openai/clip-vit-base-patch32"
+SETTINGS = "preprocessor_config.json"
 BATCH = 32
 
 Network = Callable[[list[Any]], np.ndarray]
@@ -38,7 +39,7 @@ class ImageEncoder(Step):
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls(hub.pinned(data.options.encoder or CLIP, lambda model: _load(model, None, True)))
+        return cls(hub.pinned(data.options.encoder or CLIP, SETTINGS, lambda model: _load(model, None, True)))
 
     def apply(self, data: Data, features: Features) -> Features:
         if not data.images:
@@ -103,17 +104,15 @@ def _load(encoder: str, device: str | None, download: bool) -> Network:
     # isort: split
     import torch
 
+    def loader(name: str, **where: Any) -> tuple[Any, Any, dict[str, Any]]:
+        processor = AutoImageProcessor.from_pretrained(name, backend="pil", **where)
+        return processor, *AutoModel.from_pretrained(name, weights_only=True, output_loading_info=True, **where)
+
     try:
-        folder = hub.model_folder(encoder, download=download, needs=["preprocessor_config.json"])
-        with hub.quietly():
-            processor = AutoImageProcessor.from_pretrained(folder, backend="pil")
-            model, report = AutoModel.from_pretrained(folder, weights_only=True, output_loading_info=True)
-    except hub.ModelChangedError:
-        raise
-    except (OSError, ValueError) as error:
-        way_out = "Check the name and the connection" if download else "Allow its download"
+        processor, model, report = hub.load(encoder, SETTINGS, loader, download=download)
+    except hub.ModelNotFoundError as error:
         raise hub.ModelNotFoundError(
-            f"Could not load the image encoder {encoder}. {way_out}, or give another model or its folder "
+            f"Could not load the image encoder {error}, or give another model or its folder "
             f"as the encoder, such as {Option('encoder', 'facebook/dinov2-small')}"
         ) from error
     # transformers fills the layers that a checkpoint lacks at random. A classifier's has no pooler.

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -44,7 +46,8 @@ class LazyRows:
         self.done = np.zeros(count, bool)
         self._values = np.zeros((count, 0), np.float32)
         for path in sorted(cache.glob("[!.]*.np[yz]")) if cache else ():
-            self._put(*_read(path))
+            with suppress(BadZipFile, EOFError, KeyError, NotImplementedError, OSError, SyntaxError, ValueError):
+                self._put(*_read(path))  # the rows of a file that fails its checksum are computed again
 
     def __len__(self) -> int:
         return len(self.done)
@@ -93,5 +96,5 @@ def _read(path: Path) -> tuple[np.ndarray, np.ndarray]:
     if path.suffix == ".npy":
         values = np.load(path, allow_pickle=False)
         return int(path.stem.partition("-")[0]) + np.arange(len(values)), values
-    with np.load(path, allow_pickle=False) as stored:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
         return stored["positions"], stored["values"]

@@ -3,9 +3,11 @@
 import hashlib
 import sqlite3
 import sys
+import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +25,8 @@ from autodv_exp.prepare.step import Features, Step
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FORMAT_VERSION = 1
+SETTINGS = "modules.json"
+FORMAT_VERSION = 2
 CHUNK = 256  # texts between two saves to the cache
 
 
@@ -37,7 +40,7 @@ class TextEncoder(Step):
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls(str(data.text), hub.pinned(data.options.encoder or MINILM, _load), whole=True)
+        return cls(str(data.text), hub.pinned(data.options.encoder or MINILM, SETTINGS, _load), whole=True)
 
     def apply(self, data: Data, features: Features) -> Features:
         column = data.text or find_column(self.column, data.frame.columns)
@@ -65,9 +68,7 @@ def encode(texts: Sequence[str], encoder: str = MINILM, *, whole: bool = False) 
 
     keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() + b"w" * whole for text in texts}
     with closing(_open_cache(encoder)) as cache:
-        query = "SELECT vector FROM texts WHERE key = ?"
-        found = {text: cache.execute(query, [key]).fetchone() for text, key in keys.items()}
-        vectors = {text: np.frombuffer(row[0], "<f4") for text, row in found.items() if row}
+        vectors = {text: vector for text, key in keys.items() if (vector := _look_up(cache, key)) is not None}
         if new := sorted(keys.keys() - vectors.keys(), key=lambda text: (-len(text), text)):  # like lengths pad least
             model = _load(encoder)
             with tqdm(total=len(new), desc="Encoding texts", unit="text", disable=None, leave=False) as progress:
@@ -75,9 +76,7 @@ def encode(texts: Sequence[str], encoder: str = MINILM, *, whole: bool = False) 
                     chunk = new[start : start + CHUNK]
                     rows = model.encode(chunk, whole=whole).astype("<f4")
                     vectors.update(zip(chunk, rows, strict=True))
-                    with cache:
-                        entries = [(keys[text], vectors[text].tobytes()) for text in chunk]
-                        cache.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", entries)
+                    _keep(cache, {keys[text]: vectors[text].tobytes() for text in chunk})
                     progress.update(len(chunk))
     return np.stack([vectors[text] for text in texts])
 
@@ -116,18 +115,28 @@ class SentenceModel:
 def _load(encoder: str) -> SentenceModel:
     from sentence_transformers import SentenceTransformer
 
-    device = encoder_device()
+    loader = partial(SentenceTransformer, device=encoder_device(), model_kwargs={"weights_only": True})
     try:
-        folder = hub.model_folder(encoder, download=True, needs=["modules.json"])
-        with hub.quietly():
-            return SentenceModel(SentenceTransformer(str(folder), device=device, model_kwargs={"weights_only": True}))
-    except hub.ModelChangedError:
-        raise
-    except (OSError, ValueError) as error:
+        return SentenceModel(hub.load(encoder, SETTINGS, loader, download=True))
+    except hub.ModelNotFoundError as error:
         raise ValueError(
-            f"could not load the sentence model {encoder}. Check the name and the connection, "
-            f"or give another model or its folder with {Option('encoder')}"
+            f"could not load the sentence model {error}, or give another model or its folder with {Option('encoder')}"
         ) from error
+
+
+def _look_up(cache: sqlite3.Connection, key: bytes) -> np.ndarray | None:
+    """A cached vector, unless it fails its checksum."""
+    with suppress(sqlite3.DatabaseError):
+        for vector, checksum in cache.execute("SELECT vector, checksum FROM texts WHERE key = ?", [key]):
+            if isinstance(vector, bytes) and checksum == zlib.crc32(key + vector):
+                return np.frombuffer(vector, "<f4")
+    return None
+
+
+def _keep(cache: sqlite3.Connection, vectors: dict[bytes, bytes]) -> None:
+    entries = [(key, vector, zlib.crc32(key + vector)) for key, vector in vectors.items()]
+    with suppress(sqlite3.DatabaseError), cache:  # a damaged or full cache only costs time
+        cache.executemany("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", entries)
 
 
 def _open_cache(encoder: str) -> sqlite3.Connection:
@@ -142,6 +151,6 @@ def _open_cache(encoder: str) -> sqlite3.Connection:
 
 def _connect(path: Path | str) -> sqlite3.Connection:
     cache = sqlite3.connect(path, timeout=60)
-    cache.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vector BLOB)")
+    cache.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vector BLOB, checksum INTEGER)")
     cache.execute(f"PRAGMA user_version = {FORMAT_VERSION}")  # a write, which fails here if the file is read-only
     return cache

@@ -99,3 +99,12 @@ def test_other_tables_of_whole_numbers_keep_their_rows(prepared):
     for table in (of_genes, of_customers):
         result = prepared(table.to_csv())
         assert (result.kind, len(result.frame)) == ("table", 400)
+
+
+def test_a_file_that_may_hold_counts_gets_a_warning_and_a_sample_can_be_ignored(simulate, prepared):
+    tables = layouts(simulate(TYPES[:9], 1e6), SYMBOLS)
+    for rows in (tables["rows"] / 7, tables["rows"].iloc[:, :3]):
+        assert any(note.endswith("add --transpose") for note in prepared(rows.to_csv()).notes)
+    assert any("long form" in note for note in prepared(tables["long"].assign(tissue="gut").to_csv()).notes)
+    assert len(prepared(tables["long"].to_csv()).X) == 9
+    assert "s1" not in set(prepared(tables["rows"].to_csv(), ignore="s1").frame["sample"])

@@ -10,6 +10,7 @@ import threading
 import zipfile
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -63,14 +64,19 @@ def test_a_format_that_is_not_read_gets_the_way_to_convert_it(prepared, content,
         prepared(content, name)
 
 
-def test_stata_and_spss_files_come_with_their_value_labels(prepared, table, tmp_path):
-    table.astype({"group": "category"}).to_stata(tmp_path / "t.dta", write_index=False)
-    coded, labels = table.assign(group=table.index // 100), {"group": dict(enumerate(table["group"].unique()))}
-    pytest.importorskip("pyreadstat").write_sav(coded, tmp_path / "t.sav", variable_value_labels=labels)
-    for path in (tmp_path / "t.dta", tmp_path / "t.sav"):
-        np.testing.assert_array_equal(prepared(path).X, prepared(table).X)
-        with pytest.raises(ValueError, match=f"cut{path.suffix}: "):
-            prepared(path.read_bytes()[:400], f"cut{path.suffix}")
+@pytest.mark.parametrize("ending", ["dta", "sav", "xpt"])
+def test_value_labels_stand_in_for_codes_only_where_all_have_one(prepared, table, tmp_path, ending):
+    pyreadstat, path = pytest.importorskip("pyreadstat"), tmp_path / f"t.{ending}"
+    table["age"] = table["a"].round()
+    if ending == "xpt":
+        pyreadstat.write_xport(table, path)
+    else:
+        labels = {"group": dict(enumerate(table["group"].unique())), "age": {20: "refused"}}
+        write = getattr(pyreadstat, f"write_{ending}")
+        write(table.assign(group=table.index // 100), path, variable_value_labels=labels)
+    np.testing.assert_allclose(prepared(path).X, prepared(table).X, atol=1e-6)
+    with pytest.raises(ValueError, match=f"cut.{ending}: "):
+        prepared(path.read_bytes()[:400], f"cut.{ending}")
 
 
 def test_an_opendocument_sheet_is_read(prepared, table):
@@ -97,7 +103,7 @@ def test_an_fcs_file_is_a_table_of_its_markers_without_the_time(prepared, table,
         pytest.importorskip("flowio").create_fcs(file, events.ravel(), ["FSC-A", "FL1-A", "Time"], ["", "CD3", ""])
     result = prepared(tmp_path / "t.fcs")
     assert result.data.mapped == ["FSC-A", "CD3"]
-    np.testing.assert_allclose(result.X, prepared(table[["a", "b"]]).X, atol=1e-5)
+    np.testing.assert_allclose(result.frame[["FSC-A", "CD3"]], table[["a", "b"]], atol=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -118,11 +124,11 @@ def test_zarr_and_loom_give_the_cells_of_an_anndata(prepared, tmp_path, name):
     )
 
 
-def write_sample(folder, prefix, rows, genes=GENES):
+def write_sample(folder, prefix, rows, genes=GENES, spell=str):
     mmwrite(matrix := io.BytesIO(), sparse.coo_array(COUNTS[rows].T))
     lists = {"barcodes.tsv": "\n".join(BARCODES[:12]), "features.tsv": "".join(f"E{g}\t{g}\n" for g in genes)}
     for name, text in (lists | {"matrix.mtx": matrix.getvalue().decode()}).items():
-        (folder / f"{prefix}{name}.gz").write_bytes(gzip.compress(text.encode()))
+        (folder / f"{prefix}{spell(name)}.gz").write_bytes(gzip.compress(text.encode()))
 
 
 def test_a_geo_folder_gives_all_its_samples_or_one(prepared, tmp_path):
@@ -136,6 +142,30 @@ def test_a_geo_folder_gives_all_its_samples_or_one(prepared, tmp_path):
     write_sample(tmp_path, "GSM3_", slice(12), GENES[::-1])
     with pytest.raises(ValueError, match=r"GSM3 has other genes .* --part"):
         prepared(tmp_path)
+
+
+@pytest.mark.parametrize("change", [("matrix", "counts"), ("tsv", "txt"), (".", "_day1.")])
+def test_a_samples_files_find_each_other_however_they_are_named(prepared, tmp_path, change):
+    for prefix, rows in (("a_filtered_", slice(12)), ("a_raw_", slice(12)), ("b_filtered_", slice(12, 24))):
+        write_sample(tmp_path, prefix, rows, spell=lambda name: name.replace(*change))
+    np.testing.assert_array_equal(prepared(tmp_path).matrix.toarray(), COUNTS)
+
+
+def test_a_geo_folder_may_hold_cell_rangers_h5_files(prepared, tmp_path):
+    for name, counts in (("GSM1", sparse.csr_array(COUNTS[:12])), ("GSM2", sparse.csr_array(COUNTS[12:]))):
+        with h5py.File(tmp_path / f"{name}_feature_bc_matrix.h5", "w") as file:
+            file.update({f"mm10/{part}": getattr(counts, part) for part in ("data", "indices", "indptr")})
+            file.update({"mm10/shape": [30, 12], "mm10/barcodes": BARCODES[:12], "mm10/gene_names": GENES})
+    both = prepared(tmp_path)
+    np.testing.assert_array_equal(both.matrix.toarray(), COUNTS)
+    assert both.frame["sample"][12] == "GSM2"
+
+
+def test_a_folders_key_may_be_in_its_files_too(prepared, table, tmp_path):
+    for day in (datetime.date(2024, 1, 1), datetime.date(2024, 1, 2)):
+        (tmp_path / f"day={day}").mkdir()
+        table.assign(day=day).to_parquet(tmp_path / f"day={day}/0.parquet")
+    assert prepared(tmp_path).frame["day"][599] == pd.Timestamp("2024-01-02")
 
 
 def test_a_matrix_market_file_alone_is_an_array(prepared, tmp_path):

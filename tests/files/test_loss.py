@@ -91,6 +91,11 @@ def test_long_identifiers_come_out_as_they_went_in(table, name):
     assert list(read(name)["tweet"].astype(str)) == list(map(str, keys))
 
 
+def test_unsigned_identifiers_with_a_gap_stay_whole(prepared, table):
+    keys = pd.array([None, *(2**64 - 1 - row for row in range(299))], "UInt64")
+    assert prepared(table.assign(id=keys).to_parquet(), "t.parquet").frame["id"][2] == 2**64 - 2
+
+
 def test_a_gzipped_table_unpacks_under_its_own_name(atlas):
     atlas.write("m.csv.gz")
     content = Path("m.csv.gz").read_bytes()

@@ -236,3 +236,11 @@ def test_wavelengths_above_rising_spectra_are_names(prepared, names, index):
     result = prepared(spectra.rename(index="s{}".format).to_csv(index=bool(index), index_label=index))
     assert (len(result.X), result.data.mapped[0]) == (30, "400.5")
     assert len(prepared(spectra.to_csv(index=False, header=False)).X) == 30
+
+
+def test_one_unit_or_a_row_of_questions_above_words_is_no_row(prepared, table):
+    answers = table.assign(**(table[list("abcde")] > 20).replace({True: "Agree", False: "Disagree"}))
+    for rows, line in ((table, ",,cm,,,,"), (answers, ",".join(f"What of {name}?" for name in table))):
+        header, rest = rows.to_csv(index=False).split("\n", 1)
+        result = prepared(f"{header}\n{line}\n{rest}")
+        assert (list(result.frame), len(result.frame)) == (list(table), 300)

@@ -154,3 +154,9 @@ def test_a_hash_that_looks_like_a_vast_number_is_text(prepared):
 def test_a_map_of_an_array_takes_all_numbers_of_a_table(prepared):
     array = np.column_stack([20240701 + np.arange(N) % 28, SIZES])
     np.testing.assert_array_equal(prepared(saved(day=array[:, 0]), like=prepared(array).pipeline).X, array)
+
+
+def test_an_na_that_may_be_a_value_gets_a_warning_and_a_flag_and_sodium_is_one(prepared):
+    text = saved(region=["Europe", "NA", "Asia"] * 20, element=["K", "Cl", "Na", "Na"] * 15)
+    assert warned(prepared(text)).endswith("If it is a value, add --categories region")
+    assert prepared(text, categories="region").frame[["region", "element"]].notna().all(axis=None)

@@ -141,3 +141,11 @@ def test_stored_features_are_named_as_a_stand_in_and_never_given_for_another_enc
     assert "dinov2-small features (a stand-in for CLIP" in zoo.load("mnist", data=data).origin
     with pytest.raises(zoo.DatasetNotFoundError, match="Could not load the image encoder"):
         zoo.load("mnist", data=data, encoder=str(data))
+
+
+def test_a_damaged_cache_is_made_again(models, tmp_path):
+    rows = encoder.encode(IMAGES, models["clip"], cache=tmp_path)
+    whole = (cache := next(tmp_path.rglob("*.npz"))).read_bytes()
+    for damaged in (whole.replace(rows[2].tobytes(), bytes(rows[2].nbytes)), whole[:200]):
+        cache.write_bytes(damaged)
+        np.testing.assert_array_equal(encoder.encode(IMAGES, models["clip"], cache=tmp_path), rows)

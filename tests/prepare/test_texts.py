@@ -37,8 +37,12 @@ def test_a_text_is_encoded_once_for_each_model(encoded):
 
 def test_a_damaged_cache_is_done_without(encoded, tmp_path):
     texts.encode(["a"])
-    next(tmp_path.rglob("*.sqlite")).write_text("not a database " * 100)
-    assert texts.encode(["a"])[0, 0] == 1
+    whole = (cache := next(tmp_path.rglob("*.sqlite"))).read_bytes()
+    changed = whole.replace(np.float32([1, 0, 0]).tobytes(), np.float32([0, 1, 0]).tobytes())
+    for damaged in (changed, whole[:4096] + bytes(len(whole) - 4096), b"not a database " * 100):
+        cache.write_bytes(damaged)
+        assert texts.encode(["a"])[0, 0] == 1
+    assert encoded == ["a"] * 4
 
 
 def test_a_column_a_list_and_a_file_of_lines_give_the_same_rows_and_new_rows_the_same_model(
@@ -99,3 +103,12 @@ def test_a_model_may_move_but_not_change_under_a_map(prepared):
     save_model("model")
     with pytest.raises(ValueError, match="has changed since the map was made"):
         prepared(["a new card"], like=fitted.pipeline)
+
+
+def test_a_model_with_further_layers_gives_their_output(prepared):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense
+
+    save_model("bert")
+    SentenceTransformer(modules=[*SentenceTransformer("bert"), Dense(8, 3)]).save("model", create_model_card=False)
+    assert prepared(TICKETS, text="body", encoder="model").X.shape == (3, 3)

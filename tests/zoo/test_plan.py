@@ -38,7 +38,7 @@ def encoded(monkeypatch, tmp_path):
     monkeypatch.setattr(images, "_load", lambda *_: network)
     monkeypatch.setattr(images, "_in_use", {})
     monkeypatch.setattr(hub, "cached", lambda *_: None)
-    monkeypatch.setattr(hub, "files", lambda _: {"pytorch_model.bin": 600_000_000})
+    monkeypatch.setattr(hub, "size", lambda _: 600_000_000)
     monkeypatch.chdir(tmp_path)
     return seen
 
