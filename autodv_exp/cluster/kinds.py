@@ -19,11 +19,11 @@ def kinds(tree: Tree | None, clusters: np.ndarray, coordinates: np.ndarray) -> n
     found = np.where(touching.any(axis=1), "touching", "island").astype(object)
     if tree is None:
         return found
-    # A cluster that touches is a stretch if it lies on a continuum, or if the default level sees no border there.
+    # Two that touch are stretches if both lie on a continuum, or if the default level sees no border between them.
     sizes, default = np.bincount(clusters[own]), tree.cut(int(tree.counts[LEVELS.index(DEFAULT)]))
-    continuum = np.bincount(clusters[own], np.append(tree.continuum, 0)[tree.leaves[own]]) / sizes
+    continuum = np.bincount(clusters[own], np.append(tree.continuum, 0)[tree.leaves[own]]) > sizes / 2
     homes = sparse.coo_array((np.ones(own.sum()), (clusters[own], default[own] + 1))).argmax(axis=1)
-    found[(touching & ((continuum > 0.5)[:, None] | (homes[:, None] == homes))).any(axis=1)] = "stretch"
+    found[(touching & (np.outer(continuum, continuum) | (homes[:, None] == homes))).any(axis=1)] = "stretch"
     return found
 
 
