@@ -153,10 +153,3 @@ class Page:
         if (held := sum(map(bool, small))) < len(small):
             self.limits.append(f"It has thumbnails of {held:,} of the {len(small):,} images")
         return pack_text([base64.b64encode(jpeg).decode() for jpeg in small])
-
-
-def write_page(path: str | Path, content: MapContent) -> list[str]:
-    """Writes the page, and returns a sentence for each limit that kept something off it."""
-    page = Page(content)
-    page.save(path)
-    return page.limits

@@ -3,12 +3,15 @@
 The principal components cannot tell: they hold no gene that only a missing type expresses.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from statistics import median_low
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from autodv_exp.columns.names import matched
+from autodv_exp.columns.values import as_categories
 from autodv_exp.files.data import Data
 from autodv_exp.metrics.kmeans import k_means
 from autodv_exp.metrics.sampling import sample_rows
@@ -33,6 +36,9 @@ class CellProfiles(Step):
     depth: float  # of the median cell
     weights: np.ndarray  # from a cell's misfits, its log depth and 1 to its score
     usual: np.ndarray  # the sorted scores of fitted cells
+    column: str | None = None  # of the batches
+    batches: list[str] = field(default_factory=list)
+    allowance: float = 1  # the factor by which a cell scores higher only because its batch is new
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
@@ -45,30 +51,45 @@ class CellProfiles(Step):
         cells = sparse.vstack(list(features.counts.blocks(pooled[checked])), format="csr")
         depth, n_groups = float(np.median(depths_of(cells))), groups.max() + 1
         sums = group_sums(features.counts, pooled, groups)
-        found = []
+        measures = np.zeros((len(checked), 5))
         for fold in np.unique(folds):
             own = cells[folds == fold]
-            others = sums - _pooled(own, groups[checked][folds == fold], n_groups)
-            found.append(_measures(own, profiles_of(others, depth), depth))
-        misfits, covariates = np.hsplit(np.vstack(found), [-2])
+            profiles = profiles_of(sums - _pooled(own, groups[checked][folds == fold], n_groups), depth)
+            measures[folds == fold] = _measures(own, profiles, depth)
+        misfits, covariates = np.hsplit(measures, [-2])
         # Each misfit, less its trend with depth, counts in its own standard deviations.
         trends = np.linalg.lstsq(covariates, misfits)[0]
         scales = 1 / ((misfits - covariates @ trends).std(axis=0) + 0.01)
         weights = np.r_[scales, -trends @ scales]
-        return cls(profiles_of(sums, depth), depth, weights, np.sort(_scores(np.vstack(found), weights)))
+        scores = _scores(measures, weights)
+        step = cls(profiles_of(sums, depth), depth, weights, np.sort(scores))
+        if not data.batch:
+            return step
+
+        # The same cells are judged again without their own batches. Medians pass over a type that only one batch has.
+        batches = as_categories(data.frame[data.batch])
+        sides, factors = batches.codes[pooled] % FOLDS, []
+        for side in np.unique(sides[checked]) if np.ptp(sides) else ():
+            others, judged = sides != side, sides[checked] == side
+            profiles = profiles_of(group_sums(features.counts, pooled[others], groups[others]), depth)
+            apart = _scores(_measures(cells[judged], profiles, depth), weights)
+            factors.append(max(1, float(np.median(apart / scores[judged]))))
+        return replace(step, column=data.batch, batches=list(batches.categories), allowance=median_low(factors or [1]))
 
     def apply(self, data: Data, features: Features) -> Features:
         if not (counts := features.counts) or not len(self.usual):
             return features
-        return replace(features, novelty=lambda: self._novelty(counts))
+        return replace(features, novelty=lambda: self._novelty(data, counts))
 
-    def _novelty(self, counts: RawCounts) -> np.ndarray:
+    def _novelty(self, data: Data, counts: RawCounts) -> np.ndarray:
         profiles = self.profiles
         if counts.columns is not None:  # a gene that the file does not have is not missed
             profiles = profiles * np.where(counts.columns < 0, np.float32(1e-9), np.float32(1))
             profiles /= profiles.sum(axis=1, keepdims=True)
         measures = np.vstack([_measures(block, profiles, self.depth) for block in counts.blocks()])
-        return share_below(_scores(measures, self.weights), self.usual)
+        column = data.batch or matched([self.column], data.frame.columns).get(self.column or "")
+        known = as_categories(data.frame[column]).isin(self.batches) if column else False
+        return share_below(_scores(measures, self.weights) / np.where(known, 1, self.allowance), self.usual)
 
 
 def group_sums(counts: RawCounts, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:

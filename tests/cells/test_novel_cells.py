@@ -43,3 +43,15 @@ def test_genes_that_a_file_lacks_make_no_cell_novel(atlas, new):
     with pytest.warns(UserWarning, match="count as zero"):
         placed = atlas.place(new[NEW_TYPES != 3, np.delete(np.arange(400), abundant)].copy())
     assert placed.table["novel"].mean() < 0.07
+
+
+@pytest.mark.filterwarnings("ignore:.*new batches")
+def test_a_new_donor_that_differs_as_the_fitted_ones_do_is_not_novel_but_its_new_type_is(simulate, tmp_path):
+    effects, donors = np.random.default_rng(3).lognormal(0, 0.3, (5, 400)), np.arange(600) // 150
+    fitted = anndata.AnnData(simulate(np.arange(600) % 3, effects=effects[donors]), {"donor": donors.astype(str)})
+    explore(fitted, batch="donor", clusters=False).save(tmp_path / "map")
+    new = anndata.AnnData(simulate(NEW_TYPES, effects=effects[4], seed=1), {"donor": ["4"] * 300})
+    novel = load(tmp_path / "map").place(new).table["novel"].to_numpy()
+    assert novel[NEW_TYPES == 3].mean() > 0.9
+    assert novel[NEW_TYPES != 3].mean() < 0.07
+    assert explore(fitted, clusters=False).place(new).table["novel"][NEW_TYPES != 3].mean() > 0.15

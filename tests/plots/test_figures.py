@@ -119,6 +119,7 @@ def test_fitted_cells_keep_their_genes_and_columns_after_load_and_place(show, ce
     variables = Variables("genes", names, levels, np.zeros(120, bool), np.arange(240), np.ones(240))
     page = show(content)
     expect(page.locator("#held")).to_have_text("This page holds all 120 genes.")
+    expect(page.locator("#clusters .entry").first).to_contain_text("In the fitted rows: G")
     page.get_by_role("button", name="alpha").first.click()
     lines = {name: line for name, line in page.figures().items() if name in names}
     assert len(lines) == 8 and not any(line[1] for line in lines.values())

@@ -14,7 +14,7 @@ from autodv_exp.plots import genes
 from autodv_exp.plots import page as module
 from autodv_exp.plots.colours import PALETTE, SCALE
 from autodv_exp.plots.content import Genes, MapContent
-from autodv_exp.plots.page import Page, write_page
+from autodv_exp.plots.page import Page
 from autodv_exp.prepare import images
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -267,11 +267,11 @@ def test_fingers_tap_and_pinch_at_the_width_of_a_phone(show, content):
     expect(page.locator("#map .name")).to_have_text(["part 2", "part 3"])
 
 
-def test_a_page_says_what_it_leaves_out(show, content, tmp_path, monkeypatch):
+def test_a_page_says_what_it_leaves_out(show, content, monkeypatch):
     monkeypatch.setattr(module, "MOST_POINTS", 50)
     monkeypatch.setattr(module, "MOST_COLUMNS", 7)
     limits = ["It shows 50 of the 90 rows, drawn at random", "It leaves out the last 3 columns"]
-    assert write_page(tmp_path / "map.html", content) == limits
+    assert Page(content).limits == limits
     page = show(content)
     expect(page.locator(".warning")).to_have_text([f"{limit}." for limit in limits])
     rows = page.exported()

@@ -27,7 +27,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from autodv_exp._utils.doc_tables import markdown, write_tables
 from autodv_exp.plots.content import MapContent
-from autodv_exp.plots.page import write_page
+from autodv_exp.plots.page import Page as MapPage
 
 CLASSES, MEASUREMENTS = 30, 10
 LASSO = [(450, 180), (750, 180), (750, 420), (450, 420)]
@@ -58,7 +58,7 @@ def write_autodv(rows: pd.DataFrame, folder: Path) -> None:
         clusters={"cluster": pd.DataFrame({"cluster": range(len(names)), "name": names})},
         neighbours=np.random.default_rng(0).integers(len(rows), size=(len(rows), 10)),
     )
-    write_page(folder / "index.html", content)
+    MapPage(content).save(folder / "index.html")
 
 
 def write_datamapplot(rows: pd.DataFrame, folder: Path) -> None:

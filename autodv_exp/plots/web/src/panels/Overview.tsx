@@ -48,14 +48,17 @@ function Trust() {
   );
 }
 
-/** What Python found of a cluster. */
+/** What Python found of a cluster. After `place`, that is of its fitted rows, unless it has none. */
 export function Character({ cluster: { kind, stability, change, quality, evidence } }: { cluster: Cluster }) {
   const facts = [kind, stability !== undefined && `stability ${stability.toFixed(2)}`, change !== kind && change];
   return (
     <>
       <small>{facts.filter(Boolean).join(" · ")}</small>
       {quality && <span class="warning">{quality}</span>}
-      <span class="quiet">{evidence}</span>
+      <span class="quiet">
+        {evidence && data.fitted > 0 && kind !== "new" && "In the fitted rows: "}
+        {evidence}
+      </span>
     </>
   );
 }
