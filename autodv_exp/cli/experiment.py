@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from autodv_exp._utils.storage import atomic
-from autodv_exp.runner.config import PROFILES, as_list, merged
+from autodv_exp.runner.config import PROFILES, as_list, as_mapping, merged
 
 if TYPE_CHECKING:
     from autodv_exp.runner.experiment import Experiment
@@ -88,9 +88,7 @@ def read_overrides(words: list[str]) -> dict[str, Any]:
         if key.endswith("+"):
             overrides[key] = [*overrides.get(key, []), *as_list(value)]
         elif added and overrides[added]:
-            item = overrides[added].pop()
-            item = item if isinstance(item, dict) else {"class_path": item}
-            overrides[added].append(merged(item, {key[len(added) :]: value}))
+            overrides[added][-1] = merged(as_mapping(overrides[added][-1]), {key[len(added) :]: value})
         else:
             overrides[key] = value
     return overrides

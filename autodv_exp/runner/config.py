@@ -69,10 +69,15 @@ def merged(config: Config, layer: Mapping[str, Any]) -> Config:
         elif key == "init_args" and isinstance(value, Mapping):
             result = merged(result, value)
         elif isinstance(value, Mapping):
-            result[key] = merged(result[key] if isinstance(result.get(key), dict) else {}, value)
+            result[key] = merged(as_mapping(result.get(key)), value)
         else:
             result[key] = value
     return result
+
+
+def as_mapping(value: Any) -> Config:
+    """A setting that is to take arguments. A name alone is that of a class."""
+    return value if isinstance(value, dict) else {"class_path": value} if isinstance(value, str) else {}
 
 
 def as_list(value: Any) -> list[Any]:

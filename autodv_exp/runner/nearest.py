@@ -30,12 +30,12 @@ def trained(experiment: Experiment) -> Experiment:
         (run,) = allowed
         found = experiment.changed({key: stored for key, (stored, _) in run.differences.items()})
         if found.folder == run.folder:
-            warnings.warn(f"No run has these very settings, so this takes {_describe(run)}.", stacklevel=2)
+            warnings.warn(f"No run has these very settings, so this takes {_describe(run, given)}.", stacklevel=2)
             found.config = merged(found.config, {"trainer": {k: experiment.settings["trainer"][k] for k in HARDWARE}})
             return found
     choice = f" Of {len(allowed)} that fit, the" if len(allowed) > 1 else " The"
     raise FileNotFoundError(
-        f"No run has these settings.{choice} nearest is {_describe((allowed or runs)[0])}. "
+        f"No run has these settings.{choice} nearest is {_describe((allowed or runs)[0], given)}. "
         "Give its settings, or run `fit` with yours."
     )
 
@@ -48,7 +48,22 @@ def _sets(overrides: Any, key: str) -> bool:
     return overrides != {}
 
 
-def _describe(run: folders.StoredRun) -> str:
-    keys = [f"{key}={stored} (not {asked})" for key, (stored, asked) in run.differences.items()]
+def _describe(run: folders.StoredRun, given: Any) -> str:
+    """The run and how it differs, first in the keys that were `given`."""
+    ordered = sorted(run.differences, key=lambda key: not _sets(given, key))
+    keys = [_difference(key, *run.differences[key]) for key in ordered]
     more = [f"{len(keys) - MOST_KEYS} more"] if len(keys) > MOST_KEYS else []
     return f"{run.folder}, trained with {', '.join(keys[:MOST_KEYS] + more) or 'other data'}"
+
+
+def _difference(key: str, stored: Any, asked: Any) -> str:
+    if _brief(stored) != _brief(asked):
+        stored, asked = _brief(stored), _brief(asked)
+    return f"{key}={stored} (not {asked})"
+
+
+def _brief(value: Any) -> str:
+    """The value, with each class by its name alone."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_brief, value))}]"
+    return value["class_path"].rpartition(".")[2] if isinstance(value, dict) and "class_path" in value else str(value)

@@ -56,4 +56,4 @@ def _cause(error: Exception) -> str:
     *outer, fault = re.split(r'Parser key "([^"]+)": ', message.partition(" - Expected a <class 'NoneType'>")[0])
     fault = fault.rpartition("Errors: - ")[2].partition(" Given value")[0].replace("typing.Literal", "value in ")
     key = ".".join(outer[1::2])
-    return f"{key}: {fault.rstrip('.')}." if key else f"{fault.rstrip('.')}."
+    return f"{key}: " * bool(key) + f"{fault.rstrip('.!')}."

@@ -196,13 +196,20 @@ def test_callbacks_are_added_to_those_that_are_listed(autodv, capsys):
     assert callbacks[1]["init_args"]["monitor"] == "x"
 
 
+def test_a_class_that_is_named_takes_the_arguments_after_it(autodv, capsys):
+    assert autodv("fit", "--print_config", "--model.schedule=Constant", "--model.schedule.value=0.3") == 0
+    schedule = yaml.safe_load(capsys.readouterr().out)["model"]["init_args"]["schedule"]
+    assert schedule == {"class_path": "autodv_exp.paper.schedules.Constant", "init_args": {"value": 0.3}}
+
+
 def test_test_takes_the_only_run_that_fits_or_names_the_nearest(autodv, capsys):
-    assert autodv("fit", QUIET, "--model.learning_rate=0.5", "--model.warmup=0.1") == 0
+    assert autodv("fit", QUIET, "--model.learning_rate=0.5", "--model.warmup=0.1", "--model.loss=MSE") == 0
     (run,) = Path("runs").iterdir()
     assert autodv("test", QUIET, "--model.warmup=0.1") == 0
-    assert f"takes {run}, trained with model.learning_rate=0.5 (not 0.003)" in capsys.readouterr().err
+    differences = "model.loss=MSE (not None), model.learning_rate=0.5 (not 0.003)"
+    assert f"takes {run}, trained with {differences}" in capsys.readouterr().err
     assert autodv("test", QUIET, "--model.learning_rate=0.5", "--model.warmup=0.2") == 1
-    assert f"nearest is {run}, trained with model.warmup=0.1 (not 0.2)." in capsys.readouterr().err
+    assert f"nearest is {run}, trained with model.warmup=0.1 (not 0.2), model.loss" in capsys.readouterr().err
 
     other = shutil.copytree(run, "runs/tiny-smoke-other") / Path("config.yaml")
     other.write_text(other.read_text().replace("learning_rate: 0.5", "learning_rate: 0.25"))
