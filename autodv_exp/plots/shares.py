@@ -79,7 +79,7 @@ def _panels(shares: pd.DataFrame, samples: pd.DataFrame | None, groups: list[str
     return figure
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 

@@ -143,15 +143,23 @@ def lab(tmp_path):
             server.communicate()
 
 
+# A change reaches the kernel in its own time, so an observer reports it. A later cell could run before it.
+FIRST_CELL = """
+import autodv_exp, ipywidgets
+atlas, said = autodv_exp.load("map"), ipywidgets.Label()
+widget = atlas.widget()
+widget.selection = [5, 9]
+def tell(_): said.value = f"rows {widget.selection} of {atlas.apply_edits(widget.edits).table.cluster_name[10]}"
+widget.observe(tell, ["selection", "edits"])
+display(said, widget)
+"""
+
+
 def test_python_reads_and_sets_the_widgets_selection_in_jupyterlab(browser, lab, atlas, tmp_path):
     import nbformat
 
     atlas.save(tmp_path / "map")
-    sources = [
-        "import autodv_exp\natlas = autodv_exp.load('map')\nwidget = atlas.widget()\nwidget.selection = [5, 9]\nwidget",
-        "print('rows', widget.selection, 'of', atlas.apply_edits(widget.edits).table.cluster_name[10])",
-        "widget.selection = atlas.table.cluster == 2",
-    ]
+    sources = [FIRST_CELL, "widget.selection = atlas.table.cluster == 2"]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "map.ipynb")
@@ -171,7 +179,6 @@ def test_python_reads_and_sets_the_widgets_selection_in_jupyterlab(browser, lab,
         expect(frame.locator("#selection h2")).to_contain_text("10 rows")
         frame.locator(".naming input").fill("tens")
         frame.locator(".naming input").press("Enter")
+        page.get_by_text(f"rows {list(range(10, 20))} of tens").wait_for()
         run(1)
-        expect(page.locator(".jp-OutputArea-output pre")).to_contain_text(f"rows {list(range(10, 20))} of tens")
-        run(2)
-        expect(frame.locator("#selection h2")).to_have_text(f"Selected in Python {atlas.clusters['size'][2]} rows")
+        frame.get_by_text(f"Selected in Python {atlas.clusters['size'][2]} rows").wait_for()
