@@ -18,7 +18,8 @@ _EXPONENT = re.compile(r"[eE][-+]?\d{5}")
 
 def parsed(cells: Iterable[object]) -> np.ndarray:
     """Cells that are plainly numbers as float64, and NaN for the rest."""
-    # An exponent of ten digits, as the hash 81e3104049863 has, crashes pandas.
+    # An exponent of ten digits, as the hash 81e3104049863 has, crashes pandas. So does an int beyond all floats.
+    cells = (str(cell) if type(cell) is int else cell for cell in cells)
     safe = [None if isinstance(cell, str) and _EXPONENT.search(cell) else cell for cell in cells]
     return pd.to_numeric(pd.Series(safe, dtype=object), errors="coerce").to_numpy(np.float64, na_value=np.nan)
 

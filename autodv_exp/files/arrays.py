@@ -80,16 +80,13 @@ def read_npz(path: Path, options: InputOptions) -> Data:
 
 def read_safetensors(path: Path, options: InputOptions) -> Data:
     """Named tensors. Only the types that NumPy lacks, such as bfloat16, need PyTorch."""
-    from safetensors import SafetensorError, safe_open
+    from safetensors import safe_open
 
-    try:
-        with safe_open(path, "numpy") as file:
-            names = list(file.keys())
-            lacking = any(file.get_slice(name).get_dtype().startswith(("BF", "F8")) for name in names)
-        with safe_open(path, "pt" if lacking else "numpy") as file:
-            tensors = {name: file.get_tensor(name) for name in names}
-    except SafetensorError as error:
-        raise OSError(error) from error
+    with safe_open(path, "numpy") as file:
+        names = list(file.keys())
+        lacking = any(file.get_slice(name).get_dtype().startswith(("BF", "F8")) for name in names)
+    with safe_open(path, "pt" if lacking else "numpy") as file:
+        tensors = {name: file.get_tensor(name) for name in names}
     return _from_named({name: from_tensor(t) for name, t in tensors.items()} if lacking else tensors, options)
 
 
@@ -106,8 +103,6 @@ def read_torch(path: Path, options: InputOptions) -> Data:
         saved = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError:
         raise ValueError("this holds more than tensors and plain values, and is unsafe to load") from None
-    except RuntimeError as error:
-        raise OSError(error) from error
     if isinstance(saved, tuple):
         saved = {f"item{position + 1}": item for position, item in enumerate(saved)}
     if not isinstance(saved, dict):

@@ -18,10 +18,7 @@ def read_statistics(path: Path, options: InputOptions) -> Data:
 
     ending = path.suffix.lower()[1:]
     reader = getattr(pyreadstat, f"read_{ {'zsav': 'sav', 'xpt': 'xport'}.get(ending, ending) }")
-    try:
-        frame, about = reader(str(path), encoding=options.encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise OSError(error) from error
+    frame, about = reader(str(path), encoding=options.encoding)
     for name, labels in about.variable_value_labels.items():
         if (
             frame[name].dropna().isin(labels).all()
@@ -55,10 +52,7 @@ def read_fcs(path: Path, options: InputOptions) -> Data:
     """A cytometer's events, with a column for each channel under its marker's name. Time is no part of the map."""
     import flowio
 
-    try:
-        flow = flowio.FlowData(str(path))
-    except flowio.exceptions.FlowIOException as error:
-        raise OSError(error) from error
+    flow = flowio.FlowData(str(path))
     names = [marker or channel for marker, channel in zip(flow.pns_labels, flow.pnn_labels, strict=True)]
     data = from_frame(pd.DataFrame(flow.as_array(), columns=names), options)
     time = {} if flow.time_index is None else {data.frame.columns[flow.time_index]: SHOWN}

@@ -1,19 +1,12 @@
 """The reader for each format of file, and their errors as one message."""
 
-import csv
-import lzma
 import pkgutil
 import shutil
-import struct
 import sys
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-
-import pyarrow as pa
 
 from autodv_exp.files.data import Data
 from autodv_exp.files.options import InputOptions
@@ -50,7 +43,6 @@ CONVERSIONS = {
     **dict.fromkeys((".pkl", ".pickle"), "a pickle can run code. If you trust it, load it and pass it to explore"),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack the archive, and give its folder or one of its files"),
 }
-_DAMAGE = (OSError, EOFError, LookupError, SyntaxError, RecursionError, csv.Error, struct.error, pa.ArrowException)
 
 
 def is_stream(path: Path) -> bool:
@@ -67,7 +59,7 @@ def read_file(path: Path, options: InputOptions) -> Data:
             if empty:
                 raise ValueError("the file is empty")
             data = pkgutil.resolve_name(f"autodv_exp.files.{reader}")(file, options)
-        except PermissionError:
+        except (PermissionError, MemoryError, ImportError):
             raise
         except UnicodeError:
             raise ValueError(
@@ -76,7 +68,7 @@ def read_file(path: Path, options: InputOptions) -> Data:
             ) from None
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from error
-        except (*_DAMAGE, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        except Exception as error:  # each library has errors of its own for that
             raise ValueError(f"{path}: damaged, cut short, or not the format that its name says ({error})") from error
     if options.transpose and (data.kind == "counts" or data.cells or file.is_dir()):
         raise ValueError(f"{Option('transpose')} is for tables and arrays")

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 from scipy import sparse
@@ -66,7 +68,9 @@ def _read_sample(path: Path) -> Data:
 def _matrix(path: Path) -> sparse.coo_array:
     check_memory(2 * text_size(path))
     with open_bytes(path) as file:
-        return mmread(file, spmatrix=False)
+        # SciPy ends the process on a zero byte, on a last line without its end, and on any fault if it can seek.
+        blocks = chain(iter(lambda: file.read(2**20).replace(b"\0", b"?"), b""), [b"\n"])
+        return mmread(SimpleNamespace(read=lambda _: next(blocks, b"")), spmatrix=False)
 
 
 def _list(matrix: Path, *roles: str) -> pd.DataFrame:

@@ -24,7 +24,7 @@ def take_vectors(data: Data, options: InputOptions) -> Data:
     frame, part = data.frame.drop(columns=list(matched(options.ignore, data.frame.columns).values())), options.part
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
     samples = {name: _sample(frame[name]) for name in others}
-    nested = [name for name in others if any(isinstance(cell, _NESTED) for cell in samples[name])]
+    nested = [name for name in others if any(issubclass(kind, _NESTED) for kind in set(map(type, frame[name])))]
     vectors = {name: vector for name in others if (vector := _typical(samples[name])) is not None}
     # A box or a pair of coordinates among many measurements is not what the table is about.
     rest = frame.shape[1] - len(others)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from autodv_exp.columns.names import plain
 from autodv_exp.files.data import Data
@@ -40,8 +40,6 @@ def read_workbook(path: Path, options: InputOptions) -> Data:
             sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in asked]
     except PasswordError:
         raise ValueError("the workbook has a password: save a copy without one") from None
-    except CalamineError as error:
-        raise OSError(error) from error
     sheets = [sheet for sheet in sheets if sheet.end]
     if not sheets:
         raise ValueError("the sheet is empty")

@@ -208,3 +208,14 @@ def test_standard_input_and_a_named_pipe_are_read(prepared, table, tmp_path, mon
         os.mkfifo(pipe := tmp_path / "pipe.csv")
         threading.Thread(target=pipe.write_text, args=[text], daemon=True).start()
         np.testing.assert_array_equal(prepared(pipe).X, prepared(table).X)
+
+
+@pytest.mark.parametrize("rest", ["2 2 x\n", "2 2 2\n1 1 1.5e", "2 2 2\n1 1 1\0\0\0\0 2 1\n"])
+def test_a_broken_matrix_market_file_does_not_end_the_process(prepared, rest):
+    with pytest.raises(ValueError, match=r"x\.mtx: "):
+        prepared(f"%%MatrixMarket matrix coordinate real general\n{rest}", "x.mtx")
+
+
+def test_one_list_among_a_columns_values_leaves_it_out(prepared, table):
+    table.at[7, "group"] = ["red", "blue"]
+    assert "Left out, lists and other nested values: group" in prepared(table.to_json(orient="records"), "t.json").notes
