@@ -103,7 +103,9 @@ def read_arrow(path: Path, options: InputOptions) -> Data:
     """An Arrow file, also called Feather, or an Arrow stream, as Hugging Face's data sets are saved."""
     with path.open("rb") as file:
         opener = pa.ipc.open_file if file.peek().startswith(b"ARROW1") else pa.ipc.open_stream
-        return from_arrow(opener(file).read_all(), options)
+        table = opener(file).read_all()
+    table.validate(full=True)  # pyarrow trusts the file's offsets
+    return from_arrow(table, options)
 
 
 def read_json(path: Path, options: InputOptions) -> Data:

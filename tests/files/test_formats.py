@@ -219,3 +219,12 @@ def test_a_broken_matrix_market_file_does_not_end_the_process(prepared, rest):
 def test_one_list_among_a_columns_values_leaves_it_out(prepared, table):
     table.at[7, "group"] = ["red", "blue"]
     assert "Left out, lists and other nested values: group" in prepared(table.to_json(orient="records"), "t.json").notes
+
+
+def test_an_arrow_file_with_damaged_offsets_is_refused(prepared):
+    content = pa.BufferOutputStream()
+    with pa.ipc.new_file(content, (table := pa.table({"name": ["abc"] * 9})).schema) as file:
+        file.write(table)
+    damaged = content.getvalue().to_pybytes().replace(np.int32([3, 6]).tobytes(), np.int32([3, 2**30]).tobytes())
+    with pytest.raises(ValueError, match="out of bounds"):
+        prepared(damaged, "t.arrow")

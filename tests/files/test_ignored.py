@@ -1,5 +1,7 @@
 """An ignored column is in nothing that is written; a shown one is in the page and not in the map."""
 
+from pathlib import Path
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 
 from autodv_exp import explore, load
 from autodv_exp.cli.main import main
+from autodv_exp.fitted import FittedMap
 from autodv_exp.plots.points import Points
 
 SECRETS = [f"078-05-{1120 + i}" for i in range(300)]
@@ -42,3 +45,25 @@ def test_python_names_keywords_and_the_command_names_flags(table, tmp_path, caps
         explore(path, "group", ignore="group")
     assert main(["embed", str(path), "--label", "group", "--ignore", "group"]) == 1
     assert "use --show" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("own_folders")
+def test_no_byte_that_the_commands_write_depends_on_an_ignored_column(table, tmp_path, monkeypatch, capsys):
+    outputs = "--html {0}.html --clusters {0}_c.csv --markers {0}_m.csv -o {0}.parquet"
+    commands = [
+        "embed t.csv --annotations a.csv --ignore ssn diagnosis pay --profile p.csv --save t.map "
+        + outputs.format("t"),
+        "place t.map t.csv --annotations a.csv " + outputs.format("new"),
+        "edit t.map --subset 0 " + outputs.format("part"),
+    ]
+    written = []
+    for name, values in (("one", SECRETS), ("two", [f"{row % 7} x" for row in range(300)])):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        table.assign(ssn=values, pay=[f"${len(value)}" for value in values])[::3].to_csv("t.csv", index=False)
+        table[["id"]].assign(diagnosis=values, site=table["group"]).to_csv("a.csv", index=False)
+        assert [main(command.split()) for command in commands] == [0, 0, 0]
+        files = {path.name: path.read_bytes() for path in Path().iterdir() if path.name not in ("t.csv", "a.csv")}
+        files["t.map"] = {name: np.asarray(value).tobytes() for name, value in FittedMap.load("t.map").extras.items()}
+        written.append(files | {"report": capsys.readouterr().out})
+    assert [name for name in written[0] if written[0][name] != written[1][name]] == []
