@@ -41,10 +41,15 @@ def _leiden(graph: sparse.csr_array) -> np.ndarray:
         if fewer == count:
             break
         graph, nodes, count = _without_loops(_contracted(graph, groups)), groups[nodes], fewer
-    resolution = float(np.clip(np.sqrt(len(nodes)) / 5, *RESOLUTIONS))
+    return communities(graph, float(np.clip(np.sqrt(len(nodes)) / 5, *RESOLUTIONS)))[nodes]
+
+
+def communities(graph: sparse.csr_array, resolution: float) -> np.ndarray:
+    """Each node's, from 0, by Leiden's algorithm. The graph has edges, and no loops."""
+    count = graph.shape[0]
     arrays = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(np.float64)
     found = graspologic_native.leiden_csr(*arrays, count, resolution, iterations=1, seed=1)[1]
-    return np.unique([found[node] for node in range(count)], return_inverse=True)[1][nodes]
+    return np.unique([found[node] for node in range(count)], return_inverse=True)[1]
 
 
 def _joined_by_strongest_ties(graph: sparse.csr_array) -> tuple[int, np.ndarray]:

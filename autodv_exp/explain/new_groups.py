@@ -3,27 +3,27 @@
 Many such rows are far stronger evidence than one, so this finds kinds whose single rows are not novel.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse, special
-from scipy.sparse.csgraph import connected_components
 
+from autodv_exp.cluster.leaves import communities
 from autodv_exp.explain.significance import RATE
 from autodv_exp.neighbors.search import neighbours_of, search
 
 FEWEST_ROWS = 8
 NEIGHBOURS = 10
-MOST_FITTED = 0.33  # the share of a candidate's edges that may lead to fitted rows
+MOST_FITTED = 0.4  # the share of a candidate's edges that may lead to fitted rows
 USUAL_FITTED = 0.6  # where fewer of all rows than this are fitted, that share shrinks in proportion
+RESOLUTIONS = 0.01, 0.1, 1  # what fails as a whole may hold a new kind that hangs on to a known one
+CLOSED = 0.97  # the share of a community's edges to candidates that must stay inside it
 INSIDE = 8  # edges to a group, of about 20, that put a fitted row inside it
-RIVALS = 3  # the nearest fitted rows of each row, which a group must be told apart from
-# The neighbours that an edge's ends must share to hold a group together, and the area under the ROC curve that the
-# group then needs against its rivals. What fails at first may be a group that hangs on to a known one.
-TRIALS = {2: 0.77, 4: 0.9, 6: 0.95}
-# Rows are their rivals in another batch if they lie within this many times the distance of the new rows that are
-# nearest to the rivals, and within this many times their own radius.
-SHIFT, SHIFT_IN_RADII = 2, 1.15
+RIVALS = 3  # the nearest fitted rows of each new row, which a group must be told from
+FARTHER = 1.6  # an unseen kind lies so many times as far from its rivals as the new rows that are nearest to those
+MINGLED = 0.3  # the share of its rivals' nearest rows that a group must have, to be of their kind and batch
+SHIFT = 1.2  # the most that a batch moves a kind, in its radii
 
 
 def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float, may_be_shifted: bool = False) -> np.ndarray:
@@ -39,23 +39,23 @@ def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float, may_be_
     if len(new) < FEWEST_ROWS or len(fitted) <= RIVALS:
         return groups
     both = _BothSides(fitted, new, fitted_share)
-    candidates = both.far_from_fitted()
-    for shared, separation in TRIALS.items():
-        for rows in _connected(both.among_new, np.flatnonzero(candidates & (groups < 0)), shared):
-            is_apart = both.chance(rows) < RATE and both.separation(rows) > separation
-            if is_apart and not (may_be_shifted and both.is_shifted(rows)):
-                groups[rows] = groups.max() + 1
-    for group in range(groups.max() + 1):  # the rows at its rim join it
-        groups[(groups < 0) & (both.among_new @ (groups == group) > both.degrees / 2)] = group
+    is_close = both.is_within_a_shift if may_be_shifted else both.mingles
+    for inside in _closed_communities(both.among_new, both.far_from_fitted()):
+        if (groups[inside] >= 0).mean() > 0.5:
+            continue
+        rows = (inside | (both.among_new @ inside > both.degrees / 2)) & (groups < 0)  # with those at its rim
+        if both.chance(rows) < RATE and not (is_close(rows) and both.has_counterpart(rows)):
+            groups[rows] = groups.max() + 1
     return groups
 
 
 class _BothSides:
-    """The neighbour graph of new and fitted rows together, and what it says of a set of new rows."""
+    """The neighbour graph of new and fitted rows together, and what it says of the new rows of a mask."""
 
     def __init__(self, fitted: np.ndarray, new: np.ndarray, fitted_share: float) -> None:
         self.fitted, self.new, self.fitted_share = fitted, new, fitted_share
         near = neighbours_of(np.concatenate([new, fitted]), NEIGHBOURS)[0]
+        self._nearest_any = near[len(new) :, :RIVALS]
         ends = np.arange(len(near) + 1) * near.shape[1]
         directed = sparse.csr_array((np.ones(near.size), near.ravel(), ends), (len(near), len(near)))
         edges = sparse.csr_array(directed + directed.T)[: len(new)]
@@ -69,27 +69,30 @@ class _BothSides:
 
     def chance(self, rows: np.ndarray) -> float:
         """How many sets of this size would hold so few fitted rows by chance."""
-        inside, all_rows = (self.to_fitted[rows].sum(axis=0) >= INSIDE).sum(), len(self.new) / (1 - self.fitted_share)
-        return special.bdtr(inside, inside + len(rows), self.fitted_share) * all_rows / len(rows)
+        inside, all_rows = (rows @ self.to_fitted >= INSIDE).sum(), len(self.new) / (1 - self.fitted_share)
+        return special.bdtr(inside, inside + rows.sum(), self.fitted_share) * all_rows / rows.sum()
 
-    def separation(self, rows: np.ndarray) -> float:
-        """How well the nearer centre tells the rows from their rivals, as it does not for a cluster that has grown.
+    def mingles(self, rows: np.ndarray) -> bool:
+        """Whether the rows' rivals, the fitted rows that are nearest to them, have them for neighbours in turn."""
+        return np.isin(self._nearest_any[self._rivals[rows]], np.flatnonzero(rows)).mean() >= MINGLED
 
-        This is the area under the ROC curve, with each row left out of its own centre.
+    def is_within_a_shift(self, rows: np.ndarray) -> bool:
+        """Whether the rows lie as near to their rivals as another batch of those would."""
+        members, rivals = self.new[rows], self.fitted[np.unique(self._rivals[rows])]
+        return np.linalg.norm(members.mean(axis=0) - rivals.mean(axis=0)) < SHIFT * np.sqrt(members.var(axis=0).sum())
+
+    def has_counterpart(self, rows: np.ndarray) -> bool:
+        """Whether the rows stand in for a known kind, as those of one that has grown or is of another batch do.
+
+        Then they are about the nearest new rows that their rivals have, or the nearest of a whole group of fitted rows.
+        The rivals of an unseen kind belong to other kinds, and have nearer new rows of their own.
         """
-        distinct, counts = np.unique(self._rivals[rows], return_counts=True)
-        members, others, weights = self.new[rows], self.fitted[distinct].astype(np.float64), counts / counts.sum()
-        own_centre, other_centre = members.mean(axis=0, dtype=np.float64), weights @ others
-        own = _side(members, (len(members) * own_centre - members) / (len(members) - 1), other_centre)
-        theirs = _side(others, own_centre, (other_centre - weights[:, None] * others) / (1 - weights[:, None]))
-        return float(weights @ (1 - np.searchsorted(np.sort(own), theirs, side="right") / len(own)))
-
-    def is_shifted(self, rows: np.ndarray) -> bool:
-        """Whether the rows are their rivals in another batch. Rivals of an unseen kind have nearer new rows."""
         rivals = self._rivals[rows].ravel()
-        centre, members, nearest = self.fitted[rivals].mean(axis=0), self.new[rows], self._nearest_new[rivals].ravel()
-        offset, least = (np.linalg.norm(side.mean(axis=0) - centre) for side in (members, self.new[nearest]))
-        return offset < min(SHIFT * least, SHIFT_IN_RADII * np.sqrt(members.var(axis=0).sum()))
+        centre, nearest = self.fitted[rivals].mean(axis=0), self._nearest_new[rivals].ravel()
+        offset, least = (np.linalg.norm(self.new[side].mean(axis=0) - centre) for side in (rows, nearest))
+        facing = rows[self._nearest_new].mean(axis=1) > 0.5
+        face_a_group = facing.sum() >= FEWEST_ROWS and facing[self._among_fitted[facing]].mean() > 0.5
+        return offset < FARTHER * least or face_a_group
 
     @cached_property
     def _rivals(self) -> np.ndarray:
@@ -99,16 +102,23 @@ class _BothSides:
     def _nearest_new(self) -> np.ndarray:
         return search(self.fitted, self.new, RIVALS)[0]
 
-
-def _connected(edges: sparse.csr_array, rows: np.ndarray, shared: int) -> list[np.ndarray]:
-    """The sets of these rows that edges with so many shared neighbours hold together. The largest comes first."""
-    ties = edges[rows][:, rows].sign()
-    parts = connected_components((ties @ ties).multiply(ties) >= shared, directed=False)[1]
-    sizes = np.bincount(parts)
-    return [rows[parts == part] for part in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]]
+    @cached_property
+    def _among_fitted(self) -> np.ndarray:
+        return neighbours_of(self.fitted, FEWEST_ROWS - 1)[0]
 
 
-def _side(points: np.ndarray, towards: np.ndarray, away: np.ndarray) -> np.ndarray:
-    """How far each point lies past the middle of the line between two centres."""
-    direction = towards - away
-    return ((points - (towards + away) / 2) * direction).sum(axis=1) / (np.linalg.norm(direction, axis=1) + 1e-30)
+def _closed_communities(edges: sparse.csr_array, candidates: np.ndarray) -> Iterator[np.ndarray]:
+    """Masks of the sets of candidates that few edges leave, from coarse to fine. Shared neighbours weigh the edges."""
+    ties = sparse.csr_array(edges.sign().multiply(candidates).multiply(candidates[:, None]))
+    weights = sparse.csr_array((ties @ ties).multiply(ties))
+    tied = np.flatnonzero(weights.sum(axis=1))
+    if len(tied) < FEWEST_ROWS:
+        return
+    for resolution in RESOLUTIONS:
+        parts = np.full(len(candidates), -1)
+        parts[tied] = communities(weights[tied][:, tied], resolution)
+        sizes = np.bincount(parts[tied])
+        for part in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]:
+            reached = (inside := parts == part) @ ties
+            if reached[inside].sum() >= CLOSED * reached[tied].sum():
+                yield inside

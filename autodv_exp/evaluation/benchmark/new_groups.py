@@ -12,6 +12,7 @@ import zoo
 from autodv_exp.atlas import explore
 
 SETS = ("baron_human_2k", "cbmc", "text_googlenews", "text_agnews", "sklearn_digits")
+HELD_OUT = ("mouse_bladder", "worm_neuron", "text_banking77")  # no rule or constant of new groups was chosen on these
 BY_DONOR = "baron_human_2k"
 MOST_ROWS, FITTED_SHARE = 2500, 0.6
 MOST_CLASSES = 10  # that are left out, drawn at random
@@ -56,8 +57,9 @@ def donors_of(data: Path | None) -> tuple[Any, np.ndarray, np.ndarray]:
 
 
 def _splits(data: Path | None) -> Iterator[tuple[str, Any, np.ndarray, np.ndarray, dict[str, Any]]]:
-    for name, X, labels, options in labelled_sets(SETS, data):
-        yield name, X, labels, np.arange(len(labels)) >= FITTED_SHARE * len(labels), options
+    for name, X, labels, options in labelled_sets(SETS + HELD_OUT, data):
+        is_new = np.arange(len(labels)) >= FITTED_SHARE * len(labels)
+        yield name + ", held out" * (name in HELD_OUT), X, labels, is_new, options
     if zoo.at_hand(BY_DONOR, data=data):
         X, types, donors = donors_of(data)
         for donor in np.unique(donors):

@@ -9,6 +9,7 @@ from autodv_exp.evaluation.benchmark import contrast, lasting, new_groups
 def digits_alone(monkeypatch):
     for module in (new_groups, lasting):
         monkeypatch.setattr(module, "SETS", ("sklearn_digits",))
+    monkeypatch.setattr(new_groups, "HELD_OUT", ())
     monkeypatch.setattr(new_groups, "MOST_ROWS", 900)
     monkeypatch.setattr(new_groups, "MOST_CLASSES", 2)
     monkeypatch.setattr(new_groups.zoo, "at_hand", lambda *_, **__: False)
