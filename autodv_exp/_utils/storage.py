@@ -40,7 +40,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     target = path.resolve()
-    temporary = target.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    temporary = target.with_name(f".{uuid.uuid4().hex[:8]}.{path.name[-60:]}")
     try:
         if replaced := target.is_file():
             temporary.touch(0o600)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Collection
 from gzip import GzipFile
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _CURRENCY = "$£¥\u20a0-\u20bf"
 _AMOUNT = rf"[{_CURRENCY}]?\s?[.,]?\d[\d.,'\u2019\s]*(?:[eE][+-]?\d+\s?)?(?:[%‰{_CURRENCY}]|°?[A-Za-zμ]{{0,3}})"
 # What a spreadsheet would run as a formula; a signed amount such as -$3,560.94, or signs alone, are harmless.
 FORMULA = rf"[=@\t\r]|[+-](?![+-]*$|{_AMOUNT}$)"
+_KEY = r"[-+@][\d-]*[A-Za-z_][\w-]*\Z"  # such as -aB3x or @ann, which can call nothing
 
 
 def check_rows(path: Path, n_rows: int) -> None:
@@ -26,7 +28,7 @@ def check_rows(path: Path, n_rows: int) -> None:
         raise ValueError(f"{path}: a sheet holds at most {EXCEL_ROWS:,} rows. Write a .csv or .parquet file")
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
+def write_table(path: Path, table: pd.DataFrame, identifiers: Collection[str] = ()) -> None:
     """Writes Parquet, a workbook or delimited text, as `path` ends."""
     check_rows(path, len(table))
     table, kind = table.copy(deep=False), ending(path)
@@ -40,17 +42,22 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         else:
             for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
                 text = table[name].astype("string")
-                table[name] = text.mask(text.str.match(FORMULA, na=False), "'" + text)
+                pattern = f"(?!{_KEY})(?:{FORMULA})" if name in identifiers else FORMULA
+                table[name] = text.mask(text.str.match(pattern, na=False), "'" + text)
             names = [f"'{name}" if re.match(FORMULA, name) else name for name in table]
             with temporary.open("wb") as raw, GzipFile(path.name, "wb", 6, raw) if ".gz" in kind else raw as file:
                 table.to_csv(file, sep="\t" if ".tsv" in kind else ",", index=False, header=names)
 
 
 def as_parquet(table: pd.DataFrame) -> bytes:
-    """The table without its index. A column that mixes numbers and text becomes text."""
-    loose = table.select_dtypes(["object", "category"])
-    mixed = [name for name in loose if pd.api.types.infer_dtype(loose[name].astype(object)).startswith("mixed")]
-    return table.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False)
+    """The table without its index. Objects that mix numbers and text, or that a float would round, become text."""
+    loose = [name for name, column in table.select_dtypes(["object", "category"]).items() if _is_loose(column)]
+    return table.astype(dict.fromkeys(loose, "string")).to_parquet(index=False)
+
+
+def _is_loose(column: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(cells := column.dropna().astype(object))
+    return kind.startswith("mixed") or (kind == "integer" and cells.abs().max() > 2**53)
 
 
 def _write_workbook(path: Path, table: pd.DataFrame) -> None:

@@ -71,8 +71,8 @@ class TableEncoding:
             if len(begin_with_figures) > len(known) / 2 and not all(re.fullmatch(r"[-\d.]+", v) for v in known):
                 mixed.append(f"{name} ({listing(map(repr, known), 3)})")
         return values, [
-            *_doubt("these look partly like numbers, and are taken as categories", mixed, Option("numbers")),
-            *_doubt("categories that the map has not seen match none", unseen),
+            *_warning_of("these look partly like numbers, and are taken as categories", mixed, Option("numbers")),
+            *_warning_of("categories that the map has not seen match none", unseen),
         ]
 
     def of_values(self, values: np.ndarray) -> list[Note]:
@@ -81,7 +81,7 @@ class TableEncoding:
         gappy = [name for name, gaps in zip(self.names, empty.any(axis=1), strict=True) if gaps]
         notes = [Note("features", f"Empty cells, filled ({empty.sum():,}): {listing(gappy)}")] if gappy else []
         blank = [f"row {row + 1:,}" for row in np.flatnonzero(empty.all(axis=0))]
-        notes += _doubt("rows without any value, such as headings, share one point", blank)
+        notes += _warning_of("rows without any value, such as headings, share one point", blank)
         if strays := stray_values(self.numbers, values[: len(self.numbers)]):
             cases = listing(f"{name} ({value:.12g} in {count:,} rows)" for name, (value, count) in strays.items())
             text = f"a value lies far from the others: {cases}. If it stands for an empty cell, add"
@@ -92,7 +92,9 @@ class TableEncoding:
 def far_columns(names: Sequence[str], counts: np.ndarray, rows: int) -> list[Note]:
     """A warning of the columns in which most rows lie over `FAR` out, as `counts` of them do."""
     far = [name for name, count in zip(names, counts, strict=True) if count > max(2, rows / 2)]
-    return _doubt("most values lie far from all that the map was made from, as in another unit", far, Option("decimal"))
+    return _warning_of(
+        "most values lie far from all that the map was made from, as in another unit", far, Option("decimal")
+    )
 
 
 def plain_number(value: float) -> float:
@@ -100,7 +102,7 @@ def plain_number(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _doubt(text: str, cases: list[str], option: Option | None = None) -> list[Note]:
+def _warning_of(text: str, cases: list[str], option: Option | None = None) -> list[Note]:
     return [warning("values", f"{text}: {listing(cases, 30)}", option)] if cases else []
 
 

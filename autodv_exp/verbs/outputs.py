@@ -51,7 +51,7 @@ def write(rows: MappedRows, path: Path, origin: Path | None) -> None:
         with atomic(path) as temporary, temporary.open("wb") as file:
             np.save(file, rows.coordinates)
     else:
-        write_table(path, table_of(rows))
+        write_table(path, table_of(rows), rows.data.identifiers)
 
 
 def annotate(rows: MappedRows, adata: Any, key: str | None) -> None:

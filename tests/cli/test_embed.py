@@ -179,8 +179,8 @@ def test_a_bad_request_is_refused_before_anything_is_written(capsys, line, messa
 
 
 def test_an_interrupted_write_keeps_the_earlier_output(monkeypatch):
-    def interrupted(self, path, **options):
-        path.write_text("half")
+    def interrupted(self, file, **options):
+        file.write(b"half")
         raise KeyboardInterrupt
 
     np.save("t.npy", BLOBS)

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import struct
 import threading
 import zipfile
 
@@ -87,6 +88,30 @@ def test_an_opendocument_sheet_is_read(prepared, table):
     sheet = f'<office:spreadsheet><table:table table:name="a">{rows}</table:table></office:spreadsheet>'
     parts = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<m/>"}
     np.testing.assert_array_equal(prepared(zipped(**parts, **{"content.xml": sheet}), "t.ods").X, prepared(table).X)
+
+
+def test_a_binary_workbook_is_read(prepared, table):
+    def record(kind, *parts):
+        content = b"".join(
+            struct.pack("<I", len(p)) + p.encode("utf-16-le") if isinstance(p, str) else p for p in parts
+        )
+        return bytes([kind] if kind < 128 else [kind, 1]) + bytes([len(content)]) + content
+
+    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 300, 0, 6)) + record(0x91)
+    for number, row in enumerate([table, *table.values]):
+        sheet += record(0, struct.pack("<I13x", number))
+        for column, value in enumerate(row):
+            place = struct.pack("<I4x", column)
+            sheet += record(6, place, value) if isinstance(value, str) else record(5, place, struct.pack("<d", value))
+    link = '<Relationships><Relationship Id="a" Target="{}" Type="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    parts = {
+        "_rels/.rels": link.format("xl/workbook.bin", f"{kinds}/officeDocument"),
+        "xl/_rels/workbook.bin.rels": link.format("worksheets/a.bin", f"{kinds}/worksheet"),
+        "xl/workbook.bin": record(0x9C, bytes(8), "a", "Data") + record(0x90) + record(0x84),
+        "xl/worksheets/a.bin": sheet + record(0x92) + record(0x82),
+    }
+    np.testing.assert_array_equal(prepared(zipped(**parts), "t.xlsb").X, prepared(table).X)
 
 
 def test_a_hidden_sheet_is_mapped_only_by_name(prepared, table, tmp_path):

@@ -1,6 +1,7 @@
 """No output destroys a file, changes an identifier or widens permissions, and no damaged map loads."""
 
 import gzip
+import json
 import os
 import sys
 from pathlib import Path
@@ -94,6 +95,20 @@ def test_long_identifiers_come_out_as_they_went_in(table, name):
 def test_unsigned_identifiers_with_a_gap_stay_whole(prepared, table):
     keys = pd.array([None, *(2**64 - 1 - row for row in range(299))], "UInt64")
     assert prepared(table.assign(id=keys).to_parquet(), "t.parquet").frame["id"][2] == 2**64 - 2
+
+
+@pytest.mark.parametrize("first", [1234567890123456789, 10**25])
+def test_long_identifiers_in_json_outlast_a_saved_map(table, first):
+    keys = [None, *range(first, first + 39)]
+    Path("t.json").write_text(json.dumps(table[:40].assign(id=pd.Series(keys, dtype=object)).to_dict("records")))
+    explore("t.json", clusters=False).save("t.map")
+    assert list(load("t.map").table["id"][1:].astype(str)) == list(map(str, keys[1:]))
+
+
+def test_an_identifier_gets_a_quote_only_if_it_could_call_something(table):
+    keys, formulas = ["-aB3x-Q", "@ann", "+x_1"], ["=A1", "@SUM(1)", "-2+3", "-cmd|' /C calc'!A0"]
+    explore(table[:7].assign(id=keys + formulas), clusters=False).write("m.csv")
+    assert list(pd.read_csv("m.csv")["id"]) == keys + [f"'{text}" for text in formulas]
 
 
 def test_a_gzipped_table_unpacks_under_its_own_name(atlas):
