@@ -118,8 +118,6 @@ def _locate(head: list[list[str]], width: int) -> tuple[int, int]:
     if not len(wide):
         return 0, 1
     body = wide[len(wide) // 2 :]
-    if len(codes := [row for row in wide[:6] if all(cell.startswith('{"') for cell in cells[row, filled[row]])]) == 1:
-        return int(wide[0]), int(codes[0]) + 1  # a survey's export: names, questions, and a row of JSON
     corner = int(filled[:, 0].argmax())
     if (
         2 <= corner <= 4

@@ -146,7 +146,9 @@ def as_rgb(image: Any, stretch: bool = True) -> Any:
     if isinstance(image, str | Path):
         try:
             with Image.open(image) as opened:
-                return as_rgb(ImageOps.exif_transpose(opened), stretch)
+                deep_colour = stretch and "RGB;16" in str(opened.tile)  # of which Pillow keeps the top 8 bits
+                image = as_rgb(ImageOps.exif_transpose(opened), stretch)
+                return ImageOps.autocontrast(image, preserve_tone=True) if deep_colour else image
         except (OSError, Image.DecompressionBombError) as error:
             raise ValueError(f"{image} is not a readable image: {error}") from error
     if isinstance(image, np.ndarray):

@@ -1,3 +1,4 @@
+import _pyio
 import errno
 import shutil
 from types import SimpleNamespace
@@ -26,3 +27,11 @@ def test_a_full_disk_is_named_with_the_file(tmp_path, monkeypatch, error):
         part.write_text("half")
         raise error
     assert not list(tmp_path.iterdir())
+
+
+def test_a_csv_text_keeps_its_line_ends_on_windows(tmp_path, monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr("os.linesep", "\r\n")
+        windows.setattr("io.open", _pyio.open)  # which goes by os.linesep
+        storage.write_text(tmp_path / "t.csv", "a\r\n1\r\n")
+    assert (tmp_path / "t.csv").read_bytes() == b"a\r\n1\r\n"

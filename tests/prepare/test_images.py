@@ -1,6 +1,8 @@
 """The image encoder, on tiny models with random weights."""
 
 import shutil
+import struct
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -149,3 +151,13 @@ def test_a_damaged_cache_is_made_again(models, tmp_path):
     for damaged in (whole.replace(rows[2].tobytes(), bytes(rows[2].nbytes)), whole[:200]):
         cache.write_bytes(damaged)
         np.testing.assert_array_equal(encoder.encode(IMAGES, models["clip"], cache=tmp_path), rows)
+
+
+def test_twelve_bits_of_colour_keep_their_contrast(tmp_path):
+    def chunk(kind, content):
+        return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+
+    pixels = b"\0" + np.linspace(0, 4095, 4).repeat(3).astype(">u2").tobytes()  # Pillow writes no such file
+    parts = chunk(b"IHDR", struct.pack(">2I5B", 4, 1, 16, 2, 0, 0, 0)) + chunk(b"IDAT", zlib.compress(pixels))
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + parts + chunk(b"IEND", b""))
+    assert np.asarray(encoder.as_rgb(tmp_path / "a.png"))[0, :, 0].tolist() == [0, 85, 170, 255]
