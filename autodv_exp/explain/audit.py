@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from autodv_exp.explain.flags.labels import doubt_labels
+from autodv_exp.explain.flags.labels import find_label_errors
 from autodv_exp.explain.flags.originals import Originals
 from autodv_exp.explain.flags.outliers import find_outliers
 
@@ -15,7 +15,7 @@ def audit(originals: Originals, labels: pd.Series | None) -> pd.DataFrame:
     flags, scores = {"near_copy_of": copies, "outlier": outliers.flagged}, {"outlier_score": outliers.scores.round(2)}
     if labels is not None:
         codes, classes = pd.factorize(labels)
-        doubts = doubt_labels(originals, codes)
-        flags["suggested_label"] = classes.array.take(doubts.suggested, allow_fill=True)
-        scores["label_doubt"] = doubts.scores.round(3)
+        errors = find_label_errors(originals, codes)
+        flags["suggested_label"] = classes.array.take(errors.suggested, allow_fill=True)
+        scores["label_doubt"] = errors.scores.round(3)
     return pd.DataFrame(flags | scores)

@@ -73,7 +73,7 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
         column["classes"] = {"codes": pack(codes, "i4"), "names": classes.names, "colours": classes.colours}
         is_flag = points.types.get(name) == ColumnType.FLAG
         if name in points.own and (is_flag or isinstance(colouring, Classes)):
-            column["traits"] = _traits(name, classes.names, is_flag)
+            column["indicators"] = _indicators(name, classes.names, is_flag)
         if isinstance(colouring, Classes) and text == np.array(classes.names, object)[codes].tolist():
             text = None
     if isinstance(colouring, Scale):
@@ -88,8 +88,8 @@ def pack_column(points: Points, name: str, rows: np.ndarray) -> Json:
     return column if text is None else column | {"text": pack_text(text)}
 
 
-def _traits(column: str, classes: list[str], is_flag: bool) -> list[str]:
-    """What each class says of its rows, in the words of the markers."""
+def _indicators(column: str, classes: list[str], is_flag: bool) -> list[str]:
+    """For each class, the name of its indicator variable among the markers."""
     names = pd.Series(classes, dtype=object)
     if is_flag:
         return [{1: column, 0: f"not {column}"}.get(flag, f"{column} is empty") for flag in as_flags(names)]

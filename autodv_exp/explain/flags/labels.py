@@ -24,19 +24,19 @@ NOISES = np.geomspace(0.015, 0.2, 16).tolist()  # the shares of labels that may 
 FULL_KAPPA = 0.6  # a classifier that agrees less with the labels is believed less, and at half of it flags no row
 
 
-class Doubts(NamedTuple):
+class LabelErrors(NamedTuple):
     suggested: np.ndarray  # another class, or -1
     scores: np.ndarray  # the chance that the label is wrong; NaN for a row that is not judged
 
 
-def doubt_labels(originals: Originals, codes: np.ndarray) -> Doubts:
+def find_label_errors(originals: Originals, codes: np.ndarray) -> LabelErrors:
     """Judges each row's class in `codes`, where -1 is none. Copies do not vouch for each other."""
-    doubts = Doubts(np.full(len(codes), -1), np.full(len(codes), np.nan))
+    errors = LabelErrors(np.full(len(codes), -1), np.full(len(codes), np.nan))
     places, of_points = originals.places, codes[originals.first]
     sizes = np.bincount(of_points[of_points >= 0], minlength=codes.max() + 1)
     classes = np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, (sizes >= FEWEST_ROWS).sum())]
     if len(classes) < 2:
-        return doubts
+        return errors
     numbers = np.full(len(sizes) + 1, -1)
     numbers[classes] = np.arange(len(classes))
 
@@ -50,9 +50,9 @@ def doubt_labels(originals: Originals, codes: np.ndarray) -> Doubts:
         chances = softmax(np.tensordot(fit.weights.astype(np.float32), evidence.of(places[rows]), 1) + offsets)
         own, by_noise = chances[np.arange(len(rows)), given[rows]], fit.noise * evidence.shares[given[rows]]
         wrong, best = belief * by_noise * (1 - own) / ((1 - fit.noise) * own + by_noise), chances.argmax(axis=1)
-        doubts.scores[rows] = wrong
-        doubts.suggested[rows] = np.where((wrong > 0.5) & (best != given[rows]), classes[best], -1)
-    return doubts
+        errors.scores[rows] = wrong
+        errors.suggested[rows] = np.where((wrong > 0.5) & (best != given[rows]), classes[best], -1)
+    return errors
 
 
 def _kappa(predicted: np.ndarray, given: np.ndarray) -> float:

@@ -10,7 +10,7 @@ export interface Classes {
   colours: string[];
 }
 
-export interface Column extends Pick<ColumnData, "cut" | "skewed" | "traits"> {
+export interface Column extends Pick<ColumnData, "cut" | "skewed" | "indicators"> {
   name: string;
   role: ColumnData["role"] | "gene";
   dates: boolean;

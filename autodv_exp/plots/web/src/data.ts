@@ -24,7 +24,7 @@ export interface ColumnData {
   /** Whether its median says more than its mean. */
   skewed?: boolean;
   /** What each class says of its rows. Two spellings of one value say the same. */
-  traits?: string[];
+  indicators?: string[];
 }
 
 /** A sparse matrix, gene by gene. A value is its gene's low, plus its level times its gene's unit. */

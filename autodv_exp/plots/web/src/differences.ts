@@ -63,7 +63,7 @@ function tally(sides: Uint8Array): Pair {
 }
 
 function inColumn(column: Column, sides: Sides): Candidate[] {
-  if (column.numbers && !column.traits) {
+  if (column.numbers && !column.indicators) {
     const filled = ofNumbers(column.numbers(), sides.of);
     const empty = ofCounts(
       sides.sizes,
@@ -74,11 +74,11 @@ function inColumn(column: Column, sides: Sides): Candidate[] {
       { name: `${column.name} is empty`, column, share: true, ...empty },
     ];
   }
-  const { traits, classes } = column;
-  if (!traits || !classes) return [];
+  const { indicators, classes } = column;
+  if (!indicators || !classes) return [];
   const { codes } = classes();
-  const hits = new Map(traits.map((trait) => [trait, new Int32Array(4)]));
-  const ofCode = traits.map((trait) => hits.get(trait) as Int32Array);
+  const hits = new Map(indicators.map((name) => [name, new Int32Array(4)]));
+  const ofCode = indicators.map((name) => hits.get(name) as Int32Array);
   for (let row = 0; row < data.size; row++) ofCode[codes[row]][sides.of[row]]++;
   return [...hits].map(([name, totals]) => ({ name, column, share: true, ...ofCounts(sides.sizes, bySide(totals)) }));
 }
