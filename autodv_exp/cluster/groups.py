@@ -12,13 +12,14 @@ from autodv_exp.layout.edge_network import REGIMES
 from autodv_exp.layout.network import Layout
 from autodv_exp.neighbors.distances import squared_distances
 
-FEATURES = 102
+FEATURES = 106
 CANDIDATES = 4  # a group may merge with so many of those that it is most strongly tied to
 SAMPLE_ROWS, FEWEST_OF_LEAF = 4096, 16
 MOST_ROWS = 20_000  # the largest training case: larger counts are read as if the data set had so many rows
+MOST_REPEATS = 20  # of a row, that count
 WALKS = (2, 8, 32)  # steps, in the graph of the leaves
-ROW_VALUES = ("spacing", "map_spacing", "hubness", "growth", "ties", "remoteness", *REGIMES)
-BORDER_VALUES = ("spacing", "map_spacing", "hubness", "map_length")
+ROW_VALUES = ("spacing", "map_spacing", "hubness", "growth", "ties", "remoteness", "repeats", *REGIMES)
+BORDER_VALUES = ("spacing", "map_spacing", "hubness", "repeats", "map_length")
 LEAF_FEATURES = ("valley", "middle", "spread_a", "spread_b")  # of the leaves on either side of a border
 
 
@@ -38,9 +39,10 @@ class Groups:
     whole: np.ndarray  # features of the data set
 
     @classmethod
-    def of(cls, rows: np.ndarray, layout: Layout, leaves: np.ndarray, strays: np.ndarray) -> Self:
+    def of(cls, rows: np.ndarray, repeats: np.ndarray, layout: Layout, leaves: np.ndarray, strays: np.ndarray) -> Self:
         """The leaves as groups. In the profiles a neighbour stands in for each stray, which would move its centre."""
-        values, sizes = _row_values(rows, layout), np.bincount(leaves)
+        repeats = (repeats / repeats.min()).clip(max=MOST_REPEATS)  # on a lattice, these are the density
+        values, sizes = _row_values(rows, layout) | {"repeats": np.log(repeats)}, np.bincount(leaves)
         edges = sparse.triu(layout.graph, format="coo")
         crossing = leaves[edges.row] != leaves[edges.col]
         i, j, weights = edges.row[crossing], edges.col[crossing], edges.data[crossing]
@@ -54,7 +56,8 @@ class Groups:
         sample = some_of_each(leaves, np.maximum(FEWEST_OF_LEAF, sizes * SAMPLE_ROWS // len(rows)))
         shown = np.where(strays[sample], layout.neighbours[sample, -1], sample)
         views = [rows[shown], layout.smooth_view(rows, shown), layout.embedding[shown]]
-        profiles = Profiles.of(views, leaves[sample], (sizes / np.bincount(leaves[sample]))[leaves[sample]])
+        stand_for = repeats[sample] * (sizes / np.bincount(leaves[sample]))[leaves[sample]]
+        profiles = Profiles.of(views, leaves[sample], stand_for)
         totals = np.stack([np.bincount(leaves, values[name]) for name in ROW_VALUES], axis=1)
         volumes = np.bincount(leaves, layout.graph.sum(axis=1))
         whole = [
@@ -133,7 +136,7 @@ class Groups:
 
 
 def _row_values(rows: np.ndarray, layout: Layout) -> dict[str, np.ndarray]:
-    """ROW_VALUES, each averaged over a row and its nearest where one row alone says little."""
+    """Most of ROW_VALUES, each averaged over a row and its nearest where one row alone says little."""
     near = layout.neighbours
     logs = np.log(squared_distances(rows, rows, near) + np.float32(1e-30)) / 2
     on_map = squared_distances(layout.embedding, layout.embedding, near)

@@ -41,7 +41,7 @@ def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: M
 
     strays = find_strays(rows, layout.neighbours)
     leaves = find_leaves(layout.graph, strays)
-    groups = Groups.of(rows, layout, leaves, strays)
+    groups = Groups.of(rows, repeats, layout, leaves, strays)
     heaps = np.flatnonzero(strays & (repeats >= FEWEST_ROWS))  # a far row that is there many times is a group
     leaves[strays], leaves[heaps] = -1, len(groups.sizes) + np.arange(len(heaps))
     linkage = _Linkage.of(rows[leaves >= 0], leaves[leaves >= 0], repeats[leaves >= 0])

@@ -22,6 +22,7 @@ class Case(NamedTuple):
     labels: np.ndarray
     places: np.ndarray | None = None
     branches: np.ndarray | None = None
+    repeats: np.ndarray | None = None  # how often each row was there
 
     @property
     def groups(self) -> np.ndarray:
@@ -65,9 +66,9 @@ class Mixture:
             stages = source in zoo.names() and zoo.source(source).continuum
             case = Case(source, "stages" if stages else "classes", *_subset(dataset, count, rng, whole=stages))
         X = (case.X - np.median(case.X, axis=0)).astype(np.float32)
-        keep = np.unique(X @ rng.normal(size=X.shape[1]), return_index=True)[1]
+        _, keep, same, counts = np.unique(X @ rng.normal(size=X.shape[1]), True, True, True)
         keep = keep[np.square(X[keep] - X.mean(axis=0)).sum(axis=1).argsort()]  # as `fit_space` orders them
-        case = case._replace(X=X).reordered(keep)
+        case = case._replace(X=X, repeats=counts[same]).reordered(keep)
         labels = case.labels
         labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)[1]
         return case

@@ -44,8 +44,9 @@ def examples_of(case: Case, network: LayoutNetwork, dims: int, rng: np.random.Ge
     layout, classes = network.embed(rows, dims), case.groups[first]
     strays = find_strays(rows, layout.neighbours)
     leaves = find_leaves(layout.graph, strays)
+    repeats = np.ones(len(rows)) if case.repeats is None else case.repeats[first]
     histograms = membership(leaves) @ (classes[:, None] == np.arange(classes.max() + 1))
-    found = list(_rounds(Groups.of(rows, layout, leaves, strays), histograms, network.weights))
+    found = list(_rounds(Groups.of(rows, repeats, layout, leaves, strays), histograms, network.weights))
     if not found:
         return None
     features, targets, weights = map(np.concatenate, zip(*found, strict=True))

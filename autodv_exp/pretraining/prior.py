@@ -1,4 +1,4 @@
-"""A wide prior over synthetic data sets, for the models to learn from: classes, shapes, continua and clouds."""
+"""A wide prior over synthetic data sets, for the models to learn from: classes, shapes, tables, continua and clouds."""
 
 from typing import Literal, NamedTuple
 
@@ -8,9 +8,10 @@ from scipy.spatial.distance import cdist
 
 from autodv_exp.pretraining.observation import between, mixed, observed
 from autodv_exp.pretraining.shapes import shapes
+from autodv_exp.pretraining.tables import table
 
-Kind = Literal["classes", "shapes", "continuum", "noise", "cloud"]
-KINDS: tuple[Kind, ...] = ("classes", "shapes", "continuum", "noise", "cloud")
+Kind = Literal["classes", "shapes", "table", "continuum", "noise", "cloud"]
+KINDS: tuple[Kind, ...] = ("classes", "shapes", "table", "continuum", "noise", "cloud")
 OUTLIER = -1
 MOST_CLASSES = 200
 
@@ -29,9 +30,16 @@ def draw(kind: Kind, rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]
 
 
 def sample(kind: Kind, rows: int, rng: Generator) -> Draw:
-    makers = {"classes": _classes, "shapes": _shapes, "continuum": _continuum, "noise": _noise, "cloud": _cloud}
+    makers = {
+        "classes": _classes,
+        "shapes": _shapes,
+        "table": _table,
+        "continuum": _continuum,
+        "noise": _noise,
+        "cloud": _cloud,
+    }
     X, labels, places, branches = makers[kind](rows, rng)
-    if kind != "noise" and places is None and rng.random() < 0.2:
+    if kind not in ("noise", "table") and places is None and rng.random() < 0.2:
         far = rng.choice(rows, int(rows * between(0.003, 0.03, rng)) + 1, replace=False)
         X[far] += between(1.5, 6, rng) * X.std(axis=0).mean() * rng.normal(size=(len(far), X.shape[1]))
         labels[far] = OUTLIER
@@ -40,6 +48,10 @@ def sample(kind: Kind, rows: int, rng: Generator) -> Draw:
 
 def _shapes(rows: int, rng: Generator) -> Draw:
     return Draw(*shapes(rows, rng))
+
+
+def _table(rows: int, rng: Generator) -> Draw:
+    return Draw(*table(rows, rng))
 
 
 def _classes(rows: int, rng: Generator) -> Draw:
