@@ -1,4 +1,4 @@
-"""Grows the tree of a fitted map: leaves, the network's merges, and last the groups that no edge joins."""
+"""Grows a tree: leaves, the network's merges, and last the groups that no edge joins."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,26 +10,11 @@ from autodv_exp.cluster import merging
 from autodv_exp.cluster.groups import Groups
 from autodv_exp.cluster.leaves import FEWEST_ROWS, find_leaves, find_strays
 from autodv_exp.cluster.tree import Tree
-from autodv_exp.fitted import FittedMap
 from autodv_exp.layout.edge_network import REGIMES
-from autodv_exp.layout.network import Layout, LayoutNetwork, shipped
-from autodv_exp.models import load_model
+from autodv_exp.layout.network import Layout
 
 FEWEST_DISTINCT = 12  # rows, for a graph to say anything
-CROWD = 5  # so many near-copies of a row bend the graph around it
 MORE_AT_FINE = 4, 40  # the fine level has twice the default's clusters, but at least and at most so many more
-
-
-def find_tree(fitted: FittedMap, originals: np.ndarray) -> Tree:
-    """The tree of a fresh fit. `originals` gives each input row a number from 0, which its near-copies share."""
-    places, settings = fitted.places, {name: fitted.parameters[name] for name in ("model", "device")}
-    assert places is not None, "only a fresh fit knows its rows' places"
-    if np.bincount(originals[fitted.first]).max() >= CROWD:
-        fitted = FittedMap.fit(fitted.rows[places[np.unique(originals, return_index=True)[1]]], **settings)
-        places = np.asarray(fitted.places)[originals]
-    network = load_model(settings["model"])
-    own = network.weights if isinstance(network, LayoutNetwork) else {}
-    return grow(fitted.rows, fitted.layout, places, shipped().weights | own)  # weights may lack a merge network
 
 
 def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: Mapping[str, np.ndarray]) -> Tree:
@@ -42,8 +27,8 @@ def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: M
     strays = find_strays(rows, layout.neighbours)
     leaves = find_leaves(layout.graph, strays)
     groups = Groups.of(rows, repeats, layout, leaves, strays)
-    heaps = np.flatnonzero(strays & (repeats >= FEWEST_ROWS))  # a far row that is there many times is a group
-    leaves[strays], leaves[heaps] = -1, len(groups.sizes) + np.arange(len(heaps))
+    repeated = np.flatnonzero(strays & (repeats >= FEWEST_ROWS))  # a far row that is there many times is a group
+    leaves[strays], leaves[repeated] = -1, len(groups.sizes) + np.arange(len(repeated))
     linkage = _Linkage.of(rows[leaves >= 0], leaves[leaves >= 0], repeats[leaves >= 0])
     standing = np.arange(len(groups.sizes))  # the leaf that stands for each group
     for made in merging.agglomerate(groups, weights):

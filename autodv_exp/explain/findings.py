@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from autodv_exp.cluster.growing import find_tree
+from autodv_exp.cluster.find import find_tree
 from autodv_exp.cluster.kinds import kinds
 from autodv_exp.cluster.stability import stability
 from autodv_exp.cluster.tree import COARSE, DEFAULT, FINE, Tree

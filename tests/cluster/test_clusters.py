@@ -81,6 +81,12 @@ def test_near_copies_stay_in_their_group():
     assert adjusted_rand_score(groups, found(X)) > 0.98
 
 
+@pytest.mark.parametrize("copies", [3, 15])
+def test_groups_are_found_where_every_row_has_near_copies(copies):
+    X, groups = (np.repeat(part, copies, axis=0) for part in make_blobs(120, 20, center_box=(-4, 4), random_state=0))
+    assert adjusted_rand_score(groups, found(X + 0.01 * np.random.default_rng(0).normal(size=X.shape))) > 0.98
+
+
 def test_an_even_arc_is_whole_beside_an_island_a_far_row_is_in_none_and_a_repeated_one_is_a_cluster():
     rng = np.random.default_rng(0)
     turn = 5 * rng.random(500)
