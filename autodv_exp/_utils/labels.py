@@ -15,4 +15,4 @@ def some_of_each(groups: np.ndarray, most: int | np.ndarray) -> np.ndarray:
     order = np.random.default_rng(0).permutation(len(groups))
     order = order[np.argsort(groups[order], kind="stable")]
     ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return np.sort(order[ranks < (most if np.isscalar(most) else np.asarray(most)[groups[order]])])
+    return np.sort(order[ranks < (most[groups[order]] if isinstance(most, np.ndarray) else most)])
