@@ -36,4 +36,6 @@ def run(data: Path | None) -> pd.DataFrame:
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     false = runs.pivot_table("false_gap", "method", "data", sort=False).add_prefix("False gap, ")
     true = runs.groupby("method").true_gap.mean().rename("True gap, simulated")
-    return false.join(true).rename_axis(index="Method", columns=None)
+    simulated = runs[runs.data == "simulated"].pivot(index="case", columns="method", values="false_gap")
+    error = simulated.sub(simulated.pop("AutoDV"), axis=0).sem().rename("SE of its change")
+    return false.join([error, true]).rename_axis(index="Method", columns=None)
