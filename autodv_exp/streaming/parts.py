@@ -26,7 +26,7 @@ POSITION = "autodv position"  # a column that shows which rows the reader kept
 
 
 @dataclass(frozen=True)
-class Part:
+class ParquetPart:
     """One file, with all that a worker needs to read it as a part of the table."""
 
     path: Path
@@ -59,7 +59,7 @@ class PartedTable:
     """The parts in order. Only their footers have been read."""
 
     folder: Path
-    parts: list[Part]
+    parts: list[ParquetPart]
     row_bytes: int  # about what a row takes while it is mapped
 
     @classmethod
@@ -80,7 +80,7 @@ class PartedTable:
         row_bytes = BYTES_A_ROW + round(size / start)
         chunk_rows = int(np.clip(CHUNK_BYTES // row_bytes, 1, CHUNK_ROWS))
         schema = dataset.schema
-        return cls(folder, [Part(*facts, schema, chunk_rows) for facts in found], row_bytes)
+        return cls(folder, [ParquetPart(*facts, schema, chunk_rows) for facts in found], row_bytes)
 
     def __len__(self) -> int:
         return self.parts[-1].start + self.parts[-1].rows

@@ -18,7 +18,7 @@ from autodv_exp.files.frames import flattened
 from autodv_exp.files.options import InputOptions
 from autodv_exp.files.read import read
 from autodv_exp.notes import Note, Severity, naming_flags
-from autodv_exp.streaming.parts import Part, PartedTable, as_data, blamed, stamp
+from autodv_exp.streaming.parts import ParquetPart, PartedTable, as_data, blamed, stamp
 from autodv_exp.streaming.results import MAP, ResultsFolder
 from autodv_exp.streaming.workers import Workers
 from autodv_exp.verbs import store
@@ -57,7 +57,7 @@ def place_all(table: PartedTable, results: ResultsFolder, workers: Workers) -> T
     return total
 
 
-def place_part(part: Part, results: ResultsFolder) -> None:
+def place_part(part: ParquetPart, results: ResultsFolder) -> None:
     """Writes one file, whole or not at all. It may be run twice."""
     with _loading:
         placer = _placer(results, stamp(results.current / MAP))
@@ -72,7 +72,7 @@ def place_part(part: Part, results: ResultsFolder) -> None:
             writer.add_key_value_metadata({"autodv": json.dumps(asdict(tally))})
 
 
-class Placer:
+class PartPlacer:
     """The sample's map. It seeks no new groups: those of one part would be numbered unlike those of the next."""
 
     def __init__(self, results: ResultsFolder) -> None:
@@ -83,7 +83,7 @@ class Placer:
         of_others = self._place(self.base.data.take(np.arange(1)))[0]
         self.columns = pa.unify_schemas([of_others.schema, self.of_sample.schema], promote_options="permissive")
 
-    def results_of(self, part: Part, start: int, rows: pa.Table) -> tuple[pa.Table, Tally]:
+    def results_of(self, part: ParquetPart, start: int, rows: pa.Table) -> tuple[pa.Table, Tally]:
         """A row for each of these. The sample's keep what the fit found, and one without a vector stays empty."""
         low, high = self.positions.searchsorted([start, start + len(rows)])
         found, at = [self.columns.empty_table(), self.of_sample[low:high]], self.positions[low:high] - start
@@ -123,7 +123,7 @@ class Placer:
                 columns[name] = pa.array(values)
         return pa.table(columns)
 
-    def _with_own(self, found: pa.Table, part: Part, start: int, rows: pa.Table) -> pa.Table:
+    def _with_own(self, found: pa.Table, part: ParquetPart, start: int, rows: pa.Table) -> pa.Table:
         """Puts first where each row came from, and its identifiers and label, exactly as the part has them."""
         data = self.base.data
         names = [*data.identifiers, *filter(None, [data.label])]
@@ -136,5 +136,5 @@ class Placer:
 
 
 @lru_cache(maxsize=1)
-def _placer(results: ResultsFolder, stamp: object) -> Placer:
-    return Placer(results)
+def _placer(results: ResultsFolder, stamp: object) -> PartPlacer:
+    return PartPlacer(results)

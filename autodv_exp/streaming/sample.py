@@ -18,7 +18,7 @@ from autodv_exp.files.options import InputOptions
 from autodv_exp.files.read import read
 from autodv_exp.notes import Option, listing
 from autodv_exp.prepare.batches import MOST_BATCHES
-from autodv_exp.streaming.parts import Part, PartedTable, as_data, blamed, lengths_of
+from autodv_exp.streaming.parts import ParquetPart, PartedTable, as_data, blamed, lengths_of
 from autodv_exp.streaming.workers import Workers
 
 SAMPLE_ROWS, SAMPLE_BYTES = 200_000, 2**31  # fixed, so that the map does not depend on the machine
@@ -67,11 +67,11 @@ def draw_sample(table: PartedTable, size: int, options: InputOptions, workers: W
     return Sample(data, _with_counters(table, data, options), chosen[kept])
 
 
-def _within(part: Part, positions: np.ndarray) -> np.ndarray:
+def _within(part: ParquetPart, positions: np.ndarray) -> np.ndarray:
     return positions[slice(*positions.searchsorted([part.start, part.start + part.rows]))]
 
 
-def _read(part: Part, chosen: np.ndarray) -> tuple[int, pa.Table, dict[str, set[int]]]:
+def _read(part: ParquetPart, chosen: np.ndarray) -> tuple[int, pa.Table, dict[str, set[int]]]:
     """The part's number, its chosen rows, and the lengths of all its lists."""
     taken, lengths = [flattened(part.schema.empty_table())], defaultdict(set)
     with blamed(part.name):
@@ -103,7 +103,7 @@ def _of_each_batch(table: PartedTable, column: str, chosen: np.ndarray, workers:
     return found["position"].to_numpy()
 
 
-def _batches_in(part: Part, name: str, chosen: np.ndarray) -> pd.DataFrame:
+def _batches_in(part: ParquetPart, name: str, chosen: np.ndarray) -> pd.DataFrame:
     found = None
     with blamed(part.name):
         for start, rows in part.chunks(only=name):

@@ -31,6 +31,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 class Letters:
     def encode(self, chunk, **_):
         counts = np.array([[text.count(letter) for letter in ascii_lowercase] for text in chunk], float)
+        counts *= np.geomspace(1, 2, 26)  # or distances would tie, and rounding would decide among neighbours
         return counts / np.linalg.norm(counts, axis=1, keepdims=True)
 
 

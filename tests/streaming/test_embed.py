@@ -162,7 +162,7 @@ def test_rows_are_streamed_unasked_only_if_they_do_not_fit_and_then_a_chunk_at_a
 
 def test_a_stopped_run_leaves_no_output_and_goes_on_where_it_was(vectors, write_parts, monkeypatch, no_fit, capsys):
     write_parts(vectors)
-    whole, results_of, begun = embedded("rows --sample 100", "whole"), placing.Placer.results_of, []
+    whole, results_of, begun = embedded("rows --sample 100", "whole"), placing.PartPlacer.results_of, []
 
     def stopping(self, part, start, rows):
         begun.append(part.number)
@@ -170,7 +170,7 @@ def test_a_stopped_run_leaves_no_output_and_goes_on_where_it_was(vectors, write_
             raise KeyboardInterrupt
         return results_of(self, part, start, rows)
 
-    monkeypatch.setattr(placing.Placer, "results_of", stopping)
+    monkeypatch.setattr(placing.PartPlacer, "results_of", stopping)
     assert run("embed rows --sample 100 -o out") == 130
     assert not Path("out").exists()
     assert [path.name for path in Path("out.unfinished").glob("*.parquet")] == ["part-000000.parquet"]
