@@ -15,6 +15,7 @@ def test_the_paper_profile_has_the_papers_settings():
     assert (data["train"]["count"], data["test"]["count"], data["train"]["max_rows"]) == (500, 50, 3000)
     assert (data["teacher"]["trials"], data["node_budget"]) == (50, 18_000)
     assert (model["learning_rate"], settings["trainer"]["max_epochs"]) == (1e-4, 100)
+    assert settings["trainer"]["devices"] == "auto"
 
 
 def test_the_exact_profile_departs_from_the_paper_in_sizes_only():
