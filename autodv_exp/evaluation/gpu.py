@@ -15,7 +15,6 @@ from scipy.stats import spearmanr
 from autodv_exp._utils.gpu import cause_of, release_gpu_memory
 from autodv_exp.fitted import FittedMap
 from autodv_exp.layout.kernels.backend import CPU, Backend
-from autodv_exp.layout.kernels.edges import symmetrise
 from autodv_exp.metrics.neighbours import recall
 from autodv_exp.models import backend_for
 from autodv_exp.paper.networks.mapper import PaperMapper
@@ -65,20 +64,21 @@ class GpuCheck:
 
     def forces(self) -> Iterator[Verdict]:
         rng = np.random.default_rng(0)
-        edges = symmetrise(rng.integers(self.few, size=(self.few, 6)), rng.random((2, self.few, 6)))
         springs = rng.random(4, np.float32)
 
         def on(backend: Backend, Z: np.ndarray) -> list[np.ndarray]:
-            points, order = backend.put(Z), backend.put(np.arange(self.few, dtype=np.int32))
+            points, order = backend.put(Z), backend.put(np.arange(Z.shape[1], dtype=np.int32))
             pushed = backend.repulsion(points, backend.sort_tree(points, order))
             pulled = backend.attraction(points, *map(backend.put, (*edges, springs)))
             return [backend.get(part) for part in (*pushed, *pulled)]
 
-        for dims in (2, 3, 5):  # past three dimensions, the tree is walked in another way
-            Z = np.ascontiguousarray(4 * _mixture(self.few, dims).T)
+        # Many rows in a plane are repelled on a mesh. Past three dimensions, the tree is walked in another way.
+        for rows, dims in ((self.few, 2), (self.many, 2), (self.few, 3), (self.few, 5)):
+            edges = rng.integers(rows, size=(rows, 6), dtype=np.int32), rng.random((2, rows, 6), np.float32)
+            Z = np.ascontiguousarray(4 * _mixture(rows, dims).T)
             both = zip(*(on(backend, Z) for backend in self._backends), strict=True)
             error = np.max([np.linalg.norm(gpu - cpu) / np.linalg.norm(cpu) for cpu, gpu in both])
-            yield Verdict(f"Forces, {dims} dimensions", error < 0.01, f"differ from the CPU's by {error:.0e}")
+            yield Verdict(f"Forces, {rows:,} rows in {dims}-D", error < 0.01, f"differ from the CPU's by {error:.0e}")
 
     def maps(self) -> Iterator[Verdict]:
         for rows, dims in ((self.few, 2), (self.few, 3), (self.many, 2)):

@@ -41,7 +41,8 @@ class Exaggeration(NamedTuple):
         """The map from the initial one, both rows x dimensions."""
         outputs = backend.get(self.outputs)
         weights = in_parts(_edge_weights, self.features, outputs, axis=1)
-        edges, anchors = backend.symmetrise(self.targets, backend.put(weights)), backend.put(np.exp(outputs[1]))
+        edges = backend.put(np.ascontiguousarray(self.targets)), backend.put(weights)
+        anchors = backend.put(np.exp(outputs[1]))
         home = layers.standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
         order, springs = map(backend.put, (np.arange(len(start), dtype=np.int32), np.array(FIRST[:4], np.float32)))
         now, Z, velocity = FIRST, FIRST.radius * home, 0 * home

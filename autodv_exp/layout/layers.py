@@ -74,7 +74,7 @@ def run(
     `anchors` scales each point's anchor term. In the first `moving_layers`, points move so far that an old tree costs
     more time than building a new one. `rescale` takes the standardised map to a layer's radius.
     """
-    edges = backend.symmetrise(targets, weights)
+    edges = backend.put(np.ascontiguousarray(targets)), weights
     home = standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
     order = backend.put(np.arange(len(start), dtype=np.int32))
     Z, velocity = home, 0 * home
@@ -90,7 +90,7 @@ def run(
 
 
 def forces(
-    Z: Array, order: Array, edges: tuple[Array, Array, Array], springs: Array, repulsion: Array, backend: Backend
+    Z: Array, order: Array, edges: tuple[Array, Array], springs: Array, repulsion: Array, backend: Backend
 ) -> Forces:
     attraction, stiffness = backend.attraction(Z, *edges, springs)
     outward, similarity = backend.repulsion(Z, order)
@@ -99,7 +99,7 @@ def forces(
 
 def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, backend: Backend) -> Array:
     """Each point moved a share of the way to where a random walk of about 32 steps from it ends, on average."""
-    edges = backend.symmetrise(targets, backend.xp.stack([weights, weights]))
+    edges = backend.put(np.ascontiguousarray(targets)), backend.xp.stack([weights, weights])
     plain_spring = backend.put(np.array([1, 0, 0, 0], np.float32))
     Z = now = before = Z - Z.mean(1)[:, None]
     for momentum in (0,) * 2 + (0.25,) * 4 + (0.5,) * 9:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from autodv_exp._utils.tensor_files import read_tensors, write_tensors
 from autodv_exp._utils.threads import gathered
 from autodv_exp.layout import edge_network, format1, graph, landmarks, refinement, views
 from autodv_exp.layout.kernels.backend import CPU, Backend
-from autodv_exp.layout.kernels.edges import symmetrise
 from autodv_exp.layout.local_edges import NEAR, affinities, local_edges
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
@@ -22,12 +21,24 @@ KIND, FORMAT_VERSION = "AutoDV layout network", 2
 HOLD = 100  # how much stronger the anchor term is to a start that was given; islands then keep their places
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True)
+class Layout:
     embedding: np.ndarray
-    neighbours: np.ndarray  # the ten nearest rows of each, nearest first
-    graph: sparse.csr_array  # the affinities of the local edges, symmetric
+    targets: np.ndarray  # of the local edges, rows x edges, the nearest rows first
+    affinities: np.ndarray  # of those edges
     regimes: np.ndarray  # probabilities, rows x REGIMES
     smooth: np.ndarray  # the landmarks in the smooth view; all rows, if they are few
+
+    @property
+    def neighbours(self) -> np.ndarray:
+        """The ten nearest rows of each, nearest first."""
+        return self.targets[:, : min(10, len(self.targets) - 1)]
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """For each two rows, the mean affinity of the edges in both directions."""
+        directed = views.adjacency(self.targets, self.affinities / 2)
+        return directed + directed.T
 
     def smooth_view(self, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Some of the rows that were laid out, in the smooth view."""
@@ -92,9 +103,7 @@ class LayoutNetwork:
             back, targets = np.argsort(initial.order), gathered(initial.order, initial.targets)
             regimes = gathered(regimes, gathered(initial.landmark, back))
             Z, weights, targets = (gathered(part, back) for part in (Z, weights, targets))
-        starts, joined, means = symmetrise(targets, weights[None])
-        matrix = sparse.csr_array((means[0], joined, starts), shape=(len(rows), len(rows)))
-        return Layout(Z, targets[:, : min(10, len(rows) - 1)], matrix, regimes, smooth)
+        return Layout(Z, targets, weights, regimes, smooth)
 
     def lay_out(
         self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None

@@ -9,7 +9,6 @@ from torch import Tensor
 
 from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
-from autodv_exp.layout.kernels import edges
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 
@@ -33,11 +32,8 @@ class DifferentiableBackend(TorchBackend):
     def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
         return self.put(CPU.sort_tree(_numpy(Z), _numpy(order)))
 
-    def symmetrise(self, targets: np.ndarray, weights: Tensor) -> tuple[Any, Any, Any]:
-        return edges.symmetrise(targets, _numpy(weights)), targets, weights
-
-    def attraction(self, Z: Tensor, starts: Any, targets: Any, weights: Tensor, springs: Tensor) -> Any:
-        return _Attraction.apply(Z, starts, targets, weights, springs)
+    def attraction(self, Z: Tensor, targets: Tensor, weights: Tensor, springs: Tensor) -> Any:
+        return _Attraction.apply(Z, targets, weights, springs)
 
     def repulsion(self, Z: Tensor, order: Tensor) -> Any:
         return _Repulsion.apply(Z, order)
@@ -65,10 +61,9 @@ def _numpy(tensor: Tensor) -> np.ndarray:
 
 class _Attraction(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, Z: Tensor, symmetric: Any, targets: np.ndarray, weights: Tensor, springs: Tensor) -> Any:
-        ctx.inputs = _numpy(Z), np.ascontiguousarray(targets), _numpy(weights), _numpy(springs)
-        starts, joined, means = symmetric
-        return tuple(map(torch.from_numpy, CPU.attraction(_numpy(Z), starts, joined, means, _numpy(springs))))
+    def forward(ctx: Any, Z: Tensor, targets: Tensor, weights: Tensor, springs: Tensor) -> Any:
+        ctx.inputs = tuple(map(_numpy, (Z, targets, weights, springs)))
+        return tuple(map(torch.from_numpy, CPU.attraction(*ctx.inputs)))
 
     @staticmethod
     def backward(ctx: Any, of_force: Tensor, of_stiffness: Tensor) -> Any:
@@ -78,13 +73,7 @@ class _Attraction(torch.autograd.Function):
         of_Z, of_weights, of_springs = np.zeros((len(points), 3), np.float32), np.empty_like(weights), 0 * springs
         scratch = np.empty((7, targets.shape[1]), np.float32)
         _attraction_vjp(points, targets.view(np.uint32), weights, springs, scratch, of_Z, of_weights, of_springs)
-        return (
-            torch.from_numpy(of_Z.T[: len(Z)]),
-            None,
-            None,
-            torch.from_numpy(of_weights),
-            torch.from_numpy(of_springs),
-        )
+        return torch.from_numpy(of_Z.T[: len(Z)]), None, torch.from_numpy(of_weights), torch.from_numpy(of_springs)
 
 
 class _Repulsion(torch.autograd.Function):

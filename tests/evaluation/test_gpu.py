@@ -40,7 +40,7 @@ def test_every_check_passes_on_cpu_tensors(check):
     status, lines = check()
     assert (status, lines[-1]) == (0, "All checks passed"), lines
     checked = [line.split()[1].rstrip(",") for line in lines if line.startswith("ok")]
-    assert checked == ["Search"] * 2 + ["Forces"] * 3 + ["Map"] * 4 + ["Training", "The"]
+    assert checked == ["Search"] * 2 + ["Forces"] * 4 + ["Map"] * 4 + ["Training", "The"]
     assert any(re.search(r"130 rows.* s, then .* s, and the CPU .* s", line) for line in lines)
 
 

@@ -17,7 +17,7 @@ def dense_forces(Z, targets, weights, springs):
 
 def compiled_forces(Z, targets, weights, springs):
     backend = DifferentiableBackend()
-    attraction = backend.attraction(Z, *backend.symmetrise(targets, weights), springs)
+    attraction = backend.attraction(Z, backend.put(targets), weights, springs)
     return *attraction, *backend.repulsion(Z, torch.arange(Z.shape[1], dtype=torch.int32))
 
 

@@ -3,86 +3,75 @@
 import numpy as np
 
 from autodv_exp._utils.jit import kernel
-from autodv_exp._utils.threads import in_parallel
+from autodv_exp._utils.threads import in_parallel, in_parts
 
-ONE = np.float32(1)
+PARTS, FEWEST_ROWS = 4, 1024  # an edge writes to both ends, so each part of the rows costs an array of sums
+BLOCK_ROWS = 48  # whose edges are gathered at a time, so that the arithmetic on them is vectorised
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
 def attraction(
-    Z: np.ndarray, starts: np.ndarray, targets: np.ndarray, weights: np.ndarray, springs: np.ndarray
+    Z: np.ndarray, targets: np.ndarray, weights: np.ndarray, springs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each point i, the sums over its edges of w (z_j - z_i) and of w. The edges come as from `symmetrise`.
+    """For each point i, the sums of w (z_j - z_i) and of w over its edges, both its own and those that run to it.
 
-    An edge has two weights, and each has a spring (strength, fade): w = Σ weight * strength / (1 + fade |z_i - z_j|²).
+    `targets` is points x edges, and `weights` 2 x points x edges. Each weight has a spring (strength, fade):
+    w = Σ weight * strength / (1 + fade |z_i - z_j|²) / 2.
     """
-    dims, n = Z.shape
-    edges = starts.view(np.uint32), targets.view(np.uint32), weights, springs
-    total = np.empty(n, np.float32)
-    if dims in (2, 3):
-        force = np.empty((dims, n), np.float32)
-        in_parallel(_attract_in_space, n, max(1024, n >> 7), np.ascontiguousarray(Z), *edges, force, total)
-        return force, total
-    force = np.zeros((n, dims), np.float32)
-    in_parallel(_attract, n, 1024, np.ascontiguousarray(Z.T), *edges, force, total)
-    return np.ascontiguousarray(force.T), total
+    (dims, n), k = Z.shape, targets.shape[1]
+    points, parts = np.stack(list(Z), axis=1), min(PARTS, -(-n // FEWEST_ROWS))
+    edges = targets.ravel().view(np.uint32), weights.reshape(2, -1), springs
+    sums = np.empty((parts, n, dims + 1), np.float32)
 
+    def pull(part: int, _: int) -> None:
+        sums[part], work = 0, np.empty((dims + 1, BLOCK_ROWS * k), np.float32)
+        _attract((0,) * dims, points, *edges, work, sums[part], part * n // parts, (part + 1) * n // parts)
 
-@kernel
-def _attract_in_space(
-    Z: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    springs: np.ndarray,
-    force: np.ndarray,
-    total: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    """In two or three dimensions, where a point fits in registers."""
-    last = len(Z) - 1
-    strength_a, fade_a, strength_b, fade_b = springs[0], springs[1], springs[2], springs[3]
-    for i in range(start, stop):
-        x, y, z = Z[0, i], Z[1, i], Z[last, i]
-        fx = fy = fz = stiffness = np.float32(0)
-        for edge in range(starts[i], starts[i + 1]):
-            j = targets[edge]
-            dx, dy = Z[0, j] - x, Z[1, j] - y
-            dz = Z[2, j] - z if last == 2 else np.float32(0)
-            square = dx * dx + dy * dy + dz * dz
-            a, b = ONE + fade_a * square, ONE + fade_b * square
-            w = (strength_a * weights[0, edge] * b + strength_b * weights[1, edge] * a) / (a * b)
-            fx += w * dx
-            fy += w * dy
-            fz += w * dz
-            stiffness += w
-        force[last, i] = fz
-        force[0, i], force[1, i], total[i] = fx, fy, stiffness
+    in_parallel(pull, parts, 1)
+    total = in_parts(lambda part: np.ascontiguousarray(sum(part[1:], part[0]).T), sums, axis=1)
+    return total[:dims], total[dims]
 
 
 @kernel
 def _attract(
+    axes: tuple[int, ...],
     points: np.ndarray,
-    starts: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
     springs: np.ndarray,
-    force: np.ndarray,
-    total: np.ndarray,
+    work: np.ndarray,
+    sums: np.ndarray,
     start: int,
     stop: int,
 ) -> None:
-    """In any number of dimensions, on points x dimensions."""
-    strength_a, fade_a, strength_b, fade_b = springs[0], springs[1], springs[2], springs[3]
-    for i in range(start, stop):
-        stiffness = np.float32(0)
-        for edge in range(starts[i], starts[i + 1]):
-            j, square = targets[edge], np.float32(0)
-            for d in range(points.shape[1]):
-                square += (points[j, d] - points[i, d]) * (points[j, d] - points[i, d])
+    """`axes` has an item for each dimension. A tuple's length is known when compiling, so the loops over it unroll."""
+    dims, k = len(axes), len(targets) // len(points)
+    strength_a, fade_a, strength_b, fade_b = HALF * springs[0], springs[1], HALF * springs[2], springs[3]
+    for first in range(start, stop, BLOCK_ROWS):
+        rows, at = min(BLOCK_ROWS, stop - first), np.uint64(first * k)
+        for row in range(rows):
+            for slot in range(k):
+                edge = np.uint64(row * k + slot)
+                j = targets[at + edge]
+                for d in range(dims):
+                    work[d, edge] = points[j, d] - points[np.uint64(first + row), d]
+        for edge in range(np.uint64(rows * k)):
+            square = ZERO
+            for d in range(dims):
+                square += work[d, edge] * work[d, edge]
             a, b = ONE + fade_a * square, ONE + fade_b * square
-            w = (strength_a * weights[0, edge] * b + strength_b * weights[1, edge] * a) / (a * b)
-            for d in range(points.shape[1]):
-                force[i, d] += w * (points[j, d] - points[i, d])
-            stiffness += w
-        total[i] = stiffness
+            w = (strength_a * weights[0, at + edge] * b + strength_b * weights[1, at + edge] * a) / (a * b)
+            work[dims, edge] = w
+            for d in range(dims):
+                work[d, edge] *= w
+        for edge in range(np.uint64(rows * k)):
+            j = targets[at + edge]
+            for d in range(dims):
+                sums[j, d] -= work[d, edge]
+            sums[j, dims] += work[dims, edge]
+        for row in range(rows):
+            for d in range(dims + 1):
+                total = ZERO
+                for slot in range(k):
+                    total += work[d, np.uint64(row * k + slot)]
+                sums[np.uint64(first + row), d] += total

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autodv_exp._utils.threads import in_parts
-from autodv_exp.layout.kernels import attraction, edges, repulsion, tree
+from autodv_exp.layout.kernels import attraction, edges, mesh, repulsion, tree
 from autodv_exp.neighbors.search import Found, neighbours_of, search
 
 Array = Any  # a NumPy array or a torch tensor; code that takes one uses only what both have
@@ -45,25 +45,22 @@ class Backend:
         return in_parts(function, *arrays, axis=axis) if self.xp is np else function(*arrays)
 
     def sort_tree(self, Z: Array, order: Array) -> Array:
-        """The order of the points that `repulsion` needs. Few points need no tree, and keep their order."""
-        return tree.sort_tree(Z, order) if len(order) > repulsion.EXACT_POINTS else order
+        """The order of the points that `repulsion` needs. Where that needs no tree, they keep their order."""
+        return tree.sort_tree(Z, order) if needs_tree(*Z.shape) else order
 
     def repulsion(self, Z: Array, order: Array) -> tuple[Array, Array]:
-        return repulsion.repulsion(Z, order)
-
-    def symmetrise(self, targets: np.ndarray, weights: Array) -> tuple[Array, Array, Array]:
-        """The edges as `attraction` takes them."""
-        starts, joined, means = map(self.put, edges.symmetrise(targets, self.get(weights)))
-        return starts, joined, means
+        return mesh.repulsion(Z) if mesh.suits(*Z.shape) else repulsion.repulsion(Z, order)
 
     def between_layers(self, Z: Array) -> Array:
         """Where training limits the gradient."""
         return Z
 
-    def attraction(
-        self, Z: Array, starts: Array, targets: Array, weights: Array, springs: Array
-    ) -> tuple[Array, Array]:
-        return attraction.attraction(Z, starts, targets, weights, springs)
+    def attraction(self, Z: Array, targets: Array, weights: Array, springs: Array) -> tuple[Array, Array]:
+        return attraction.attraction(Z, targets, weights, springs)
+
+
+def needs_tree(dims: int, points: int) -> bool:
+    return points > repulsion.EXACT_POINTS and not mesh.suits(dims, points)
 
 
 CPU = Backend()

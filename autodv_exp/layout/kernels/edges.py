@@ -49,23 +49,6 @@ def nearest_in_two_steps(rows: np.ndarray, targets: np.ndarray, fan: int, k: int
     return found
 
 
-def symmetrise(targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The CSR form of (A + Aᵀ) / 2, for weights of any number x rows x edges: starts, targets, and that many weights.
-
-    A row's own edges come first, then those that only run to it. An edge that `targets` lists twice stays so.
-    """
-    n, k = targets.shape
-    back, starts = np.empty((n, k), np.int32), np.full(n + 1, k, np.int32)
-    _over_rows(_find_back, targets, back)
-    places = np.empty_like(back)
-    _count_one_way(_indices(targets), back, starts[1:], places)
-    starts[0] = 0
-    np.cumsum(starts, out=starts)
-    joined, means = np.empty(starts[-1], np.int32), np.empty((len(weights), starts[-1]), np.float32)
-    _over_rows(_fill_both_ways, targets, _floats(weights), places, starts, joined, means)
-    return starts, joined, means
-
-
 def _floats(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, np.float32)
 
@@ -141,46 +124,3 @@ def _nearest_in_two_steps(
                         found[i, slot], squares[i, slot] = found[i, slot - 1], squares[i, slot - 1]
                         slot -= 1
                     found[i, slot], squares[i, slot] = j, square
-
-
-@kernel
-def _find_back(targets: np.ndarray, back: np.ndarray, start: int, stop: int) -> None:
-    """For each edge i -> j, the last slot of j that holds i, or -1."""
-    for i in range(start, stop):
-        for k in range(targets.shape[1]):
-            j, found = targets[i, k], -1
-            for slot in range(targets.shape[1]):
-                found = slot if targets[j, slot] == i else found
-            back[i, k] = found
-
-
-@kernel
-def _count_one_way(targets: np.ndarray, back: np.ndarray, counts: np.ndarray, places: np.ndarray) -> None:
-    """For each edge i -> j, the place of j -> i among j's edges. An edge that j lacks is appended to them."""
-    for i in range(len(targets)):
-        for k in range(targets.shape[1]):
-            j, slot = targets[i, k], back[i, k]
-            mutual = (slot >= 0) & (back[j, slot] == k)
-            places[i, k] = slot if mutual else counts[j]
-            counts[j] += not mutual
-
-
-@kernel
-def _fill_both_ways(
-    targets: np.ndarray,
-    weights: np.ndarray,
-    places: np.ndarray,
-    starts: np.ndarray,
-    joined: np.ndarray,
-    means: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    for i in range(start, stop):
-        for k in range(targets.shape[1]):
-            j, place = targets[i, k], places[i, k]
-            there, back = np.uint32(starts[i] + k), np.uint32(starts[j] + place)
-            joined[there], joined[back] = j, i
-            for w in range(len(weights)):
-                other = weights[w, j, place] if place < targets.shape[1] else np.float32(0)
-                means[w, there] = means[w, back] = (weights[w, i, k] + other) * np.float32(0.5)

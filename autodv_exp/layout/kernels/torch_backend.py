@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from autodv_exp.layout.kernels.backend import Backend
+from autodv_exp.layout.kernels import mesh
+from autodv_exp.layout.kernels.backend import Backend, needs_tree
 from autodv_exp.layout.kernels.repulsion import BEAM, EXACT_POINTS, OPENING
 from autodv_exp.layout.kernels.tree import depth_of
 from autodv_exp.neighbors.search import EXACT_ROWS, Found, cell_centres, probes_for
@@ -63,7 +64,7 @@ class TorchBackend(Backend):
         return values, values.mean(1)
 
     def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
-        for level in range(depth_of(len(order)) if len(order) > EXACT_POINTS else 0):
+        for level in range(depth_of(len(order)) if needs_tree(*Z.shape) else 0):
             slots, filled = self._nodes(len(order), level)
             members = order[slots]
             points = Z[:, members]
@@ -73,6 +74,24 @@ class TorchBackend(Backend):
         return order
 
     def repulsion(self, Z: Tensor, order: Tensor) -> tuple[Tensor, Tensor]:
+        return self._on_mesh(Z) if mesh.suits(*Z.shape) else self._by_tree(Z, order)
+
+    def _on_mesh(self, Z: Tensor) -> tuple[Tensor, Tensor]:
+        grid = mesh.Mesh.over(self.get(Z.amin(1)), self.get(Z.amax(1)), Z.shape[1])
+        places = (Z - self.put(grid.corner)[:, None]) / float(grid.spacing)
+        u, v = places.frac(), 1 - places.frac()
+        across, along = torch.stack([v * v / 2, 0.5 + u * v, u * u / 2], 1)
+        across_slopes, along_slopes = torch.stack([-v, v - u, u], 1) * (-0.5 / float(grid.spacing))
+        rows, columns = places.long()[:, None] + torch.arange(3, device=self.device)[:, None]
+        nodes = rows[:, None] * grid.periods[1] + columns
+        masses = Z.new_zeros(grid.periods)
+        masses.view(-1).index_add_(0, nodes.ravel(), (across[:, None] * along).ravel())
+        field = torch.fft.irfft2(torch.fft.rfft2(masses) * self.put(grid.response())).take(nodes)
+        pairs = (across_slopes, along), (across, along_slopes), (across, along)
+        sums = torch.stack([(a[:, None] * b * field).sum((0, 1)) for a, b in pairs])
+        return sums[:2], sums[2].clip(min=1)
+
+    def _by_tree(self, Z: Tensor, order: Tensor) -> tuple[Tensor, Tensor]:
         """Walks the tree a level at a time, for all pairs of a leaf and a node that are still open."""
         (dims, n), points = Z.shape, Z[:, order].T
         depth = depth_of(n) if n > EXACT_POINTS else 0
@@ -112,14 +131,11 @@ class TorchBackend(Backend):
         result = sums[real][order.argsort()]
         return result[:, :-1].T, result[:, -1]
 
-    def attraction(
-        self, Z: Tensor, starts: Tensor, targets: Tensor, weights: Tensor, springs: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        sources = torch.repeat_interleave(starts.diff().long())
-        differences = Z[:, targets] - Z[:, sources]
-        stiffness = (springs[::2, None] * weights / (1 + springs[1::2, None] * differences.square().sum(0))).sum(0)
-        force = torch.zeros_like(Z).index_add_(1, sources, stiffness * differences)
-        return force, torch.zeros_like(Z[0]).index_add_(0, sources, stiffness)
+    def attraction(self, Z: Tensor, targets: Tensor, weights: Tensor, springs: Tensor) -> tuple[Tensor, Tensor]:
+        differences, (strengths, fades) = Z[:, targets] - Z[..., None], springs.view(2, 2).T[..., None, None]
+        w = (strengths * weights / (1 + fades * differences.square().sum(0))).sum(0) / 2
+        pulls, ends = w * differences, targets.ravel()
+        return pulls.sum(2).index_add_(1, ends, -pulls.flatten(1)), w.sum(1).index_add_(0, ends, w.ravel())
 
     def _nodes(self, n: int, level: int) -> tuple[Tensor, Tensor]:
         """The places in the tree's order that each node of a level holds, padded with its last, and which are real."""

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
-from autodv_exp.layout import edge_network, graph, landmarks, refinement
-from autodv_exp.layout.kernels import torch_backend
+from autodv_exp.layout import edge_network, graph, landmarks, refinement, views
+from autodv_exp.layout.kernels import attraction, mesh, torch_backend
 from autodv_exp.layout.kernels.backend import CPU
-from autodv_exp.layout.kernels.edges import nearest_in_two_steps, symmetrise
+from autodv_exp.layout.kernels.edges import nearest_in_two_steps
 from autodv_exp.layout.kernels.torch_backend import TorchBackend
 from autodv_exp.layout.network import shipped
 from autodv_exp.metrics.neighbours import recall
@@ -99,22 +98,48 @@ def test_torch_repels_like_the_compiled_tree(rows, dims):
         np.testing.assert_allclose(theirs, ours, rtol=1e-3, atol=1e-4)
 
 
+def sampled_sums(Z, count=300):
+    """The exact repulsion and similarity of the first points."""
+    q = 1 / (1 + cdist(Z[:count], Z, "sqeuclidean"))
+    return Z[:count].T * (q * q).sum(axis=1) - ((q * q) @ Z).T, q.sum(axis=1)
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("scale", "error"), [((0.01, 0.01), 0.01), ((1, 1), 0.01), ((10, 10), 0.2), ((30, 0), 0.3)], ids=str
+)
+def test_the_mesh_comes_close_to_the_repulsion_of_all_pairs(backend, scale, error):
+    """A wide map has the coarsest mesh, which smooths the force between close points."""
+    Z = np.float32(scale) * clusters(mesh.FEWEST_POINTS + 1, 2)
+    for found, exact in zip(repelled(backend, Z), sampled_sums(Z), strict=True):
+        assert np.linalg.norm(found[..., :300] - exact) < error * np.linalg.norm(exact)
+
+
+@BOTH
+@pytest.mark.parametrize("scale", [0, 1e5])
+def test_the_mesh_stays_small_and_counts_each_point_itself(backend, scale):
+    Z = np.float32(scale) * clusters(mesh.FEWEST_POINTS + 1, 2)
+    assert np.prod(mesh.Mesh.over(Z.min(axis=0), Z.max(axis=0), len(Z)).periods) < 50 * len(Z)
+    force, similarity = repelled(backend, Z)
+    assert np.isfinite(force).all()
+    assert similarity.min() >= 1
+
+
+@BOTH
 @pytest.mark.parametrize("dims", [1, 2, 3, 7])
-def test_torch_attracts_like_the_compiled_loops(dims):
-    rng = np.random.default_rng(0)
-    edges = symmetrise(rng.integers(90, size=(90, 6)), rng.random((2, 90, 6)))
-    arguments = np.ascontiguousarray(clusters(90, dims).T), *edges, rng.random(4, np.float32)
-    for ours, theirs in zip(CPU.attraction(*arguments), TORCH.attraction(*map(TORCH.put, arguments)), strict=True):
-        np.testing.assert_allclose(theirs, ours, atol=1e-5)
-
-
-def test_symmetrised_edges_are_the_mean_of_both_directions():
-    rng = np.random.default_rng(0)
-    targets, weights = rng.integers(20, size=(20, 9)), rng.random((2, 20, 9))  # with loops and repeated edges
-    starts, joined, means = symmetrise(targets, weights)
-    for given, mean in zip(weights, means, strict=True):
-        directed = csr_array((given.ravel(), targets.ravel(), 9 * np.arange(21)), shape=(20, 20)).toarray()
-        np.testing.assert_allclose(csr_array((mean, joined, starts)).toarray(), (directed + directed.T) / 2, rtol=1e-5)
+def test_an_edge_attracts_both_its_ends(backend, dims, monkeypatch):
+    monkeypatch.setattr(attraction, "FEWEST_ROWS", 70)  # three parts, of two blocks each
+    rng, Z = np.random.default_rng(0), clusters(190, dims)
+    targets = rng.integers(190, size=(190, 6), dtype=np.int32)  # with loops and repeated edges
+    weights, springs = rng.random((2, 190, 6), np.float32), rng.random(4, np.float32)
+    w = 0
+    for own, (strength, fade) in zip(weights, springs.reshape(2, 2), strict=True):
+        directed = views.adjacency(targets, own).toarray()
+        w += (directed + directed.T) / 2 * strength / (1 + fade * cdist(Z, Z, "sqeuclidean"))
+    given = map(backend.put, (np.ascontiguousarray(Z.T), targets, weights, springs))
+    force, stiffness = map(backend.get, backend.attraction(*given))
+    np.testing.assert_allclose(force, (w @ Z).T - w.sum(axis=1) * Z.T, atol=1e-5)
+    np.testing.assert_allclose(stiffness, w.sum(axis=1), rtol=1e-5)
 
 
 def test_two_steps_find_the_nearest_rows_that_are_not_yet_targets():
@@ -134,10 +159,10 @@ def test_in_a_clique_two_steps_find_its_own_rows():
 
 @BOTH
 def test_the_attraction_of_one_edge_is_as_worked_by_hand(backend):
-    Z, weights = np.array([[0, 3], [0, 4]], np.float32), np.array([[1, 1], [2, 2]], np.float32)
-    edges = np.array([0, 1, 2], np.int32), np.array([1, 0], np.int32)
+    Z, weights = np.array([[0, 3], [0, 4]], np.float32), np.array([[[1], [1]], [[2], [2]]], np.float32)
+    targets = np.array([[1], [0]], np.int32)
     springs = np.array([2, 0.04, 3, 0.2], np.float32)  # 1 * 2 / (1 + 1) + 2 * 3 / (1 + 5) = 2
-    force, stiffness = map(backend.get, backend.attraction(*map(backend.put, (Z, *edges, weights, springs))))
+    force, stiffness = map(backend.get, backend.attraction(*map(backend.put, (Z, targets, weights, springs))))
     np.testing.assert_allclose(force, [[6, -6], [8, -8]], rtol=1e-5)
     np.testing.assert_allclose(stiffness, [2, 2], rtol=1e-5)
 
