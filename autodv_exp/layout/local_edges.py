@@ -34,7 +34,8 @@ def affinities(features: Mapping[str, np.ndarray]) -> np.ndarray:
 
 def _log_ranks(squares: np.ndarray) -> np.ndarray:
     """Of each edge among its row's. The offset keeps the first few from taking all the weight."""
-    return np.log(4 + (squares[:, :, None] > squares[:, None]).sum(axis=2, dtype=np.float32))
+    by_slot = np.ascontiguousarray(squares.T)
+    return np.log((by_slot[:, None] > by_slot).sum(axis=1, dtype=np.uint8).T + np.float32(4))
 
 
 def _local_lengths(squares: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -1,14 +1,13 @@
 """Loops over a graph in which every row has the same number of edges, to its `targets`."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import PART_CELLS, in_parallel
 from autodv_exp.neighbors.distances import STEP_EDGES
 
-FAR = np.float32(1e38)
+NONE = 2**63 - 1
+SEEN = 1024  # slots in a table of the rows that were met, in which few of one row's collide
 
 
 def pass_messages(
@@ -44,8 +43,13 @@ def nearest_in_two_steps(rows: np.ndarray, targets: np.ndarray, fan: int, k: int
 
     Where there are too few, its own targets fill the rest. This is one round of NN-descent.
     """
-    found = targets[:, :k].astype(np.int32)
-    _over_rows(_nearest_in_two_steps, targets, _floats(rows), fan, found.view(np.uint32), np.full(found.shape, FAR))
+    found, rows = np.empty((len(targets), k), np.int32), _floats(rows)
+
+    def step(targets: np.ndarray, start: int, stop: int) -> None:
+        scratch = np.full(SEEN, -1), np.empty(fan * fan + 1, np.uint32), np.empty(fan * fan, np.int64)
+        _nearest_in_two_steps(targets, rows, fan, found.view(np.uint32), *scratch, start, stop)
+
+    in_parallel(step, len(targets), STEP_EDGES // targets.shape[1], _indices(targets))
     return found
 
 
@@ -55,10 +59,6 @@ def _floats(array: np.ndarray) -> np.ndarray:
 
 def _indices(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, np.int32).view(np.uint32)
-
-
-def _over_rows(loop: Callable[..., None], targets: np.ndarray, *arguments: object) -> None:
-    in_parallel(loop, len(targets), STEP_EDGES // max(1, targets.shape[1]), _indices(targets), *arguments)
 
 
 @kernel
@@ -102,25 +102,47 @@ def _ranks_and_shared(
 
 @kernel
 def _nearest_in_two_steps(
-    targets: np.ndarray, rows: np.ndarray, fan: int, found: np.ndarray, squares: np.ndarray, start: int, stop: int
+    targets: np.ndarray,
+    rows: np.ndarray,
+    fan: int,
+    found: np.ndarray,
+    seen: np.ndarray,
+    new: np.ndarray,
+    keys: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    last = found.shape[1] - 1
+    """Lists the new rows, measures them, and picks the nearest, with no branch in any of the three to mispredict."""
     for i in range(start, stop):
+        count, mark = np.uint32(0), np.int64(i) << 32
+        seen[i % SEEN] = mark | i
+        for slot in range(targets.shape[1]):
+            seen[targets[i, slot] % SEEN] = mark | targets[i, slot]
         for first in range(fan):
             for second in range(fan):
-                j, square = targets[targets[i, first], second], np.float32(0)
-                known = j == i
-                for slot in range(targets.shape[1]):
-                    known |= targets[i, slot] == j
-                for slot in range(last + 1):
-                    known |= found[i, slot] == j
-                if known:
-                    continue
-                for column in range(rows.shape[1]):
-                    square += (rows[i, column] - rows[j, column]) * (rows[i, column] - rows[j, column])
-                if square < squares[i, last]:
-                    slot = last
-                    while slot and square < squares[i, slot - 1]:
-                        found[i, slot], squares[i, slot] = found[i, slot - 1], squares[i, slot - 1]
-                        slot -= 1
-                    found[i, slot], squares[i, slot] = j, square
+                new[count] = j = targets[targets[i, first], second]
+                count = np.uint32(count + (seen[j % SEEN] != mark | j))
+                seen[j % SEEN] = mark | j
+        for place in range(count):
+            j, square = new[place], np.float32(0)
+            for column in range(rows.shape[1]):
+                square += (rows[i, column] - rows[j, column]) * (rows[i, column] - rows[j, column])
+            keys[place] = np.int64(np.float32(square).view(np.int32)) << 32 | np.int64(place)
+        filled = 0
+        while filled < found.shape[1]:
+            least = NONE
+            for place in range(count):
+                least = keys[place] if keys[place] < least else least
+            if least == NONE:
+                break
+            j, keys[np.uint32(least)] = new[np.uint32(least)], NONE
+            known = j == i  # a collision may have let it through
+            for slot in range(targets.shape[1]):
+                known |= targets[i, slot] == j
+            for slot in range(filled):
+                known |= found[i, slot] == j
+            if not known:
+                found[i, filled] = j
+                filled += 1
+        for slot in range(filled, found.shape[1]):
+            found[i, slot] = targets[i, slot - filled]
