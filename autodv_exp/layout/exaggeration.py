@@ -12,7 +12,7 @@ import numpy as np
 
 from autodv_exp._utils.threads import in_parts
 from autodv_exp.layout import layers
-from autodv_exp.layout.kernels.backend import CPU, Array, Backend
+from autodv_exp.layout.kernels.backend import CPU, Array, Backend, needs_tree
 from autodv_exp.layout.layers import Settings
 
 ROW_OUTPUTS = ("attraction", "anchor")  # logarithms; the further outputs are the powers of the edges' features
@@ -47,7 +47,7 @@ class Exaggeration(NamedTuple):
         order, springs = map(backend.put, (np.arange(len(start), dtype=np.int32), np.array(FIRST[:4], np.float32)))
         now, Z, velocity = FIRST, FIRST.radius * home, 0 * home
         for _ in range(self.steps):
-            order = backend.sort_tree(Z, order)
+            order = backend.sort_tree(Z, order) if needs_tree(*Z.shape) else order
             forces = layers.forces(Z, order, edges, springs, now.repulsion, backend)
             imbalance = np.clip(_imbalance(Z, forces), *IMBALANCE)
             Z, velocity = backend.pointwise(partial(layers.moved, now), Z, velocity, home, anchors, *forces)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autodv_exp.layout.kernels.backend import Array, Backend
+from autodv_exp.layout.kernels.backend import Array, Backend, needs_tree
 
 SORT_EVERY = 4  # layers between two builds of the Barnes-Hut tree; its boxes are fitted anew in every layer
 STABLE = {"step": 1.15, "momentum": 4}  # beyond these, the map oscillates
@@ -81,7 +81,7 @@ def run(
     for layer, values in enumerate(settings):
         now = Settings(*values)
         Z = backend.between_layers(backend.pointwise(partial(rescale, layer, now.radius), standardised(Z)))
-        if layer < moving_layers or layer % SORT_EVERY == 0:
+        if needs_tree(*Z.shape) and (layer < moving_layers or layer % SORT_EVERY == 0):
             order = backend.sort_tree(Z, order)
         found = forces(Z, order, edges, values[:4], now.repulsion, backend)
         Z, velocity = backend.pointwise(partial(moved, now), Z, velocity, home, anchors, *found)

@@ -45,8 +45,8 @@ class Backend:
         return in_parts(function, *arrays, axis=axis) if self.xp is np else function(*arrays)
 
     def sort_tree(self, Z: Array, order: Array) -> Array:
-        """The order of the points that `repulsion` needs. Where that needs no tree, they keep their order."""
-        return tree.sort_tree(Z, order) if needs_tree(*Z.shape) else order
+        """The order of the points in a k-d tree, which `repulsion` takes if it `needs_tree`."""
+        return tree.sort_tree(Z, order)
 
     def repulsion(self, Z: Array, order: Array) -> tuple[Array, Array]:
         return mesh.repulsion(Z) if mesh.suits(*Z.shape) else repulsion.repulsion(Z, order)

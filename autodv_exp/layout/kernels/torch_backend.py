@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from autodv_exp.layout.kernels import mesh
-from autodv_exp.layout.kernels.backend import Backend, needs_tree
+from autodv_exp.layout.kernels.backend import Backend
 from autodv_exp.layout.kernels.repulsion import BEAM, EXACT_POINTS, OPENING
 from autodv_exp.layout.kernels.tree import depth_of
 from autodv_exp.neighbors.search import EXACT_ROWS, Found, cell_centres, probes_for
@@ -64,7 +64,7 @@ class TorchBackend(Backend):
         return values, values.mean(1)
 
     def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
-        for level in range(depth_of(len(order)) if needs_tree(*Z.shape) else 0):
+        for level in range(depth_of(len(order))):
             slots, filled = self._nodes(len(order), level)
             members = order[slots]
             points = Z[:, members]
