@@ -52,7 +52,7 @@ def test_a_wrong_kernel_or_an_error_fails_its_checks_and_the_others_still_run(ch
     monkeypatch.setattr(gpu, "Experiment", old_card)
     status, lines = check()
     assert status == 1
-    assert [line.split()[0] for line in lines[1:-1]] == ["ok"] * 2 + ["FAILED"] * 8
+    assert [line.split()[0] for line in lines[1:-1]] == ["ok"] * 2 + ["FAILED"] * 9
     assert lines[-2:] == ["FAILED Training: RuntimeError: no kernel image", "Checks that failed: 8"]
 
 
