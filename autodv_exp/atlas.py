@@ -229,6 +229,7 @@ class Atlas:
 
         page = Page(self._content, genes)
         if path:
+            outputs.check_not_input(Path(path), self._rows.data.path)
             page.save(Path(path))
         return page
 

@@ -17,7 +17,6 @@ from autodv_exp.layout.network import Layout, LayoutNetwork
 from autodv_exp.layout.orientation import oriented
 from autodv_exp.models import backend_for, load_model, on_device
 from autodv_exp.neighbors import novelty, placement
-from autodv_exp.neighbors.distances import squared_distances
 from autodv_exp.neighbors.novelty import NOVEL as NOVEL
 from autodv_exp.neighbors.search import EXACT_ROWS, CellIndex, ExactIndex, index_of, neighbours_of
 from autodv_exp.neighbors.space import Space, fit_space
@@ -115,14 +114,6 @@ class FittedMap:
         ends = np.r_[first[edges.row], copies, originals[copies]], np.r_[first[edges.col], originals[copies], copies]
         weights = np.r_[edges.data, np.ones(2 * len(copies), np.float32)]
         return sparse.csr_array((weights, ends), shape=(len(originals), len(originals)))
-
-    @cached_property
-    def own_novelty(self) -> np.ndarray | None:
-        """For each input row, the share of the distinct rows that are less isolated, each without itself."""
-        if self.places is None or len(self.rows) == 1:
-            return None if self.places is None else np.zeros(len(self.places))
-        values = novelty.isolation(self._spacing, self._near, squared_distances(self.rows, self.rows, self._near))
-        return (values.argsort().argsort() / len(values))[self.places]
 
     def place(self, X: Any, k: int = 10, n_jobs: int | None = None) -> Placed:
         """Places rows on the map, which stays as it is. The first call builds the indices that the later ones use."""

@@ -51,21 +51,23 @@ class Note:
     text: str
     option: Option | None = None  # one with a value ends the text's last sentence: "..., add"
     level: Severity = Severity.INFO
+    cases: str = ""  # what it was found in. They follow the text after a colon, and may quote cells
 
     @property
     def message(self) -> str:
-        """The text with its option."""
+        """The text with its cases and its option."""
+        text = f"{self.text}: {self.cases}" if self.cases else self.text
         if self.option is None:
-            return self.text
-        return f"{self.text} (see {self.option})" if self.option.value is None else f"{self.text} {self.option}"
+            return text
+        return f"{text} (see {self.option})" if self.option.value is None else f"{text} {self.option}"
 
     def __str__(self) -> str:
         return f"Warning: {self.message}" if self.level == Severity.WARNING else self.message
 
 
-def warning(subject: str, text: str, option: Option | None = None) -> Note:
+def warning(subject: str, text: str, option: Option | None = None, cases: str = "") -> Note:
     """A note that Python raises as a warning."""
-    return Note(subject, text, option, Severity.WARNING)
+    return Note(subject, text, option, Severity.WARNING, cases)
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

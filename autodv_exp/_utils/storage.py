@@ -31,13 +31,20 @@ def cache_folder() -> Path:
     return Path(os.environ["AUTODV_CACHE"])
 
 
+def check_writable(path: Path) -> None:
+    """Refuses what a rename would replace and a write would not: a protected file, a pipe or a device."""
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        what = "write-protected" if path.is_file() else "a folder" if path.is_dir() else "a pipe or a device"
+        raise PermissionError(f"{path} is {what}, and is not replaced: choose another name")
+
+
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
     """Yields a temporary name with the same ending, and renames it to `path` if the block succeeds.
 
     A file that is replaced keeps its permissions and its group, and a link keeps pointing to it.
     """
-    path = Path(path)
+    check_writable(path := Path(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     target = path.resolve()
     temporary = target.with_name(f".{uuid.uuid4().hex[:8]}.{path.name[-60:]}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autodv_exp import __version__
+from autodv_exp.cli.options import say
 from autodv_exp.notes import naming_flags
 
 
@@ -66,7 +67,7 @@ def main(argv: list[str] | None = None) -> int:
         sys.path.append(here)  # as under `python -m autodv_exp`
     try:
         with warnings.catch_warnings(), naming_flags():
-            warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+            warnings.showwarning = _show_warning
             return import_module(f"autodv_exp.cli.{command.module}").main(argv)
     except KeyboardInterrupt:
         return _fail("interrupted", status=130)
@@ -78,6 +79,10 @@ def main(argv: list[str] | None = None) -> int:
         if os.environ.get("AUTODV_TRACEBACK"):
             raise
         return _fail(_explain(error, command))
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    say(f"Warning: {' '.join(str(message).split())}", sys.stderr)
 
 
 def _explain(error: Exception, command: Command) -> str:

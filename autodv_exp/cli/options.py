@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     from autodv_exp import AutoDV
@@ -167,7 +167,7 @@ def compiling_explained() -> Iterator[None]:
 
         def on_start(self, _: event.Event) -> None:
             if not self.given:
-                print("Compiling for this machine, which takes up to a minute. Later runs skip it.", file=sys.stderr)
+                say("Compiling for this machine, which takes up to a minute. Later runs skip it.", sys.stderr)
             self.given = True
 
         def on_end(self, _: event.Event) -> None:
@@ -177,11 +177,12 @@ def compiling_explained() -> Iterator[None]:
         yield
 
 
-def say(line: str) -> None:
+def say(line: str, stream: TextIO | None = None) -> None:
     """Prints a line that may hold any of the user's text, on any terminal."""
     line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)
-    encoding = sys.stdout.encoding or "utf-8"
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
     try:
-        print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
     except BrokenPipeError:  # as under `| head`: nobody reads on, but the outputs are still wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

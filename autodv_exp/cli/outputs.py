@@ -83,6 +83,8 @@ def check_ending(flag: str, path: Path | None, endings: tuple[str, ...]) -> None
 
 def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuses a missing input, and an output that cannot be written or would replace an input or another output."""
+    from autodv_exp._utils.storage import check_writable
+
     sources = [path for path in inputs if path and str(path) != "-" and path.stat()]
     seen = set()
     for path in filter(None, outputs):
@@ -90,8 +92,9 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
         for source in sources:
             if target.exists() and (target.samefile(source) or source.resolve() in target.parents):
                 raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
-        if target in seen or target.is_dir():
-            raise ValueError(f"{path} is {'a folder' if target.is_dir() else 'named for two outputs'}")
+        if target in seen:
+            raise ValueError(f"{path} is named for two outputs")
+        check_writable(path)
         folder = next(parent for parent in target.parents if parent.exists())
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise ValueError(f"cannot write {path}: {folder} is not a writable folder. Name another place with -o")

@@ -5,18 +5,21 @@ import re
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 ISO = "ISO8601"
 # Of two orders that read a column equally well, the earlier is taken, but the day goes first between points.
 ORDERS = (
     *("%Y %m %d", "%m %d %Y", "%d %m %Y", "%m %d %y", "%d %m %y"),
-    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%b %Y", "%b %y", "%Y %m"),
+    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%b %Y", "%b %y", "%Y %m", "%m %Y"),
 )
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_TH = "(?:st|nd|rd|th)?"
 _TIME = r"(?P<hours>\d\d?):(?P<minutes>\d\d)(?::(?P<seconds>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
 _DATE = re.compile(
     rf"(?i)\d{{4}}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d{{1,4}}([-/.])\d\d?\3\d{{1,4}}([ T,].*)?|{_TIME}|(19|20)\d{{6}}"
-    rf"|(\w+,? )?(\d\d?\.?[ -])?({_MONTHS})[a-z]*\.?[ -](\d\d?,? )?\d{{2,4}}( .*)?"
+    rf"|(\w+,? )?(\d\d?{_TH}\.?[ -])?({_MONTHS})[a-z]*\.?[ -]+(\d\d?{_TH},? )?(\d{{2,4}}( .*)?|\d \d\d:.*)"
+    rf"|\d\d?({_MONTHS})\d{{2,4}}([ :].*)?|\d\d?/(19|20)\d\d"
 )
 
 
@@ -45,7 +48,7 @@ def as_dates(column: pd.Series, known: str | None = None) -> tuple[pd.Series, li
     text = text.str.strip().str.removesuffix(".0")
     best, orders = _read(text, ISO), [ISO]
     if best.isna().any():
-        text = text.str.lower()
+        text = _time_last(text.str.lower())
         places, days = pd.factorize(text.str.replace(r"t?\d\d?:\d\d.*", ":", regex=True))
         day_first = text.str.match(r"\d+\.").any()
         tried = sorted(ORDERS, key=lambda order: (order != known, day_first and order.startswith("%m")))
@@ -59,12 +62,21 @@ def as_dates(column: pd.Series, known: str | None = None) -> tuple[pd.Series, li
 
 
 def _read(text: pd.Series, order: str) -> pd.Series:
-    return pd.to_datetime(text.astype(object), format=order, errors="coerce", utc=True).dt.tz_localize(None)
+    dates = pd.to_datetime(text.astype(object), format=order, errors="coerce", utc=True).dt.tz_localize(None)
+    return dates.mask(dates.dt.year >= pd.Timestamp.max.year)  # where a time of day would overflow
+
+
+def _time_last(text: pd.Series) -> pd.Series:
+    """With the time after the date and a space, as it is not in jan 5 10:00 2021 and in SAS's 05jan2021:10:00:00."""
+    cells = pc.replace_substring_regex(pa.array(text), r"(\d\d?:\d\d.*) (\d{4})$", r"\2 \1")
+    cells = pc.replace_substring_regex(cells, r"([a-z]\d{2,4}):(\d\d:\d\d:)", r"\1 \2")
+    return pd.Series(cells, dtype=text.dtype)
 
 
 def _parts(day: str) -> str:
     """A date's parts with a space between them. A colon stands for the time that was cut off."""
-    day = re.sub(rf"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|({_MONTHS})[a-z]*", r"\1", day)
+    day = re.sub(rf"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|({_MONTHS})[a-z]*", r" \1 ", day)
+    day = re.sub(rf"(?<=\d){_TH}", "", day)
     return "1970 1 1" if day == ":" else re.sub(r"\W+", " ", day).strip()
 
 

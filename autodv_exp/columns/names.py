@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 import pandas as pd
 
@@ -47,6 +48,14 @@ def matched(names: Iterable[str | None], columns: Iterable[str]) -> dict[str, st
     return {
         name: name if name in own else loosely[plain(name)] for name in wanted if name in own or plain(name) in loosely
     }
+
+
+def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) -> pd.DataFrame:
+    """As `frame.assign`, which takes no column called self."""
+    frame = frame.copy()
+    for name, values in columns.items():
+        frame[name] = values
+    return frame
 
 
 def select(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

@@ -128,6 +128,13 @@ def has_leading_zeros(cells: pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells.filter(pc.starts_with(cells, "0")), r"^0\d{2,}$")).as_py())
 
 
+def are_long_keys(cells: Any) -> bool:
+    """Whether numbers as typed all have the same 20 or more digits, as those of parcels and SIM cards do."""
+    some = pd.Series(cells[:: 1 + len(cells) // 50].tolist(), dtype=object).dropna().astype(str)
+    lengths = {len(cell) if cell.isdigit() else 0 for cell in some if cell}
+    return len(lengths) == 1 and lengths.pop() >= 20
+
+
 def is_continuous(values: Any) -> bool:
     """Whether a label is a quantity, to be shown on a colour scale, and not a set of classes."""
     column = pd.Series(values)

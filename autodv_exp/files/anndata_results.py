@@ -72,6 +72,7 @@ class AnnDataResults:
             return obs.drop(columns=list(columns.values()))
 
         with atomic(path) as temporary:
+            temporary.touch(origin.stat().st_mode & 0o666 | 0o600)  # a copy of a private file is private
             with h5py.File(origin) as old:
                 if "encoding-type" in old.attrs:
                     with h5py.File(temporary, "w") as file:  # what is deleted from an HDF5 file stays in its bytes

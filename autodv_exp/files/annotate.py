@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.columns.names import IDENTIFIER_NAME, matched, plain
+from autodv_exp.columns.names import IDENTIFIER_NAME, matched, plain, with_columns
 from autodv_exp.columns.types import ColumnType, guess_type
 from autodv_exp.columns.values import as_numbers
 from autodv_exp.files.data import ANNOTATIONS, Data
@@ -26,8 +26,7 @@ def annotate(data: Data, table: Data) -> Data:
         raise ValueError(f"{Option('annotations')} must be a table")
     notes = [replace(note, text=f"Annotations: {note.text}") for note in table.notes]
     ours = _identifiers(data)
-    match = _best_match(data, ours, table, _keys, exact=True)
-    if match := match or _best_match(data, [*ours, *_possible_keys(data)], table, _loose_keys, exact=False):
+    if match := _match(data, ours, table):
         key, rows = match
         how = f"by {key}; {(rows < 0).sum():,} rows have none"
         if (rows < 0).mean() > 0.5:
@@ -37,16 +36,29 @@ def annotate(data: Data, table: Data) -> Data:
         notes += _check_order(data, table)
     names = [name for name in table.frame if name != key and name not in ours]
     added = table.frame[names].reindex(rows).reset_index(drop=True)
+    if replaced := [name for name in names if name in data.frame and not added[name].equals(data.frame[name])]:
+        notes.append(warning("annotations", f"the annotations replace columns of the same name: {listing(replaced)}"))
     verbatim = {name: cells for name, cells in data.verbatim.items() if name not in names}
     positions = pa.array(rows, mask=rows < 0)
     verbatim |= {name: table.verbatim[name].take(positions).fill_null("") for name in names if name in table.verbatim}
     return replace(
         data,
-        frame=data.frame.assign(**added),
+        frame=with_columns(data.frame, added),
         verbatim=verbatim,
         left_out=data.left_out | dict.fromkeys(names, ANNOTATIONS),
         notes=[*data.notes, *notes, Note("annotations", f"Annotations, {how}: {listing(added)}")],
     )
+
+
+def _match(data: Data, ours: list[str], table: Data) -> tuple[str, np.ndarray] | None:
+    """The exact match, or else the loose one. That may also complete it, as where some keys have lost their zeros."""
+    exact, most = _best_match(data, ours, table, _keys, exact=True), min(len(data.frame), len(table.frame))
+    if exact and (exact[1] >= 0).sum() >= most:
+        return exact
+    if not exact:
+        return _best_match(data, [*ours, *_possible_keys(data)], table, _loose_keys, exact=False)
+    loose = _best_match(data, ours, replace(table, frame=table.frame[[exact[0]]]), _loose_keys, exact=False)
+    return loose if loose and (loose[1] >= 0).sum() >= most else exact
 
 
 def _check_order(data: Data, table: Data) -> list[Note]:
@@ -64,6 +76,13 @@ def _check_order(data: Data, table: Data) -> list[Note]:
             f"the annotations have {len(table.frame):,} rows for {len(data.frame):,}, "
             "and no identifier in common with them"
         )
+    for own, other in matched(data.frame.columns[:COLUMNS_LOOKED_AT], table.frame.columns).items():
+        here, there = (list(_loose_keys(*side).fillna("")) for side in ((data, own), (table, other)))
+        if here != there and sorted(here) == sorted(there) and not _counts_rows(data, own):
+            raise ValueError(
+                f"the annotations have no identifier in common with the rows, and column {other!r} shows that they "
+                "are in another order. Give both a column of identifiers"
+            )
     for name in theirs + _possible_keys(table):
         if not _counts_rows(table, name) and (ours or _counts_rows(table, name, np.sort)):
             return [warning("annotations", f"the annotations are joined by order, though {name!r} may name their rows")]

@@ -26,13 +26,21 @@ class OnDisk:
     path: Path
     key: str
     shape: tuple[int, ...]
+    mark: tuple[Any, ...]  # shows whether the file still holds this matrix. Its time would not: it may get our results
     columns: np.ndarray | None = None
+
+    @staticmethod
+    def mark_of(matrix: Any) -> tuple[Any, ...]:
+        """The shape, and the first and the last row."""
+        return (matrix.shape, matrix[:1].tobytes(), matrix[-1:].tobytes()) if isinstance(matrix, h5py.Dataset) else ()
 
     def __getitem__(self, rows: Any) -> Any:
         """Some rows, or with `[:, columns]` those columns of the matrix, still on disk."""
         if isinstance(rows, tuple):
             return replace(self, shape=(self.shape[0], len(rows[1])), columns=rows[1])
         with h5py.File(self.path, "r") as file:
+            if self.mark_of(file.get(self.key)) != self.mark:
+                raise ValueError(f"the matrix in {self.path} has changed since it was mapped: map it again")
             values = file[self.key][rows]
         return values if self.columns is None else values[..., self.columns]
 
@@ -46,8 +54,9 @@ def read_h5ad(path: Path, options: InputOptions) -> Data:
 
     @cache
     def get(key: str) -> Any:
-        on_disk = isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/")
-        return OnDisk(path.resolve(), key, file[key].shape) if on_disk else anndata.io.read_elem(file[key])
+        if isinstance(file[key], h5py.Dataset) and not key.startswith("obsm/"):
+            return OnDisk(path.resolve(), key, file[key].shape, OnDisk.mark_of(file[key]))
+        return anndata.io.read_elem(file[key])
 
     with h5py.File(path, "r") as file:
         if "obs" not in file:

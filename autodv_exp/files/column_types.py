@@ -119,6 +119,9 @@ def _guessed(data: Data, names: list[str]) -> dict[str, ColumnType]:
     if guessed.get(first := next(iter(frame), "")) == ColumnType.NUMBER and types.count_rows(as_numbers(frame[first])):
         guessed[first] = ColumnType.IDENTIFIER
     for name in [name for name in names if guessed[name] == ColumnType.NUMBER][:COLUMNS_AS_TYPED]:
+        if types.are_long_keys(data.verbatim.get(name, frame[name].array)):
+            guessed[name] = ColumnType.IDENTIFIER
+            continue
         if name in data.verbatim:
             coded = types.has_leading_zeros(data.verbatim[name])
         elif coded := name not in numeric and pd.api.types.infer_dtype(frame[name]) == "string":
@@ -187,8 +190,8 @@ def _convert(data: Data, fixed: set[str], asked: set[str], noted: set[str]) -> N
     if bounds:
         data.notes.append(Note("values", f"Bounds, taken as their number: {listing(bounds)}"))
     if unreadable:
-        text = f"cells that hold no finite number count as empty: {listing(unreadable, 30)}"
-        data.notes.append(warning("values", text))
+        text = "cells that hold no finite number count as empty"
+        data.notes.append(warning("values", text, cases=listing(unreadable, 30)))
 
 
 def _dates(data: Data, name: str) -> pd.Series:

@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from autodv_exp.columns.names import plain
+from autodv_exp.columns.names import plain, with_columns
 from autodv_exp.files.data import ANNOTATIONS, Data
 from autodv_exp.files.grid import REMARK, from_grid
 from autodv_exp.files.header import HEAD_ROWS, Header, find_header
@@ -76,6 +76,8 @@ def read_delimited(path: Path, options: InputOptions) -> Data:
         preamble, lines = _first_lines(text)
     if not "".join(lines).strip():
         raise ValueError("the file is empty")
+    if re.fullmatch(r'\[?\{"[^"]*": ?.*\}\]?\s*', lines[0]):
+        raise ValueError("these are JSON records: give them as a file whose name ends in .jsonl or .json")
     if options.text and ".txt" in path.name.lower() and not _has_column(lines, options.text):
         return _read_lines(path, options)
     with _long_cells():
@@ -101,7 +103,7 @@ def read_delimited(path: Path, options: InputOptions) -> Data:
     if options.quote is None and not quotes_checked and _spans_lines(table):
         _refuse_open_quote(path, options, dialect)
     # 1,234 in a file of commas has a thousands mark, and 1.234 is in doubt only among semicolons.
-    data = from_grid(table, header, options, doubtful={",": "", ";": ".,"}.get(dialect.separator, ","))
+    data = from_grid(table, header, options, ambiguous={",": "", ";": ".,"}.get(dialect.separator, ","))
     if any(line.startswith(_GEO) for line in preamble):
         _add_geo_samples(data, preamble, bool(options.transpose))
     return take_vectors(data, options)
@@ -217,7 +219,7 @@ def _parse(path: Path, options: InputOptions, dialect: Dialect, header: Header, 
             )
     if remarks:
         shown = listing((repr(row.text[:40]) for row in remarks), 3)
-        header.notes.append(Note("lost rows", f"Left out, lines that are not rows ({len(remarks):,}): {shown}"))
+        header.notes.append(Note("lost rows", f"Left out, lines that are not rows ({len(remarks):,})", cases=shown))
     return table
 
 
@@ -273,5 +275,5 @@ def _add_geo_samples(data: Data, preamble: list[str], transposed: bool) -> None:
             if "characteristics" in key and len(fields := {value.partition(": ")[0] for value in values}) == 1:
                 name, values = fields.pop(), [value.partition(": ")[2] for value in values]
             if name not in data.frame:
-                data.frame = data.frame.assign(**{name: values})
+                data.frame = with_columns(data.frame, {name: values})
                 data.left_out[name] = ANNOTATIONS

@@ -5,34 +5,39 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset
 
 from autodv_exp.files.arrays import choose, load_array
 from autodv_exp.files.data import Data
-from autodv_exp.files.frames import from_arrow, parquet_dataset, parquet_parts
+from autodv_exp.files.frames import from_arrow, parquet_dataset
 from autodv_exp.files.options import InputOptions
 from autodv_exp.notes import Note, listing
 
 IMAGES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"}
+HIDDEN = [".", "__MACOSX"]
 
 
 def read_folder(folder: Path, options: InputOptions) -> Data:
     """A 10x matrix at any depth; or else the images, the vectors or the Parquet parts, whichever there are most of."""
-    files, parts = _files(folder), ordered_parts(folder)
+    files, parts = _files(folder, HIDDEN), ordered_parts(folder)
     if matrices := _matrices(files):
         return _read_10x(folder, matrices, options.part)
     images, vectors = _images_and_vectors(files)
     names = max(images, vectors, parts, key=len)
     if not names:
-        raise ValueError("the folder has no images, no .npy vectors, no Parquet parts and no 10x matrix.mtx")
-    paths = [folder / name for name in names]
+        raise ValueError(
+            "the folder has no images, no .npy vectors, no .parquet parts and no 10x matrix.mtx. "
+            "Join other tables into one file, as with pandas.concat"
+        )
+    paths, others = [folder / name for name in names], sorted(set(files) - set(names))
+    notes = [Note("file", f"Left out, other files: {listing(others, 3)}")] if others else []
     if names is parts:
         data = from_arrow(parquet_dataset(folder, paths).to_table(), options)
-        data.notes.insert(0, Note("file", f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}"))
+        data.notes[:0] = [Note("file", f"{len(parts):,} Parquet parts, in this order: {listing(parts, 3)}"), *notes]
         return data
     matrix = None if names is images else _stack(paths)
-    notes = [] if names is images else [Note("file", f"{len(paths):,} files, one vector each")]
-    if others := sorted(set(files) - set(names)):
-        notes.append(Note("file", f"Left out, other files: {listing(others, 3)}"))
+    notes[:0] = [] if names is images else [Note("file", f"{len(paths):,} files, one vector each")]
     frame = pd.DataFrame({"file": [name.as_posix() for name in names]})
     if len({name.parent for name in names}) > 1:
         frame["class"] = [name.parent.as_posix() if name.parent.name else None for name in names]
@@ -42,19 +47,20 @@ def read_folder(folder: Path, options: InputOptions) -> Data:
 
 
 def ordered_parts(folder: Path) -> list[Path]:
-    """The Parquet parts, by their paths within the folder."""
-    return sorted(parquet_parts(folder), key=_natural)
+    """The Parquet parts, by their paths within the folder. pyarrow leaves out the likes of _temporary."""
+    return sorted((name for name in _files(folder) if name.suffix.lower() in (".parquet", ".pq")), key=_natural)
 
 
 def holds_parts(folder: Path) -> bool:
     """Whether a folder is read as Parquet parts."""
-    files = _files(folder)
-    return not _matrices(files) and len(parquet_parts(folder)) > max(map(len, _images_and_vectors(files)))
+    files = _files(folder, HIDDEN)
+    return not _matrices(files) and len(ordered_parts(folder)) > max(map(len, _images_and_vectors(files)))
 
 
-def _files(folder: Path) -> list[Path]:
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(name for name in names if not any(part.startswith((".", "__MACOSX")) for part in name.parts))
+def _files(folder: Path, hidden: list[str] | None = None) -> list[Path]:
+    """All files, also in linked folders, but for those under a name with a `hidden` start; by default pyarrow's."""
+    found = pyarrow.dataset.dataset(root := folder.resolve(), pa.schema([]), ignore_prefixes=hidden).files
+    return sorted(Path(name).relative_to(root) for name in found)
 
 
 def _matrices(files: list[Path]) -> list[Path]:
@@ -76,6 +82,8 @@ def _read_10x(folder: Path, matrices: list[Path], part: str | None) -> Data:
         [folder / name for name in matrices if name.parent == Path(home)], None if part == home else part
     )
     data.notes[:0] = [Note("file", f"The 10x folder {home}")] if home != "." else []
+    if home == "." and (inner := [name for name in homes if name != home]):
+        data.notes.append(Note("file", f"Left out, the 10x folders inside it: {listing(inner)}"))
     return data
 
 

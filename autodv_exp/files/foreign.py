@@ -20,11 +20,11 @@ def read_statistics(path: Path, options: InputOptions) -> Data:
     reader = getattr(pyreadstat, f"read_{ {'zsav': 'sav', 'xpt': 'xport'}.get(ending, ending) }")
     frame, about = reader(str(path), encoding=options.encoding)
     for name, labels in about.variable_value_labels.items():
-        if (
-            frame[name].dropna().isin(labels).all()
-        ):  # a scale with labels at its ends, or 99 for "refused", stays numbers
+        if frame[name].dropna().isin(labels).all():  # a scale with labels at its ends stays numbers
             frame[name] = frame[name].map(labels)
-    return from_frame(frame.infer_objects(), options)
+    # SPSS and SAS keep all numbers as floats, which would make 1001.0 of an identifier.
+    frame = frame.convert_dtypes(convert_string=False, convert_boolean=False, convert_floating=False)
+    return from_frame(frame, options)
 
 
 def read_zarr(path: Path, options: InputOptions) -> Data:

@@ -15,7 +15,7 @@ from autodv_exp.notes import Option
 
 # Readers are named, not imported, so that a CSV does not wait for anndata.
 TEXT = {
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".dat"), "delimited:read_delimited"),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".dat", ".data"), "delimited:read_delimited"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "frames:read_json"),
     ".mtx": "tenx:read_mtx",
 }
@@ -37,9 +37,10 @@ READERS = {
 }
 CONVERSIONS = {
     **dict.fromkeys(
-        (".rds", ".rda", ".rdata", ".h5seurat"),
+        (".rds", ".rda", ".rdata", ".qs", ".h5seurat"),
         "in R, save a table with write.csv, or cells as .h5ad with zellkonverter::writeH5AD",
     ),
+    ".h5mu": "pass one modality to explore, as in explore(mudata.read(path)['rna'])",
     **dict.fromkeys((".pkl", ".pickle"), "a pickle can run code. If you trust it, load it and pass it to explore"),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack the archive, and give its folder or one of its files"),
 }
@@ -64,7 +65,8 @@ def read_file(path: Path, options: InputOptions) -> Data:
         except UnicodeError:
             raise ValueError(
                 f"{path}: this is not {options.encoding or 'UTF-8'} text. If it is a table, name its encoding: "
-                f"{Option('encoding', 'cp1252')} is right for Excel's CSV in Western Europe and the Americas"
+                f"{Option('encoding', 'cp1252')} is right for Excel's CSV in Western Europe and the Americas. "
+                "If it is compressed or of another format, its name must end as such a file's does"
             ) from None
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from error
@@ -87,8 +89,8 @@ def _reader(path: Path) -> str:
         raise ValueError("unpack it first. Only text is read compressed, under a name such as table.csv.gz")
     if found not in READERS:
         raise ValueError(
-            "unknown kind of file. Give a folder (10x, images, vectors, Parquet parts), "
-            f"or one of {' '.join(READERS)}. Text may also end in {' '.join(COMPRESSED)}"
+            "unknown kind of file. Export it as CSV or Parquet, or load it in Python and pass it to explore. "
+            f"These are read: folders, {' '.join(READERS)}. Text may also end in {' '.join(COMPRESSED)}"
         )
     return READERS[found]
 

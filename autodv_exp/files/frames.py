@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from autodv_exp.columns.names import tidy
+from autodv_exp.columns.names import tidy, with_columns
 from autodv_exp.files.data import Data
 from autodv_exp.files.header import distinct_names
 from autodv_exp.files.limits import check_memory, text_size
 from autodv_exp.files.options import InputOptions
-from autodv_exp.files.streams import open_text
+from autodv_exp.files.streams import format_of, open_text
 from autodv_exp.files.summaries import summary_rows
 from autodv_exp.files.vectors import take_vectors
 
@@ -71,19 +71,12 @@ def read_parquet(path: Path, options: InputOptions) -> Data:
         return from_arrow(file.read(), options)
 
 
-def parquet_parts(folder: Path) -> list[Path]:
-    """The Parquet files that pyarrow finds in a folder, which leaves out the likes of _temporary."""
-    import pyarrow.dataset
-
-    found = (Path(name) for name in pyarrow.dataset.dataset(folder.resolve(), pa.schema([])).files)
-    return [path.relative_to(folder.resolve()) for path in found if path.suffix.lower() in (".parquet", ".pq")]
-
-
 def parquet_dataset(folder: Path, parts: Sequence[Path]) -> Any:
     """Parquet files as one pyarrow data set, with a column for each level of folders such as year=2024."""
     import pyarrow.dataset
 
-    if table := next((name for mark, name in VERSIONED.items() if any(folder.rglob(mark))), None):
+    root = next(path for path in (folder.resolve(), *folder.resolve().parents) if "=" not in path.name)
+    if table := next((name for mark, name in VERSIONED.items() if any(folder.rglob(mark)) or any(root.glob(mark))), ""):
         raise ValueError(f"this is {table} table, whose files hold deleted rows too. Export it as plain Parquet")
     parquet = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit=SPARK_TIMES)
     files = list(map(str, parts))
@@ -113,16 +106,18 @@ def read_json(path: Path, options: InputOptions) -> Data:
     check_memory(3 * text_size(path))
     with open_text(path, options.encoding) as text:
         lines = text.readlines()
-    if "".join(lines[:5]).lstrip().startswith("[") and ".json" in map(str.lower, path.suffixes):
+    start, is_json = "".join(lines[:5]).lstrip(), format_of(path) == ".json"
+    if is_json and (start.startswith("{\n") or (start.startswith("{") and len(lines) == 1)):
+        raise ValueError("this is one JSON object, not a list of records. From pandas, save with orient='records'")
+    if start.startswith(("[" if is_json else "[\n", "[{")):
         records = json.loads("".join(lines), object_hook=_flat)
     else:
         records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
-    if len(lines) == 1 and len(records) == 1 and path.suffix.lower() == ".json" and lines[0].startswith("{"):
-        raise ValueError("this is one JSON object, not a list of records. From pandas, save with orient='records'")
     rows = [row if isinstance(row, dict) else {"text" if isinstance(row, str) else "vector": row} for row in records]
     frame = pd.DataFrame(rows, dtype=object)
     exact = [name for name in frame if pd.api.types.infer_dtype(frame[name]) == "integer" and frame[name].hasnans]
-    return from_frame(frame.infer_objects().assign(**frame[exact]), options)  # as floats, long identifiers would change
+    frame = with_columns(frame.infer_objects(), frame[exact])  # as floats, long identifiers would change
+    return from_frame(frame, options)
 
 
 def _record(line: str, number: int) -> Any:

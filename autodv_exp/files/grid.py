@@ -1,7 +1,7 @@
 """From the cells below a header, all as text, to a table. Every row is kept, or left out with a note."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from autodv_exp.columns.names import IDENTIFIER_NAME
+from autodv_exp.columns.names import IDENTIFIER_NAME, matched
 from autodv_exp.files.data import Data
 from autodv_exp.files.header import Header, distinct_names
 from autodv_exp.files.numbers import decimal_mark, typed
@@ -21,8 +21,8 @@ REMARK = re.compile(r"#.*|```.*|[-=+ ]{3,}|\(\d+ rows\)|\[\d+ rows x \d+ columns
 _RULE = re.compile(r":?(-{3,}|={3,}):?")  # as under the header of a Markdown table
 
 
-def from_grid(table: pa.Table, header: Header, options: InputOptions, doubtful: str) -> Data:
-    """Drops what is not a row of data, and turns the columns of numbers into numbers. See `typed` for `doubtful`."""
+def from_grid(table: pa.Table, header: Header, options: InputOptions, ambiguous: str) -> Data:
+    """Drops what is not a row of data, and turns the columns of numbers into numbers. See `typed` for `ambiguous`."""
     names, notes = header.names, header.notes
     if not len(table):
         raise ValueError("the file has column names, but no rows below them")
@@ -35,7 +35,7 @@ def from_grid(table: pa.Table, header: Header, options: InputOptions, doubtful: 
     decimal = options.decimal or decimal_mark(_sample(names, columns))
     if decimal == "," and not options.decimal:
         notes.append(Note("values", "Numbers are read with a decimal comma", Option("decimal")))
-    frame = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, doubtful="")
+    frame = _typed(dict(zip(names[:COLUMNS_CHECKED], columns, strict=False)), decimal, {})
     rows = summary_rows(frame, notes)
     columns = columns if len(rows) == len(frame) else [column.take(rows) for column in columns]
     if options.transpose:
@@ -45,9 +45,10 @@ def from_grid(table: pa.Table, header: Header, options: InputOptions, doubtful: 
         for name, cells in zip(names, columns, strict=True)
         if not re.fullmatch(r"index|column\d+", name) or cells[0].as_py() or pc.any(pc.not_equal(cells, "")).as_py()
     }
-    stale = options.transpose or len(rows) < len(frame) or (doubtful and not decimal)
+    stale = options.transpose or len(rows) < len(frame) or (ambiguous and not decimal)
     if rest := {name: cells for name, cells in verbatim.items() if stale or name not in frame}:
-        frame = pd.concat([*([] if stale else [frame]), _typed(rest, decimal, doubtful)], axis=1)
+        marks = dict.fromkeys(rest, ambiguous) | dict.fromkeys(matched(options.ignore, rest).values(), "")
+        frame = pd.concat([*([] if stale else [frame]), _typed(rest, decimal, marks)], axis=1)
     return Data(
         frame if list(frame) == list(verbatim) else frame.reindex(columns=list(verbatim)),
         verbatim=verbatim,
@@ -97,7 +98,7 @@ def _rows_of_data(names: list[str], columns: list[pa.Array], notes: list[Note]) 
         notes.append(Note("lost rows", f"Left out, repeats of the header: {len(repeats):,}"))
     if remarks:
         shown = listing((repr(text[:40]) for text in remarks.values()), 3)
-        notes.append(Note("lost rows", f"Left out, remarks ({len(remarks):,}): {shown}"))
+        notes.append(Note("lost rows", f"Left out, remarks ({len(remarks):,})", cases=shown))
     return rows
 
 
@@ -118,10 +119,12 @@ def _transposed(names: list[str], columns: list[pa.Array]) -> tuple[list[str], l
     return distinct_names(["", *columns[0].to_pylist()]), list(turned)
 
 
-def _typed(columns: dict[str, pa.Array], decimal: str | None, doubtful: str) -> pd.DataFrame:
+def _typed(columns: dict[str, pa.Array], decimal: str | None, ambiguous: Mapping[str, str]) -> pd.DataFrame:
     nothing = pa.scalar(None, pa.large_string())
     cells = _each(lambda cells: pc.if_else(pc.equal(cells, ""), nothing, cells), list(columns.values()))
-    values = {name: typed(name, column, decimal, doubtful) for name, column in zip(columns, cells, strict=True)}
+    values = {
+        name: typed(name, column, decimal, ambiguous.get(name, "")) for name, column in zip(columns, cells, strict=True)
+    }
     numbers = [name for name in values if values[name].dtype == float]
     if len(numbers) < 100:
         return pd.DataFrame(values)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy import sparse
 
+from autodv_exp.columns.names import with_columns
 from autodv_exp.columns.types import ColumnType, guess_type
 from autodv_exp.columns.values import as_numbers, parsed
 from autodv_exp.files.data import Data
@@ -38,4 +39,4 @@ def without_codes(data: Data, codes: Sequence[str | float]) -> Data:
             if name in verbatim:
                 verbatim[name] = pc.if_else(coded, "", verbatim[name])
     notes = [Note("values", f"Taken as empty, {listing(words)}: {count:,} cells in {listing(emptied)}")] * bool(emptied)
-    return replace(data, frame=data.frame.assign(**emptied), verbatim=verbatim, notes=data.notes + notes)
+    return replace(data, frame=with_columns(data.frame, emptied), verbatim=verbatim, notes=data.notes + notes)

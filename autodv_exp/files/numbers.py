@@ -43,12 +43,12 @@ def decimal_mark(cells: pa.Array) -> str | None:
     return "." if points > 20 * commas else "," if commas > 20 * points else None
 
 
-def typed(name: str, cells: pa.Array, decimal: str | None, doubtful: str) -> np.ndarray:
+def typed(name: str, cells: pa.Array, decimal: str | None, ambiguous: str) -> np.ndarray:
     """A column as numbers if it holds nothing else, or else as text in which any numbers are spelled plainly.
 
-    With no `decimal` mark known, a value such as 1,234 is refused if its mark is among the `doubtful` ones.
+    With no `decimal` mark known, a value such as 1,234 is refused if its mark is among the `ambiguous` ones.
     """
-    if decimal == "." or (decimal is None and "." not in doubtful):
+    if decimal == "." or (decimal is None and "." not in ambiguous):
         try:
             return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
@@ -57,11 +57,11 @@ def typed(name: str, cells: pa.Array, decimal: str | None, doubtful: str) -> np.
     text = encoded.dictionary.to_numpy(zero_copy_only=False)
     filled = ~pc.is_in(pc.utf8_lower(encoded.dictionary), pa.array(MISSING)).to_numpy(zero_copy_only=False)
     if _matches(encoded.dictionary, _FIGURE_FIRST).sum() >= max(1, filled.sum() / 2):
-        text = _spelled_plainly(name, encoded.dictionary, filled, decimal, doubtful)
+        text = _spelled_plainly(name, encoded.dictionary, filled, decimal, ambiguous)
     return pd.api.extensions.take(text, encoded.indices.fill_null(-1).to_numpy(), allow_fill=True)
 
 
-def _spelled_plainly(name: str, cells: pa.Array, filled: np.ndarray, decimal: str | None, doubtful: str) -> np.ndarray:
+def _spelled_plainly(name: str, cells: pa.Array, filled: np.ndarray, decimal: str | None, ambiguous: str) -> np.ndarray:
     text = cells.to_numpy(zero_copy_only=False)
     bare = _bare(pc.replace_substring_regex(cells, BOUND, ""))
     point, comma = _readings(bare)
@@ -69,8 +69,8 @@ def _spelled_plainly(name: str, cells: pa.Array, filled: np.ndarray, decimal: st
     is_number = (point | comma) & ~is_bound
     if is_number.sum() < max(1, filled.sum() / 2):
         return text
-    if decimal is None and doubtful and not IDENTIFIER_NAME.search(name):
-        _refuse_ambiguous(name, bare.filter(point & comma), doubtful)
+    if decimal is None and ambiguous and not IDENTIFIER_NAME.search(name):
+        _refuse_ambiguous(name, bare.filter(point & comma), ambiguous)
     plain = pc.if_else(
         comma & (~point | (decimal == ",")),
         pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."),

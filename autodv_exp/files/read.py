@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from autodv_exp.columns.names import find_column, matched
+from autodv_exp.columns.names import find_column, matched, with_columns
 from autodv_exp.files.annotate import annotate
 from autodv_exp.files.arrays import from_array, from_tensor
 from autodv_exp.files.column_types import with_types
@@ -104,7 +104,8 @@ def _without_ignored(data: Data, given: InputOptions, first_columns: list[str]) 
     note = Note("columns", f"Dropped, as asked: {listing(names)}", Option("show"))
     if data.index is not None and not isinstance(data.index, pd.RangeIndex):  # it is then the first columns too
         data = replace(data, index=None) if set(data.frame.columns[: data.index.nlevels]) & set(names) else data
-    return replace(data.drop(names), notes=[*data.notes, note])
+    notes = [replace(earlier, cases="") for earlier in data.notes]  # those on reading may quote these columns' cells
+    return replace(data.drop(names), notes=[*notes, note])
 
 
 def _column(data: Data, column: Any, name: str) -> tuple[Data, str | None]:
@@ -117,7 +118,7 @@ def _column(data: Data, column: Any, name: str) -> tuple[Data, str | None]:
     name = values.name if isinstance(values.name, str) else name
     if name in data.frame and not data.frame[name].astype(str).equals(values.astype(str)):
         name = f"{name}_given"
-    return replace(data, frame=data.frame.assign(**{name: values})), name
+    return replace(data, frame=with_columns(data.frame, {name: values})), name
 
 
 def _from_object(source: Any, options: InputOptions) -> Data:

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 def _only_member(path: Path) -> IO[bytes]:
     with zipfile.ZipFile(path) as archive:
-        files = [member for member in archive.infolist() if not member.is_dir() and "__MACOSX/" not in member.filename]
+        files = [name for name in archive.namelist() if not name.endswith("/") and not Path(name).name.startswith(".")]
         if len(files) != 1:
             raise ValueError(f"the archive holds {len(files)} files: unpack it, and give one of them")
         return archive.open(files[0])

@@ -91,13 +91,11 @@ def summary_rows(frame: pd.DataFrame, notes: list[Note]) -> np.ndarray:
             found |= {later: f"row {later + 1:,} of the data" for later in body[position:]}
             break
     if found:
-        notes.append(
-            Note("lost rows", f"Left out, rows that sum up the others ({len(found):,}): {listing(found.values())}")
-        )
+        text = f"Left out, rows that sum up the others ({len(found):,})"
+        notes.append(Note("lost rows", text, cases=listing(found.values())))
     if named_only:
-        notes.append(
-            Note("rows", f"Mapped, as their values are not a summary of the others: {listing(named_only.values())}")
-        )
+        text = "Mapped, as their values are not a summary of the others"
+        notes.append(Note("rows", text, cases=listing(named_only.values())))
     return np.setdiff1d(np.arange(len(frame)), list(found), assume_unique=True)
 
 

@@ -19,7 +19,7 @@ from autodv_exp.files.options import InputOptions
 from autodv_exp.files.streams import format_of, open_bytes
 from autodv_exp.notes import Note, Option, listing
 
-_ROLE = re.compile(r"(feature_bc_)?matrix|counts?|barcodes|features|genes|\.(mtx|tsv|txt|h5)\b.*")
+_ROLE = re.compile(r"((feature_bc_)?matrix|counts?|barcodes|features|genes)+(?![a-z])|\.(mtx|tsv|txt|h5)\b.*")
 
 
 def read_mtx(path: Path, options: InputOptions) -> Data:
@@ -34,8 +34,8 @@ def read_mtx(path: Path, options: InputOptions) -> Data:
 def read_samples(matrices: Sequence[Path], part: str | None) -> Data:
     """The cells of a folder's matrices, or of the one that `part` names. Several get a column `sample`."""
     paths = {_sample_of(path): path for path in matrices}
-    if not part and any(name.replace("filtered", "raw") in paths for name in paths if "filtered" in name):
-        paths = {name: path for name, path in paths.items() if "filtered" in name}  # the raw ones hold them too
+    for name in [] if part else [name for name in paths if "filtered" in name]:
+        paths.pop(name.replace("filtered", "raw"), None)  # which holds the same cells, among empty droplets
     if len(paths) == 1 or part:
         return _read_sample(paths[choose("sample", list(paths), part if len(paths) > 1 else None)])
     samples = {name: _read_sample(path) for name, path in paths.items()}

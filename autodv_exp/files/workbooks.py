@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from autodv_exp.columns.names import plain
 from autodv_exp.files.data import Data
@@ -26,7 +26,7 @@ _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)["'][^>/]*><(?!/)""")
 
 
 def read_workbook(path: Path, options: InputOptions) -> Data:
-    """A sheet of a workbook: the one asked for, or else the visible one with the most cells."""
+    """A sheet of a workbook: the one asked for, or else the visible one with the most filled cells."""
     zipped, merges = zipfile.is_zipfile(path), path.suffix.lower() != ".ods"  # calamine gives no merged cells of those
     if zipped:
         _check_size(path)
@@ -43,7 +43,7 @@ def read_workbook(path: Path, options: InputOptions) -> Data:
     sheets = [sheet for sheet in sheets if sheet.end]
     if not sheets:
         raise ValueError("the sheet is empty")
-    sheet = max(sheets, key=lambda sheet: np.prod(np.add(sheet.end, 1)))  # type: ignore[arg-type]
+    sheet = max(sheets, key=_filled_cells) if len(sheets) > 1 else sheets[0]
 
     values = np.array(sheet.to_python(skip_empty_area=False), dtype=object)
     ranges = sheet.merged_cell_ranges if merges else ()
@@ -68,7 +68,11 @@ def read_workbook(path: Path, options: InputOptions) -> Data:
         # Beside numbers typed as text, a true 1.234 must not pass for one with a thousands point.
         cells[is_number] = [re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", text) for text in cells[is_number]]
     table = pa.table([pa.array(column[header.start :], pa.large_string()) for column in cells.T], header.names)
-    return take_vectors(from_grid(table, header, options, doubtful=","), replace(options, part=None))
+    return take_vectors(from_grid(table, header, options, ambiguous=","), replace(options, part=None))
+
+
+def _filled_cells(sheet: CalamineSheet) -> int:
+    return sum(len(row) - row.count("") for row in sheet.iter_rows())
 
 
 def _cell_text(value: Any) -> str:

@@ -19,7 +19,7 @@ _CURRENCY = "$£¥\u20a0-\u20bf"
 _AMOUNT = rf"[{_CURRENCY}]?\s?[.,]?\d[\d.,'\u2019\s]*(?:[eE][+-]?\d+\s?)?(?:[%‰{_CURRENCY}]|°?[A-Za-zμ]{{0,3}})"
 # What a spreadsheet would run as a formula; a signed amount such as -$3,560.94, or signs alone, are harmless.
 FORMULA = rf"[=@\t\r]|[+-](?![+-]*$|{_AMOUNT}$)"
-_KEY = r"[-+@][\d-]*[A-Za-z_][\w-]*\Z"  # such as -aB3x or @ann, which can call nothing
+_KEY = r"([-+@][\d-]*[A-Za-z_][\w-]*|\+[\d ().-]+)\Z"  # such as -aB3x, @ann or +1 (555) 0100, which can call nothing
 
 
 def check_rows(path: Path, n_rows: int) -> None:

@@ -70,7 +70,7 @@ class Page:
         parts = {name: bundled(name) for name in ("page.js", "page.css", "LICENSES.txt")}
         parts["data"] = json.dumps(data).replace("<", r"\u003c")  # so that no text can close its <script> element
         template = (files("autodv_exp.plots") / "page.html").read_text("utf-8")
-        self.html = re.sub(r"\{\{([\w.]+)\}\}", lambda slot: parts[slot[1]], template)
+        self.html = re.sub(r"\{\{([\w.]+)\}\}", lambda found: parts[found[1]], template)
 
     def save(self, path: str | Path) -> None:
         write_text(Path(path), self.html)

@@ -29,14 +29,20 @@ def split(model: str) -> tuple[str, str | None]:
     return (found[1], found[2]) if found else (model, None)
 
 
-def pinned(model: str, settings: str, fetch: Callable[[str], object]) -> str:
-    """The model with its present revision, so that a saved map finds the same weights from anywhere, at any time."""
+def pinned(model: str, settings: str, fetch: Callable[[str], object], owner: str | None = None) -> str:
+    """The model with its present revision, so that a saved map finds the same weights from anywhere, at any time.
+
+    `owner` is whose model the library fetches for a name without one.
+    """
     if Path(model).is_dir():
         return f"{Path(model).resolve()}@{_digest(Path(model))}"
-    if not cached(model, settings):
+    names = [f"{owner}/{model}", model] if owner and "/" not in model else [model]
+    if not any(cached(name, settings) for name in names):
         fetch(model)
-    folder = cached(model, settings) or cached(model)
-    return f"{model}@{folder.name}" if folder and not split(model)[1] else model
+    for name in names:
+        if folder := cached(name, settings) or cached(name):
+            return f"{split(name)[0]}@{folder.name}"
+    return model
 
 
 def relocated(model: str, given: str | None) -> str:

@@ -155,11 +155,19 @@ def as_rgb(image: Any, stretch: bool = True) -> Any:
         image = Image.fromarray(image)
     if stretch and image.mode[0] in "IF":
         values = np.ma.masked_invalid(np.asarray(image, np.float64))
-        image = Image.fromarray(
-            (255 * (values - values.min()) / (values.ptp() or 1)).filled(0).round().astype(np.uint8)
-        )
+        low, high = _range_of(values.compressed())
+        image = Image.fromarray((255 * (values - low) / (high - low)).filled(0).clip(0, 255).round().astype(np.uint8))
     elif image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:  # as a viewer shows it, not the colours hidden under the transparent part
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
+
+
+def _range_of(values: np.ndarray) -> tuple[float, float]:
+    """From the darkest to the brightest value, but for hot and dead pixels: a few that lie far beyond all others."""
+    if not values.size or not np.ptp(values):
+        return 0, np.inf
+    low, high = np.quantile(values, [0.001, 0.999])
+    usual = values[(values >= 2 * low - high) & (values <= 2 * high - low)] if low < high else values
+    return usual.min(), usual.max()

@@ -103,7 +103,7 @@ def plain_number(value: float) -> float:
 
 
 def _warning_of(text: str, cases: list[str], option: Option | None = None) -> list[Note]:
-    return [warning("values", f"{text}: {listing(cases, 30)}", option)] if cases else []
+    return [warning("values", text, option, listing(cases, 30))] if cases else []
 
 
 def _spelled_as(known: list[str], cells: pd.Categorical) -> pd.Categorical:

@@ -40,7 +40,8 @@ class TextEncoder(Step):
 
     @classmethod
     def fit(cls, data: Data, features: Features) -> Self:
-        return cls(str(data.text), hub.pinned(data.options.encoder or MINILM, SETTINGS, _load), whole=True)
+        encoder = hub.pinned(data.options.encoder or MINILM, SETTINGS, _load, owner="sentence-transformers")
+        return cls(str(data.text), encoder, whole=True)
 
     def apply(self, data: Data, features: Features) -> Features:
         column = data.text or find_column(self.column, data.frame.columns)
@@ -49,8 +50,8 @@ class TextEncoder(Step):
         model = hub.split(self.encoder)[0]
         notes = [Note("features", f"The texts in column {column!r}, encoded by {model}", Option("encoder"))]
         if empty := texts.count(""):
-            text = f"rows without text share one point: {empty:,}, first row {texts.index('') + 1:,}"
-            notes.append(warning("rows", text))
+            cases = f"{empty:,}, first row {texts.index('') + 1:,}"
+            notes.append(warning("rows", "rows without text share one point", cases=cases))
         letters = [letter for text in texts[:: 1 + len(texts) // 500] for letter in text[:200] if letter.isalpha()]
         if model == MINILM and letters and np.mean([letter.isascii() for letter in letters]) < 0.99:
             text = "this model knows English only. For other languages, add"

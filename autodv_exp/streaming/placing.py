@@ -95,7 +95,8 @@ class PartPlacer:
             found.append(placed)
             at = np.r_[at, others[kept]]
             tally.placed, tally.novel = len(placed), int(placed["novel"].to_numpy().sum())
-            tally.warnings = {note.text.partition(":")[0]: f"{part.name}: {note.message}" for note in notes}
+            kinds = {note.option.keyword if note.option else note.text: note for note in notes}
+            tally.warnings = {kind: f"{part.name}: {note.message}" for kind, note in kinds.items()}
         order = pd.Index(at).get_indexer(np.arange(len(rows)))
         table = pa.concat_tables(found, promote_options="permissive").take(pa.array(order, mask=order < 0))
         return self._with_own(table, part, start, rows), tally

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from autodv_exp._utils.storage import atomic
+from autodv_exp.columns.names import with_columns
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.files.anndata_results import AnnDataResults
 from autodv_exp.files.streams import ending
@@ -23,28 +24,32 @@ def table_of(rows: MappedRows) -> pd.DataFrame:
     """Identifiers, the label, the coordinates, then the results."""
     data = rows.data
     own = data.frame[[*data.identifiers, *filter(None, [data.label])]]
-    own = own.assign(**{name: data.as_typed(name) for name in own if data.types[name] == ColumnType.DATE})
+    own = with_columns(own, {name: data.as_typed(name) for name in own if data.types[name] == ColumnType.DATE})
     own = own.rename(columns={name: f"{name}_input" for name in (*AXES, "reliability")})
     found = rows.findings.results.rename(columns={name: f"{name}_autodv" for name in own})
     table = pd.concat([own, pd.DataFrame(dict(zip(AXES, rows.coordinates.T, strict=False))), found], axis=1)
     return table if data.index is None else table.set_axis(data.index)
 
 
+def check_not_input(path: Path, origin: Path | None) -> None:
+    if origin and path.exists() and origin.exists() and path.samefile(origin):
+        raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
+
+
 def write(rows: MappedRows, path: Path, origin: Path | None) -> None:
     """Writes the table in the format that `path` ends in. An .h5ad is a copy of `origin`, with the results added."""
-    if origin and path.exists() and path.samefile(origin):
-        raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
+    check_not_input(path, origin)
     if ending(path) == ".h5ad":
         if not origin or ending(origin) != ".h5ad":
             raise ValueError(
                 f"an .h5ad output is a copy of the .h5ad file of these cells: name it with {Option('source')}. "
                 "For an AnnData, call annotate"
             )
-        if origin != rows.data.path:
-            import anndata
-            import h5py
+        import anndata
+        import h5py
 
-            with h5py.File(origin) as file:
+        with h5py.File(origin) as file:  # the input itself may have been written again since it was read
+            if origin != rows.data.path or "encoding-type" in file.attrs:
                 _check_cells(rows, anndata.io.read_elem(file["obs"]).index)
         _for_anndata(rows).write_copy(origin, path, rows.data.options.ignore)
     elif ending(path) == ".npy":

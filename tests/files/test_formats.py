@@ -38,7 +38,7 @@ PACKERS = {
     "bz2": bz2.compress,
     "xz": lzma.compress,
     "zst": lambda text: pa.compress(text, "zstd", asbytes=True),
-    "zip": lambda text: zipped(**{"t.csv": text, "__MACOSX/._t.csv": "x"}),
+    "zip": lambda text: zipped(**{"t.csv": text, "__MACOSX/._t.csv": "x", ".DS_Store": "x"}),
 }
 
 
@@ -57,6 +57,9 @@ def test_compressed_text_is_read_and_a_cut_one_is_refused(prepared, table, packi
         (zipped(a="1"), "t.zip", "unpack it first"),
         (b"x", "cells.rds", "in R, save"),
         (b"x", "GSE1_RAW.tar.gz", "unpack the archive"),
+        (b"x", "t.mat", "Export it as CSV"),
+        (b'{"a": 1, "b": 2}\n' * 9, "t.txt", "ends in .jsonl"),
+        (b'{\n "data": []\n}', "t.json", "one JSON object"),
         (b"x", "t.pkl", "can run code"),
     ],
 )
@@ -204,9 +207,11 @@ def test_a_parquet_folder_has_the_rows_that_pyarrow_reads_with_its_keys_as_typed
         table.to_parquet(tmp_path / name / "part-0.parquet")
     rows = prepared(tmp_path).frame
     assert (len(rows), rows["zip"][0], rows["year"][599]) == (600, "00501", 2024)
+    assert "Left out, other files: _temporary/0/part-0.parquet" in prepared(tmp_path).notes
     (tmp_path / "_delta_log").mkdir()
-    with pytest.raises(ValueError, match="a Delta table"):
-        prepared(tmp_path)
+    for folder in (tmp_path, tmp_path / "zip=00501"):
+        with pytest.raises(ValueError, match="a Delta table"):
+            prepared(folder)
 
 
 @pytest.mark.parametrize(
@@ -253,3 +258,27 @@ def test_an_arrow_file_with_damaged_offsets_is_refused(prepared):
     damaged = content.getvalue().to_pybytes().replace(np.int32([3, 6]).tobytes(), np.int32([3, 2**30]).tobytes())
     with pytest.raises(ValueError, match="out of bounds"):
         prepared(damaged, "t.arrow")
+
+
+def test_a_stray_cell_does_not_make_a_sheet_the_largest(prepared, table, tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        table[:3].to_excel(book, sheet_name="Notes")
+        table[:40].to_excel(book, sheet_name="Data", index=False)
+        book.sheets["Notes"]["Z900"] = "x"
+    assert len(prepared(tmp_path / "t.xlsx").X) == 40
+
+
+def test_only_a_raw_matrix_beside_its_filtered_one_is_left_out(prepared, tmp_path):
+    for prefix, rows in (("a_filtered_", slice(12)), ("a_raw_", slice(12)), ("county_", slice(12, 24))):
+        write_sample(tmp_path, prefix, rows)
+    assert list(prepared(tmp_path).frame["sample"].unique()) == ["a_filtered", "county"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_a_class_in_a_linked_folder_is_read(prepared, tmp_path):
+    for row, name in enumerate(["set/a/0", "set/a/1", "elsewhere/0", "elsewhere/1"]):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        np.save(tmp_path / name, COUNTS[row])
+    (tmp_path / "set/b").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "set/gone").symlink_to(tmp_path / "nowhere")
+    assert list(prepared(tmp_path / "set").labels) == ["a", "a", "b", "b"]

@@ -67,3 +67,10 @@ def test_no_byte_that_the_commands_write_depends_on_an_ignored_column(table, tmp
         files["t.map"] = {name: np.asarray(value).tobytes() for name, value in FittedMap.load("t.map").extras.items()}
         written.append(files | {"report": capsys.readouterr().out})
     assert [name for name in written[0] if written[0][name] != written[1][name]] == []
+
+
+def test_an_ignored_column_is_neither_quoted_in_a_note_nor_asked_about(prepared):
+    rows = "".join(f"p{row};1.234;{row % 7};{row % 5}\n" for row in range(30))
+    notes = "".join(prepared(f"name;pay;a;b\n{rows}Ann B. Smith;;;\n", ignore=["name", "pay"]).notes)
+    assert "Left out, remarks (1)" in notes
+    assert "Smith" not in notes

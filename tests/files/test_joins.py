@@ -74,3 +74,20 @@ def test_one_column_of_types_is_read_with_any_header_and_as_a_series(prepared, t
     OBS[::-1].to_csv(tmp_path / "types.csv", **saving)
     for annotations in (tmp_path / "types.csv", OBS["celltype"][::-1]):
         assert list(prepared(CELLS, annotations=annotations).frame.iloc[:, -1]) == list(OBS["celltype"])
+
+
+def test_keys_of_which_only_some_were_respelled_are_all_matched(prepared):
+    rows, annotations = sides([f"{n:04}" for n in NUMBERS // 5], [str(n) for n in NUMBERS // 5], ("id", "id"))
+    assert list(prepared(rows, annotations=annotations).labels) == list(OBS["celltype"])
+
+
+def test_a_shared_column_in_another_order_forbids_a_join_by_order(prepared):
+    rows, annotations = sides(sites := ["north", "south", "west"] * 10, sites, ("site", "site"))
+    with pytest.raises(ValueError, match="'site' shows that they are in another order"):
+        prepared(rows, annotations=annotations)
+    assert list(prepared(rows, annotations=OBS.assign(site=sites)[["site"]].to_dict("list")).frame["site"]) == sites
+
+
+def test_a_column_that_the_annotations_replace_is_named_whatever_it_is_called(prepared, table):
+    notes = prepared(table.assign(f=table["a"]).rename(columns={"f": "self"}), annotations={"self": table["b"]}).notes
+    assert "Warning: the annotations replace columns of the same name: self" in notes

@@ -4,8 +4,11 @@ import gzip
 import json
 import os
 import sys
+import warnings
+from decimal import Decimal
 from pathlib import Path
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,8 +109,8 @@ def test_long_identifiers_in_json_outlast_a_saved_map(table, first):
 
 
 def test_an_identifier_gets_a_quote_only_if_it_could_call_something(table):
-    keys, formulas = ["-aB3x-Q", "@ann", "+x_1"], ["=A1", "@SUM(1)", "-2+3", "-cmd|' /C calc'!A0"]
-    explore(table[:7].assign(id=keys + formulas), clusters=False).write("m.csv")
+    keys, formulas = ["-aB3x-Q", "@ann", "+x_1", "+1 (555) 010-0199"], ["=A1", "@SUM(1)", "-2+3", "-cmd|' /C calc'!A0"]
+    explore(table[:8].assign(id=keys + formulas), clusters=False).write("m.csv")
     assert list(pd.read_csv("m.csv")["id"]) == keys + [f"'{text}" for text in formulas]
 
 
@@ -127,3 +130,57 @@ def test_the_outputs_are_written_though_nobody_reads_the_report(table, monkeypat
         monkeypatch.setattr(sys, "stdout", closed)
         assert main(["embed", "t.csv", "-o", "m.csv", "--save", "m.map"]) == 0
     assert len(pd.read_csv("m.csv")) == len(load("m.map").table) == 40
+
+
+@posix
+def test_the_outputs_are_written_though_nobody_reads_the_warnings(monkeypatch):
+    reading, writing = os.pipe()
+    os.close(reading)
+    monkeypatch.setattr("autodv_exp.cli.demo.main", lambda _: warnings.warn("slow", stacklevel=1) or 0)
+    with os.fdopen(writing, "w", 1) as closed, warnings.catch_warnings(action="always"):
+        monkeypatch.setattr(sys, "stderr", closed)
+        assert main(["demo"]) == 0
+
+
+@posix
+def test_no_output_replaces_a_pipe_a_protected_file_or_the_input(atlas, monkeypatch, capsys):
+    os.mkfifo("pipe.csv")
+    with pytest.raises(PermissionError, match="a pipe"):
+        atlas.write("pipe.csv")
+    with pytest.raises(ValueError, match="is an input"):
+        atlas.page("t.csv")
+    Path("kept.csv").touch(0o444)
+    monkeypatch.setattr(os, "access", lambda path, _: Path(path).stat().st_mode & 0o200)  # as for all but root
+    assert main(["embed", "t.csv", "-o", "kept.csv"]) == 1
+    assert "write-protected" in capsys.readouterr().err
+
+
+@posix
+def test_the_copy_of_an_h5ad_is_as_private_as_it_and_of_the_cells_that_were_mapped():
+    cells = anndata.AnnData(np.random.default_rng(0).poisson(2, (40, 30)).astype(np.float32))
+    Path("c.h5ad").touch(0o600)
+    cells.write_h5ad("c.h5ad")
+    atlas = explore("c.h5ad", clusters=False)
+    atlas.annotate(cells)
+    cells.write_h5ad("c.h5ad")
+    atlas.write("copy.h5ad")
+    atlas.save("c.map")
+    assert Path("copy.h5ad").stat().st_mode & 0o777 == 0o600
+    cells[::-1].copy().write_h5ad("c.h5ad")
+    with pytest.raises(ValueError, match="in another order"):
+        atlas.write("copy.h5ad")
+    with pytest.raises(ValueError, match="has changed since it was mapped"):
+        atlas.save("c.map")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_keys_of_more_digits_than_64_bits_hold_are_identifiers(prepared, table, name):
+    table = table.drop(columns="id").assign(parcel=[Decimal(94 * 10**20 + 977 * row) for row in range(300)])
+    result = prepared(table.to_csv(index=False) if name == "t.csv" else table.to_parquet(), name)
+    assert (result.identifiers, str(result.frame["parcel"][1])) == (["parcel"], "9400000000000000000977")
+
+
+def test_whole_numbers_from_spss_are_written_whole(table):
+    pytest.importorskip("pyreadstat").write_sav(table[:40].assign(id=np.arange(1001.0, 1041)), "t.sav")
+    explore("t.sav", clusters=False).write("m.csv")
+    assert Path("m.csv").read_text().splitlines()[1].startswith("1001,")

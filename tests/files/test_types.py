@@ -95,6 +95,7 @@ def test_na_is_a_value_among_others_like_it_also_in_new_rows(prepared):
     [
         *("%m/%d/%y", "%d/%m/%Y", "%d-%b-%y", "%Y%m%d", "%d.%m.%Y", "%d %B %Y", "%a, %b %d, %Y", "%Y/%m/%d"),
         *("%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%d.%m.%y %H:%M"),
+        *("%a %b %d %H:%M:%S +0000 %Y", "%a %b %e %H:%M:%S %Y", "%d%b%Y", "%d%b%Y:%H:%M:%S", "%B %dth, %Y"),
     ],
 )
 def test_dates_are_read_however_they_are_written(prepared, form):
@@ -160,3 +161,8 @@ def test_an_na_that_may_be_a_value_gets_a_warning_and_a_flag_and_sodium_is_one(p
     text = saved(region=["Europe", "NA", "Asia"] * 20, element=["K", "Cl", "Na", "Na"] * 15)
     assert warned(prepared(text)).endswith("If it is a value, add --categories region")
     assert prepared(text, categories="region").frame[["region", "element"]].notna().all(axis=None)
+
+
+def test_a_month_with_its_year_is_a_date_and_one_beyond_all_timestamps_is_empty(prepared):
+    assert prepared(saved(day=["01/2021", "11/2022"] * 30)).frame["day"][1] == pd.Timestamp("2022-11-01")
+    assert prepared(saved(day=[*(f"1/5/{1960 + i}" for i in range(59)), "4/11/2262 23:59"])).frame["day"].count() == 59

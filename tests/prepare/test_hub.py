@@ -50,3 +50,7 @@ def test_a_pinned_model_stays_at_its_revision_when_the_hub_moves_on(client):
     client.latest = SECOND
     shutil.rmtree(client.cache / "snapshots")
     assert [client.load(name).name for name in (model, MODEL)] == [FIRST, SECOND]
+
+
+def test_a_name_without_its_owner_is_pinned_too(client):
+    assert hub.pinned("model", SETTINGS, lambda _: client.load(MODEL), owner="maker") == f"{MODEL}@{FIRST}"

@@ -161,3 +161,9 @@ def test_twelve_bits_of_colour_keep_their_contrast(tmp_path):
     parts = chunk(b"IHDR", struct.pack(">2I5B", 4, 1, 16, 2, 0, 0, 0)) + chunk(b"IDAT", zlib.compress(pixels))
     (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + parts + chunk(b"IEND", b""))
     assert np.asarray(encoder.as_rgb(tmp_path / "a.png"))[0, :, 0].tolist() == [0, 85, 170, 255]
+
+
+def test_a_hot_pixel_does_not_darken_an_image():
+    values = np.arange(4096, dtype=np.uint16).reshape(64, 64)
+    values[0, 5] = 65535
+    assert np.asarray(encoder.as_rgb(values)).mean() == pytest.approx(127.5, abs=1)

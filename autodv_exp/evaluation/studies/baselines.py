@@ -18,6 +18,7 @@ from torch.nn import functional
 from tqdm import trange
 
 from autodv_exp import peers
+from autodv_exp._utils.pca import leading_axes
 from autodv_exp.metrics.clustering import nmi
 
 UMAP_A, UMAP_B = 1.577, 0.895
@@ -174,4 +175,4 @@ def restore(kind: type[Baseline], training: Training, weights: Weights) -> Calla
 def principal_axes(subsets: Iterable[TaughtRows]) -> np.ndarray:
     """The first two principal axes of all the subsets' rows together, one a column."""
     scatter = sum(subset.X.T.astype(np.float64) @ subset.X for subset in subsets)
-    return np.linalg.eigh(scatter).eigenvectors[:, [-1, -2]]
+    return leading_axes(np.asarray(scatter), 2)[1].copy()
