@@ -58,9 +58,12 @@ def holds_parts(folder: Path) -> bool:
 
 
 def _files(folder: Path, hidden: list[str] | None = None) -> list[Path]:
-    """All files, also in linked folders, but for those under a name with a `hidden` start; by default pyarrow's."""
+    """All files but those under a name with a `hidden` start, by default pyarrow's. A linked folder counts once."""
     found = pyarrow.dataset.dataset(root := folder.resolve(), pa.schema([]), ignore_prefixes=hidden).files
-    return sorted(Path(name).relative_to(root) for name in found)
+    paths = sorted(map(Path, found))
+    homes = sorted({path.parent for path in paths}, key=lambda home: (home != home.resolve(), len(home.parts), home))
+    once = set({home.resolve(): home for home in homes[::-1]}.values())  # under its own name, or its shortest link's
+    return [path.relative_to(root) for path in paths if path.parent in once]
 
 
 def _matrices(files: list[Path]) -> list[Path]:

@@ -275,10 +275,11 @@ def test_only_a_raw_matrix_beside_its_filtered_one_is_left_out(prepared, tmp_pat
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links")
-def test_a_class_in_a_linked_folder_is_read(prepared, tmp_path):
+def test_a_class_in_a_linked_folder_is_read_once(prepared, tmp_path):
     for row, name in enumerate(["set/a/0", "set/a/1", "elsewhere/0", "elsewhere/1"]):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         np.save(tmp_path / name, COUNTS[row])
     (tmp_path / "set/b").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "set/again").symlink_to(tmp_path / "set")
     (tmp_path / "set/gone").symlink_to(tmp_path / "nowhere")
     assert list(prepared(tmp_path / "set").labels) == ["a", "a", "b", "b"]
