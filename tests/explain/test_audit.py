@@ -65,6 +65,21 @@ def test_swapped_labels_are_found_and_mended(shape):
     assert (suggested.dropna() == true[suggested.notna()]).mean() > 0.9
 
 
+@pytest.mark.parametrize(("classes", "share"), [(8, 0.03), (8, 0.1), (1, 0.15)])
+def test_labels_that_always_go_to_the_same_wrong_class_are_found(classes, share):
+    rng = np.random.default_rng(0)
+    X, true = embeddings(rng, 1200, topics=8)
+    flipped = (rng.random(1200) < share) & (true < classes)
+    assert f1_score(flipped, audited(X, (true + flipped) % 8)["suggested_label"].notna()) > 0.8
+
+
+def test_two_classes_that_the_rows_do_not_tell_apart_are_not_doubted():
+    rng = np.random.default_rng(0)
+    X, true = embeddings(rng, 1200, topics=8)
+    twins = np.where((true == 0) & (rng.random(1200) < 0.5), 8, true)
+    assert audited(X, twins)["suggested_label"].notna().sum() <= 2
+
+
 @pytest.mark.parametrize("share", [0.02, 0.1, 0.4])
 def test_a_label_that_the_rows_say_nothing_of_is_not_doubted(share):
     rng = np.random.default_rng(0)

@@ -65,6 +65,9 @@ def _faults(X: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Iter
         "Other rows called outliers": own["outlier"],
         "F1 on swapped labels": f1_score(swapped, doubted),
         "The true label suggested": (own["suggested_label"] == [f"c{n}" for n in labels])[swapped & doubted],
+        "F1 on labels that go to one other class": f1_score(
+            swapped, _audited(X, (labels + swapped) % classes)["suggested_label"].notna()
+        ),
         "Published labels doubted": _audited(X, labels)["suggested_label"].notna(),
         "Minority of an unrelated label doubted": _audited(X, minority)["suggested_label"][minority].notna(),
     }

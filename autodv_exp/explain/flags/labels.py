@@ -1,13 +1,15 @@
 """Doubtful labels: those that a classifier which has not seen the row's own label finds more likely wrong than right.
 
 The classifier joins linear discriminant analysis, which is strong among many classes, with the labels of near rows,
-which follow any shape. It is fitted together with the share of labels that were drawn at random. Where the rows say
-little of the label, as of who will cancel a contract, a surprising label is no error, and none is doubted.
+which follow any shape. It is fitted together with the share of labels that were drawn at random, and the share of each
+class that is taken for a certain other one. Where the rows say little of the label, as of who will cancel a contract, a
+surprising label is no error, and none is doubted.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from autodv_exp._utils.pca import principal_axes
@@ -21,6 +23,8 @@ SAMPLE_ROWS, SAMPLE_CELLS = 4000, 200_000  # that the weights are fitted to; a c
 CELLS_AT_ONCE = 2**17
 UNSEEN = 0.05  # how likely a class without votes is, against its share of all rows
 NOISES = np.geomspace(0.015, 0.2, 16).tolist()  # the shares of labels that may be taken for random
+SUREST = 0.5  # the share of a class's rows, among which another label is taken for a mistake
+MOST_FLIPPED = 0.25  # where more of those have one other label, the rows do not tell the two classes apart
 FULL_KAPPA = 0.6  # a classifier that agrees less with the labels is believed less, and at half of it flags no row
 
 
@@ -42,17 +46,36 @@ def find_label_errors(originals: Originals, codes: np.ndarray) -> LabelErrors:
 
     evidence, given = _Evidence(originals.points, originals.neighbours, numbers[of_points]), numbers[codes]
     sample, offsets = evidence.sample[: max(500, SAMPLE_CELLS // len(classes))], np.log(evidence.shares)
-    fit = fit_softmax(np.stack(evidence.of(sample), axis=-1, dtype=float), offsets, evidence.classes[sample], NOISES)
-    belief = np.clip(_kappa(fit.chances.argmax(axis=1), evidence.classes[sample]) / FULL_KAPPA, 0, 1)
+    known, labels = np.stack(evidence.of(sample), axis=-1, dtype=float), evidence.classes[sample]
+    fit = fit_softmax(known, offsets, labels, NOISES)
+    if (flips := _flips(fit.chances, labels, fit.noise * evidence.shares)).any():
+        fit = fit_softmax(known, offsets, labels, NOISES, flips[fit.chances.argmax(axis=1)])
+    belief, kept = np.clip(_kappa(fit.chances.argmax(axis=1), labels) / FULL_KAPPA, 0, 1), 1 - flips.sum(axis=1)
 
     judged = np.flatnonzero((given >= 0) & (evidence.classes[places] >= 0))
     for rows in np.array_split(judged, 1 + len(judged) * len(classes) // CELLS_AT_ONCE):
         chances = softmax(np.tensordot(fit.weights.astype(np.float32), evidence.of(places[rows]), 1) + offsets)
         own, by_noise = chances[np.arange(len(rows)), given[rows]], fit.noise * evidence.shares[given[rows]]
-        wrong, best = belief * by_noise * (1 - own) / ((1 - fit.noise) * own + by_noise), chances.argmax(axis=1)
+        by_mistake = (1 - fit.noise) * np.einsum("rc,cr->r", chances, flips[:, given[rows]]) + by_noise * (1 - own)
+        rightly = ((1 - fit.noise) * kept[given[rows]] + by_noise) * own
+        wrong, best = belief * by_mistake / (by_mistake + rightly), chances.argmax(axis=1)
         errors.scores[rows] = wrong
         errors.suggested[rows] = np.where((wrong > 0.5) & (best != given[rows]), classes[best], -1)
     return errors
+
+
+def _flips(chances: np.ndarray, given: np.ndarray, at_random: np.ndarray) -> np.ndarray:
+    """Classes x labels: the share of a class that gets another's label, beyond those that do `at_random`.
+
+    It is read from the rows that are most surely of the class. Classes that merely overlap do not reach those.
+    """
+    predicted, counts = chances.argmax(axis=1), np.zeros((len(at_random), len(at_random)))
+    sure = pd.Series(chances.max(axis=1)).groupby(predicted).rank(pct=True).to_numpy() > 1 - SUREST
+    np.add.at(counts, (predicted[sure], given[sure]), 1)
+    totals = counts.sum(axis=1, keepdims=True)
+    np.fill_diagonal(counts, 0)
+    excess = (counts - totals * at_random - np.sqrt(counts)).clip(min=0)  # less a standard error, as most are chance
+    return np.where(counts > MOST_FLIPPED * totals, 0, excess / (totals + 1))
 
 
 def _kappa(predicted: np.ndarray, given: np.ndarray) -> float:
