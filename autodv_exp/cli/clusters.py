@@ -81,15 +81,19 @@ def say_clusters(atlas: Atlas) -> None:
 
 def say_shares(placed: Atlas) -> None:
     """Lists the new groups, and the clusters whose share has changed."""
+    from autodv_exp.verbs.place import NOT_SOUGHT
+
     if not placed.levels:
         return
     changed = placed.clusters.query("change != ''").sort_values("fitted_size", key=lambda size: size > 0, kind="stable")
-    say("Shares of the clusters, before and now" + (": no clear change, and no new group" if changed.empty else ""))
+    say("Shares of the clusters, before and now" + ": no clear change" * changed.empty)
     lines = [
         f"{row.cluster:>3} {row.change:<6} {row.fitted_share:6.1%} to {row.share:6.1%} {row.size:>9,} rows  {row.name}"
         for row in changed.itertuples()
     ]
     say_some(lines, "--clusters")
+    if not (changed["change"] == "new").any():
+        say(next((note for note in placed.notes if note.startswith(NOT_SOUGHT)), "No new group was found"))
 
 
 def say_changes(changes: pd.DataFrame) -> None:

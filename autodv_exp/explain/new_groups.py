@@ -24,14 +24,18 @@ RIVALS = 3  # the nearest fitted rows of each new row, which a group must be tol
 FARTHER = 1.6  # an unseen kind lies so many times as far from its rivals as the new rows that are nearest to those
 MINGLED = 0.3  # the share of its rivals' nearest rows that a group must have, to be of their kind and batch
 SHIFT = 1.2  # the most that a batch moves a kind, in its radii
+MOST_NOVEL = 1 / 3  # where more of the other new rows are novel, as from another protocol, novelty marks no kind
 
 
-def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float, may_be_shifted: bool = False) -> np.ndarray:
+def new_groups(
+    fitted: np.ndarray, new: np.ndarray, novel: np.ndarray, fitted_share: float, may_be_shifted: bool = False
+) -> np.ndarray:
     """A group for each new row, from 0, or -1.
 
     Args:
         fitted: The fitted rows, or at least those near the new ones.
         new: The new rows.
+        novel: Which of those are novel by themselves.
         fitted_share: The share of all rows that are fitted.
         may_be_shifted: Whether the new rows may be of another batch, in which every known kind lies a little apart.
     """
@@ -40,12 +44,23 @@ def new_groups(fitted: np.ndarray, new: np.ndarray, fitted_share: float, may_be_
         return groups
     both = _BothSides(fitted, new, fitted_share)
     is_close = both.is_within_a_shift if may_be_shifted else both.mingles
-    for inside in _closed_communities(both.among_new, both.far_from_fitted()):
-        if (groups[inside] >= 0).mean() > 0.5:
-            continue
-        rows = (inside | (both.among_new @ inside > both.degrees / 2)) & (groups < 0)  # with those at its rim
-        if both.chance(rows) < RATE and not (is_close(rows) and both.has_counterpart(rows)):
-            groups[rows] = groups.max() + 1
+
+    def lacks_a_counterpart(rows: np.ndarray) -> bool:
+        return not (is_close(rows) and both.has_counterpart(rows))
+
+    def are_novel_among_ordinary_rows(rows: np.ndarray) -> bool:
+        others = novel[~rows & (groups < 0)]
+        return len(others) >= FEWEST_ROWS and others.mean() < MOST_NOVEL
+
+    far = both.far_from_fitted()
+    searches = (far, lacks_a_counterpart), (far & (both.smoothed(novel) > 2 / 3), are_novel_among_ordinary_rows)
+    for candidates, are_unseen in searches:
+        for inside in _closed_communities(both.among_new, candidates):
+            if (groups[inside] >= 0).mean() > 0.5:
+                continue
+            rows = (inside | (both.among_new @ inside > both.degrees / 2)) & (groups < 0)  # with those at its rim
+            if both.chance(rows) < RATE and are_unseen(rows):
+                groups[rows] = groups.max() + 1
     return groups
 
 
@@ -63,9 +78,12 @@ class _BothSides:
 
     def far_from_fitted(self) -> np.ndarray:
         """The new rows that, with their neighbours, have few edges to fitted rows."""
-        own = self.to_fitted.sum(axis=1) / self.degrees
-        smoothed = (own + self.among_new @ own) / (1 + self.among_new.sum(axis=1))
-        return smoothed < MOST_FITTED * min(1, self.fitted_share / USUAL_FITTED)
+        shares = self.smoothed(self.to_fitted.sum(axis=1) / self.degrees)
+        return shares < MOST_FITTED * min(1, self.fitted_share / USUAL_FITTED)
+
+    def smoothed(self, values: np.ndarray) -> np.ndarray:
+        """The mean over each new row and its new neighbours."""
+        return (values + self.among_new @ values) / (1 + self.among_new.sum(axis=1))
 
     def chance(self, rows: np.ndarray) -> float:
         """How many sets of this size would hold so few fitted rows by chance."""

@@ -23,6 +23,7 @@ from autodv_exp.verbs.rows import MappedRows
 from autodv_exp.verbs.together import SAMPLE, fitted_near, sample, together
 
 NEW = "new"  # the kind of a cluster that has no fitted rows
+NOT_SOUGHT = "New groups are not sought"
 LEAST_CHANGE = 1.25  # a share that moves by less than this factor may only show the bias of the neighbours' vote
 
 
@@ -49,7 +50,7 @@ def placed_again(rows: MappedRows, base: MappedRows) -> MappedRows:
         return replace(rows, scores=scores)
     labelling = replace(base.labelling, clusters=results[DEFAULT].to_numpy())
     if base.lacking:
-        note = f"New groups are not sought: that needs the fitted rows' {base.lacking}, which the map's file lacks"
+        note = f"{NOT_SOUGHT}: that needs the fitted rows' {base.lacking}, which the map's file lacks"
         return with_clusters(replace(rows, scores=scores, notes=list(dict.fromkeys([*rows.notes, note]))), labelling)
     groups = _new_groups(rows)
     for level in base.findings.levels:
@@ -97,9 +98,9 @@ def _new_groups(rows: MappedRows) -> np.ndarray:
         points = Pipeline.fit(data)[1].X if features.expression else points
     first = np.sort(np.unique(points, axis=0, return_index=True)[1])  # copies are no evidence of a group
     is_new, share = first < len(new), len(rows.fitted) / (len(rows.fitted) + len(new))
-    groups = new_groups(
-        points[first[~is_new]], points[first[is_new]], share, rows.are_cells or bool(rows.fitted.data.batch)
-    )
+    novel = rows.findings.results["novel"].to_numpy()[new[first[is_new]]]
+    may_be_shifted = rows.are_cells or bool(rows.fitted.data.batch)
+    groups = new_groups(points[first[~is_new]], points[first[is_new]], novel, share, may_be_shifted)
     if is_new.sum() == len(rows) or groups.max() < 0:
         return groups if len(groups) == len(rows) else np.full(len(rows), -1)
     near, squares = search(rows.points, rows.points[new[first[is_new]]], 5)

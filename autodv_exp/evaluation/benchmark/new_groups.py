@@ -13,7 +13,7 @@ from autodv_exp.atlas import explore
 
 SETS = ("baron_human_2k", "cbmc", "text_googlenews", "text_agnews", "sklearn_digits")
 HELD_OUT = ("mouse_bladder", "worm_neuron", "text_banking77")  # no rule or constant of new groups was chosen on these
-BY_DONOR = "baron_human_2k"
+BY_DONOR = ("baron_human_2k", "baron_mouse")
 MOST_ROWS, FITTED_SHARE = 2500, 0.6
 MOST_CLASSES = 10  # that are left out, drawn at random
 FEWEST_NEW = 15  # rows that a class must have among the new ones
@@ -50,9 +50,9 @@ def labelled_sets(names: tuple[str, ...], data: Path | None) -> Iterator[tuple[s
         yield name, source.X[rows], np.asarray(source.labels)[rows], {"kind": "counts"} if are_counts else {}
 
 
-def donors_of(data: Path | None) -> tuple[Any, np.ndarray, np.ndarray]:
+def donors_of(data: Path | None, name: str = BY_DONOR[0]) -> tuple[Any, np.ndarray, np.ndarray]:
     """The counts, types and donors of pancreas cells."""
-    types, donors = (zoo.load(BY_DONOR, data=data, min_share=0, label=label) for label in ("cell_type", "donor"))
+    types, donors = (zoo.load(name, data=data, min_share=0, label=label) for label in ("cell_type", "donor"))
     return types.X, np.asarray(types.labels), np.asarray(donors.labels)
 
 
@@ -60,10 +60,10 @@ def _splits(data: Path | None) -> Iterator[tuple[str, Any, np.ndarray, np.ndarra
     for name, X, labels, options in labelled_sets(SETS + HELD_OUT, data):
         is_new = np.arange(len(labels)) >= FITTED_SHARE * len(labels)
         yield name + ", held out" * (name in HELD_OUT), X, labels, is_new, options
-    if zoo.at_hand(BY_DONOR, data=data):
-        X, types, donors = donors_of(data)
+    for name in (name for name in BY_DONOR if zoo.at_hand(name, data=data)):
+        X, types, donors = donors_of(data, name)
         for donor in np.unique(donors):
-            yield f"{BY_DONOR}, a new donor", X, types, donors == donor, {"kind": "counts"}
+            yield f"{name}, a new donor", X, types, donors == donor, {"kind": "counts"}
 
 
 def _judged(
