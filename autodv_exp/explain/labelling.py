@@ -61,15 +61,27 @@ class Labelling:
         return type(self)(becomes[self.clusters], {keepers[name]: name for name in wanted.values()}, given)
 
     def assigned(self, rows: np.ndarray, cluster: int | str) -> Self:
-        """These rows moved to a cluster. A name that none has makes a new one, under the next number."""
-        number, names, given = max(self.names, default=-1) + 1, dict(self.names), self.given
-        if isinstance(cluster, str) and (name := _checked(cluster)) not in names.values():
+        """These rows moved to a cluster. A name counts as given, and one that none has gets the next number."""
+        names, given = dict(self.names), self.given
+        if isinstance(cluster, str):
+            name = _checked(cluster)
+            number = self.number_of(name) if name in names.values() else max(names, default=-1) + 1
             names[number], given = name, given | {number}
         else:
-            number = self.number_of(cluster.strip() if isinstance(cluster, str) else cluster)
+            number = self.number_of(cluster)
         clusters = self.clusters.copy()
         clusters[rows] = number
         return type(self)(clusters, names, given)
+
+    def without_outdated_names(self, before: Self) -> Self:
+        """A name from markers may no longer hold for a cluster that is not the same as before, and so is dropped."""
+
+        def is_the_same(number: int) -> bool:
+            then, now = before.clusters == number, self.clusters == number
+            return (then & now).sum() >= SAME * (then | now).sum()
+
+        names = {number: name for number, name in self.names.items() if number in self.given or is_the_same(number)}
+        return type(self)(self.clusters, names, self.given)
 
     def recut(self, clusters: np.ndarray) -> Self:
         """Other clusters of the same rows. One that is the same as before keeps a given name."""

@@ -18,6 +18,7 @@ MOST = 0.6  # the share of its rows that a name holds for; above a half, so that
 TYPICAL = 0.15  # the share of a topic's rows that each of its phrases is in
 FEWEST = 1 / 3  # where no few phrases are in most of a topic's rows, the name gives their share, down to this
 RARER = 2 / 3  # a name tells a neighbour apart if it is so much rarer there, and holds for under half of it
+CLEAR_GENE = 0.8  # the least Cohen's d of a gene that is no top marker. Among thousands, some weak one always tells
 FRONT, END = 32, 36  # the letters that are kept of a longer column name, such as a survey's question and its item
 RANGE = 0.05  # the share of the rows that a range leaves out at each end
 
@@ -61,6 +62,8 @@ def choose_name(
     for (column, marker), values in zip(markers.items(), block.T, strict=True):
         strength, is_number = strengths.get(column, 0), variables.kind == "columns" and not variables.is_share[column]
         name, (inside, outside) = _shortened(marker.feature), marker.usual
+        if variables.kind == "genes" and not strength and marker.effect < CLEAR_GENE:
+            continue
         if inside > outside and (strength or not is_number):
             terms.append(Term("high " * is_number + name, column, values > (inside + outside) / 2, strength))
         elif is_number and strength:

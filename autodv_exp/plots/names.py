@@ -162,8 +162,12 @@ def _anchors(Z: np.ndarray, codes: np.ndarray, wanted: Sequence[int]) -> list[in
 
 def wrapped(name: str, letters: int, lines: int) -> str:
     """Breaks a name between its terms rather than inside one. A long one loses its middle, as its end may tell most."""
-    terms = ", ".join(term.replace(" ", "\N{NBSP}") if len(term) < letters else term for term in name.split(", "))
-    parts = textwrap.wrap(terms, letters)
+    terms = ", ".join(
+        term.replace(" ", "\N{NBSP}") if len(term) < letters else term.replace("_", "_\t")  # a tab is a place to break
+        for term in " ".join(name.split()).split(", ")
+    )
+    wrap = textwrap.TextWrapper(letters, expand_tabs=False, replace_whitespace=False).wrap
+    parts = wrap(terms)
     if len(parts) > lines:
-        parts[lines - 1 :] = ["…" + textwrap.wrap(terms[::-1], letters)[0][::-1]]
-    return "\n".join(parts).replace("\N{NBSP}", " ")
+        parts[lines - 1 :] = ["…" + wrap(terms[::-1])[0][::-1]]
+    return "\n".join(parts).replace("\N{NBSP}", " ").replace("\t", "")

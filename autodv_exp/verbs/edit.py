@@ -66,8 +66,9 @@ def apply_edits(rows: MappedRows, source: str | Path | Mapping[str, Any]) -> Map
 
 def _edited(rows: MappedRows, edit: Callable[[Labelling], Labelling]) -> MappedRows:
     """The edit sees the fitted rows, and after them any placed ones."""
+    before = rows.labelling_of_all()
+    both = edit(before).without_outdated_names(before)
     if rows.base is None:
-        return relabelled(rows, edit(rows.labelling))
-    both = edit(rows.labelling_of_all())
+        return relabelled(rows, both)
     of_fitted, of_placed = (replace(both, clusters=part) for part in np.split(both.clusters, [len(rows.base)]))
     return with_clusters(replace(rows, base=relabelled(rows.base, of_fitted)), of_placed)

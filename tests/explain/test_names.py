@@ -110,6 +110,15 @@ def test_the_names_of_cells_hold_for_most_rows_and_tell_clusters_apart(seed):
     )
 
 
+def test_a_weak_gene_does_not_replace_the_markers_to_tell_a_small_shallow_neighbour_apart():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], [200, 200, 15])
+    rates = np.full((3, 200), 1.0)
+    rates[[0, 2], :25], rates[1, 25:50], rates[0, 50:], rates[2, 190:] = 30, 30, 1.4, 0
+    cells = anndata.AnnData(rng.poisson(rates[groups]).astype(np.float32))
+    clusters = described(cells, groups)[0]
+    assert set(clusters["name"][0].removesuffix(" (0)").split(", ")) <= set(cells.var_names[:25])
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_phrases_of_a_topic_are_typical_and_one_of_them_tells_it_from_each_other_topic(seed):
     rng = np.random.default_rng(seed)

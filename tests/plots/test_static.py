@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from autodv_exp import explore
 from autodv_exp.plots import static
 from autodv_exp.plots.content import Genes, MapContent
+from autodv_exp.plots.names import wrapped
 
 Z = np.random.default_rng(0).normal(size=(200, 2)) * [10, 1]
 
@@ -102,6 +103,10 @@ def test_a_level_brings_its_own_names_and_they_can_be_left_out(content):
     }
     bare = static.picture(content, "cluster", names=False)
     assert not written(bare.axes[0]) and list(legend(bare)) == ["left", "middle", "<i>right</i>"]
+
+
+def test_a_long_column_breaks_at_an_underscore():
+    assert wrapped("high PURCHASES_INSTALLMENTS_FREQUENCY", 26, 3) == "high PURCHASES_\nINSTALLMENTS_FREQUENCY"
 
 
 def test_a_long_name_keeps_its_end(content):

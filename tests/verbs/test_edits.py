@@ -24,6 +24,15 @@ def test_a_merge_reaches_every_output_and_survives_saving(segments, customers, r
     assert len(segments.clusters) == 4
 
 
+def test_a_cluster_that_becomes_another_gets_a_name_that_holds_unless_the_user_chose_it(segments):
+    names, of_a = list(segments.clusters["name"]), np.arange(120)
+    assert list(segments.assign([0, 1], 3).clusters["name"]) == names
+    moved = segments.assign(np.r_[of_a, 130:235], 3)
+    assert moved.clusters["name"][2] == names[2] and moved.clusters["name"][3] != names[3]
+    by_name = segments.assign(of_a[:80], names[3]).assign(of_a[80:], names[3]).clusters
+    assert by_name.query("name_given")[["name", "size"]].to_numpy().tolist() == [[names[3], 190]]
+
+
 def test_two_clusters_can_swap_their_names(segments):
     first, second = segments.clusters["name"][:2]
     assert list(segments.rename({first: second, second: first}).clusters["name"][:2]) == [second, first]
