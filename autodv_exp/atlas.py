@@ -220,6 +220,7 @@ class Atlas:
         if colour is not None and color is not None:
             raise ValueError("colour and color are the same: give one of them")
         colour = color if colour is None else colour
+        self._rows.require_columns([colour] if isinstance(colour, str) else () if colour is None else colour)
         figure = static.picture(self._content, colour, ax=ax, title=title, vmin=vmin, vmax=vmax, names=names)
         return _saved(figure, path)
 

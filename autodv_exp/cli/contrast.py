@@ -69,7 +69,7 @@ def _say_findings(found: GroupContrast) -> None:
         for (number, name), own in found.shares.groupby(["cluster", "name"]):
             if own["q"].min() < RATE:
                 low, high = (own.loc[at] for at in (own["share"].idxmin(), own["share"].idxmax()))
-                shares = f"{high['share']:.1%} of {high['group']}, {low['share']:.1%} of {low['group']}"
+                shares = ", ".join(f"{side['share']:.1%} in {_called(side['group'], found)}" for side in (high, low))
                 lines.append(f"{number:>3} {name}: {shares} (q = {own['q'].min():.1g})")
         say(f"Clusters whose share differs by {found.column}: {len(lines):,} of {found.shares['cluster'].nunique():,}")
         clusters.say_some(lines, "-o")
@@ -77,5 +77,10 @@ def _say_findings(found: GroupContrast) -> None:
     lines = []
     for (number, name, group), own in found.differences.groupby(["cluster", "name", "group"], observed=True):
         features = [f"{'more' if row.effect > 0 else 'less'} {row.feature}" for row in own.itertuples()]
-        lines.append(f"{number:>3} {name}, in {group}: {', '.join(features[:FEATURES_SHOWN])}")
+        lines.append(f"{number:>3} {name}, in {_called(group, found)}: {', '.join(features[:FEATURES_SHOWN])}")
     clusters.say_some(lines, "--differences")
+
+
+def _called(group: str, found: GroupContrast) -> str:
+    """A value such as 1 or True means little without its column."""
+    return f"{found.column} = {group}" if len(group) == 1 or group.lower() in ("true", "false", "yes", "no") else group

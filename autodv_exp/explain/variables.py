@@ -96,8 +96,11 @@ def variables_of(data: Data, features: Features, groups: np.ndarray) -> Variable
     return Variables("columns" if names else "nameless", names or numbered, values, is_share, *everyone)
 
 
-def of_columns(data: Data, names: Sequence[str]) -> Variables:
-    """Numbers as they are. Each value of a flag or a category, and each column's being empty, is a share."""
+def of_columns(data: Data, names: Sequence[str], negated: bool = True) -> Variables:
+    """Numbers as they are. Each value of a flag or a category, and each column's being empty, is a share.
+
+    Without `negated`, a flag has no share such as "not dementia", which in a table would only repeat its other one.
+    """
     numbers: dict[str, np.ndarray] = {}
     quantities = [name for name in data.numeric(list(names)) if data.types[name] == ColumnType.NUMBER]
     for some, block in number_blocks(data.frame, quantities):
@@ -105,6 +108,8 @@ def of_columns(data: Data, names: Sequence[str]) -> Variables:
     shares = {f"{name} is empty": empty for name, values in numbers.items() if (empty := np.isnan(values)).any()}
     for name in (name for name in names if name not in numbers):
         shares.update(_shares(name, data.frame[name], data.types[name] == ColumnType.FLAG))
+        if not negated:
+            shares.pop(f"not {name}", None)
     count, listed = len(data.frame), [*numbers, *shares]
     values = np.array([*numbers.values(), *shares.values()], float).reshape(len(listed), count).T
     return Variables(

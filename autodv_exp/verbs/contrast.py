@@ -77,7 +77,7 @@ def contrast(rows: MappedRows, column: Any, sample: Any = None) -> GroupContrast
     if len(known) < len(rows):
         notes.append(Note("rows", f"Rows without a group or a sample are left out: {len(rows) - len(known):,}"))
     if groups.column in rows.data.mapped and rows.data.kind == "table":
-        text = f"{groups.column!r} is part of the map, so the clusters' shares differ with it by construction"
+        text = f"{groups.column!r} is a mapped column, so the clusters' shares may differ with it by construction"
         notes.append(warning("columns", text, Option("show")))
 
     clusters = pd.DataFrame({"cluster": labelling.numbers, "name": [labelling.names[n] for n in labelling.numbers]})
@@ -150,7 +150,7 @@ def _members(rows: MappedRows, clusters: np.ndarray, skipped: list[str]) -> Iter
             yield number, own, Members(genes, values, np.zeros(len(genes), bool), nothing, None, True, counts)
         return
     if data.kind == "table" and data.matrix is None:
-        variables = of_columns(data, [name for name in described_columns(data) if name not in skipped])
+        variables = of_columns(data, [name for name in described_columns(data) if name not in skipped], negated=False)
     else:
         variables = variables_of(replace(data, label=None), rows.features, clusters)
     values = sparse.csr_array(variables.values) if sparse.issparse(variables.values) else variables.values

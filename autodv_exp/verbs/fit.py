@@ -80,9 +80,9 @@ def subset(rows: MappedRows, chosen: Any, report: Report | None = None) -> Mappe
     if not rows.is_encoded:
         rows.require_data("subset")
     if len(kept := positions(rows, chosen)) < FEWEST_OF_A_SUBSET:
+        hint = ". A list of numbers means positions of rows: for several clusters, give their names"
         raise ValueError(
-            f"a subset needs {FEWEST_OF_A_SUBSET} rows, and this has {len(kept)}. A list of numbers means positions of "
-            "rows: for several clusters, give their names"
+            f"a subset needs {FEWEST_OF_A_SUBSET} rows, and this has {len(kept)}" + hint * isinstance(chosen, list)
         )
     data = replace(rows.data.take(kept), index=index_of(rows)[kept], notes=[])
     if rows.is_encoded:  # a vector does not depend on the other rows

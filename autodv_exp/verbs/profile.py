@@ -102,8 +102,8 @@ def _of_columns(data: Data, names: list[str]) -> tuple[pd.DataFrame, set[str]]:
     """Numbers as they are, and 0 or 1 for each flag and each common value of a category."""
     parts, shares = [pd.DataFrame(index=data.frame.index)], set()
     for name in names:
-        variables = of_columns(data, [name])
-        part = pd.DataFrame(variables.values, columns=variables.names).drop(columns=f"not {name}", errors="ignore")
+        variables = of_columns(data, [name], negated=False)
+        part = pd.DataFrame(variables.values, columns=variables.names)
         parts.append(part[part.columns[np.sort(np.argsort(-part.sum().to_numpy(), kind="stable")[:MOST_VALUES])]])
         shares |= set(np.array(variables.names, object)[variables.is_share])
     return pd.concat(parts, axis=1), shares

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from autodv_exp.cluster.tree import DEFAULT
+from autodv_exp.columns.names import matched
 from autodv_exp.explain.findings import Findings
 from autodv_exp.explain.flags.originals import Originals, find_originals
 from autodv_exp.explain.labelling import Labelling
@@ -107,6 +108,12 @@ class MappedRows:
                 f"{verb} needs the rows' {self.lacking}, which this file does not hold. Map the data again, with "
                 f"this file as {Option('align')} to keep its layout, cluster numbers and names"
             )
+
+    def require_columns(self, names: Iterable[str]) -> None:
+        """Refuses a column or a gene that an older file may have left out."""
+        for name in map(str, names) if self.lacking else ():
+            if not matched([name], [*self.data.frame, *self.findings.results, "row", "x", "y", "z"]):
+                self.require_data(f"finding {name!r}")
 
     @cached_property
     def content(self) -> MapContent:

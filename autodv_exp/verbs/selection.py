@@ -62,11 +62,8 @@ def column_of(rows: MappedRows, column: Any, default_name: str) -> pd.Series:
         values = in_order(rows, column, f"the {default_name}s")
         return values.rename(values.name if isinstance(values.name, str) else default_name)
     columns = dict(rows.findings.results.items()) | dict(rows.data.frame.items())
-    try:
-        return columns[find_column(str(column), [*rows.data.frame, *rows.findings.results])]
-    except ValueError:
-        rows.require_data(f"finding the column {column!r}")
-        raise
+    rows.require_columns([str(column)])
+    return columns[find_column(str(column), [*rows.data.frame, *rows.findings.results])]
 
 
 def index_of(rows: MappedRows) -> pd.Index:

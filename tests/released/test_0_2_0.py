@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 
 import autodv_exp
+from autodv_exp.cli.main import main
 from autodv_exp.prepare import texts
 
 NEW_ROWS = {"table": "table-new.csv", "cells": "cells-new.h5ad", "texts": "texts-new.csv"}
@@ -68,3 +69,10 @@ def test_an_atlas_places_rows_as_it_did_also_when_saved_again(name):
     assert_is_whole(again, name)
     for one in (atlas, again):
         assert_holds(one.place(NEW_ROWS[name]).table, f"{name}.placed.csv", tolerance=0.011)
+
+
+def test_what_the_file_lacks_is_named(name, capsys):
+    with pytest.raises(ValueError, match="which this file does not hold"):
+        autodv_exp.load(f"{name}.map").plot(colour="absent")
+    assert main(["place", f"{name}.map", NEW_ROWS[name], "-o", "placed.csv"]) == 0
+    assert "New groups are not sought" in capsys.readouterr().out

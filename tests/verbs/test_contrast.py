@@ -37,6 +37,12 @@ def test_a_contrast_of_rows_finds_what_was_planted(segments, customers, reloaded
     assert "*" in {text.get_text() for text in found.plot(tmp_path / "shares.png").axes[0].texts}
 
 
+def test_a_flag_that_differs_is_one_finding(customers):
+    table = customers((60, 60)).eval("paid = period == '2025'")
+    found = autodv_exp.explore(table, "segment", show=["period", "paid"]).contrast("period").differences
+    assert found.query("cluster == 0 and feature.str.contains('paid')")["feature"].tolist() == ["paid"]
+
+
 def test_dates_become_months_and_rows_without_one_are_left_out(segments):
     days = pd.Series(pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(400) % 90, "D")).mask(np.arange(400) < 5)
     found = segments.contrast(days)
