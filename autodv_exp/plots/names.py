@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from mpl_toolkits.mplot3d import proj3d
 
-LETTERS, LINES = 26, 3
+LETTERS, LINES = 26, 4
 MOST_NAMES = 60
 MOST_DOTS = 6000
 INK = "#1d2430"
@@ -161,7 +161,10 @@ def _anchors(Z: np.ndarray, codes: np.ndarray, wanted: Sequence[int]) -> list[in
 
 
 def wrapped(name: str, letters: int, lines: int) -> str:
-    """Breaks a name between its terms rather than inside one. A long one loses its middle, as its end may tell most."""
+    """Breaks a name between its terms rather than inside one.
+
+    A long name loses whole terms, since one without its "low" or "not" is false. Then the last loses its middle.
+    """
     terms = ", ".join(
         term.replace(" ", "\N{NBSP}") if len(term) < letters else term.replace("_", "_\t")  # a tab is a place to break
         for term in " ".join(name.split()).split(", ")
@@ -169,5 +172,7 @@ def wrapped(name: str, letters: int, lines: int) -> str:
     wrap = textwrap.TextWrapper(letters, expand_tabs=False, replace_whitespace=False).wrap
     parts = wrap(terms)
     if len(parts) > lines:
+        if fewer := name.removesuffix(", …").split(", ")[:-1]:
+            return wrapped(", ".join([*fewer, "…"]), letters, lines)
         parts[lines - 1 :] = ["…" + wrap(terms[::-1])[0][::-1]]
     return "\n".join(parts).replace("\N{NBSP}", " ").replace("\t", "")

@@ -109,6 +109,12 @@ def test_a_long_column_breaks_at_an_underscore():
     assert wrapped("high PURCHASES_INSTALLMENTS_FREQUENCY", 26, 3) == "high PURCHASES_\nINSTALLMENTS_FREQUENCY"
 
 
+def test_a_name_that_is_too_long_loses_whole_terms():
+    assert (
+        wrapped("high income, high basket, low number of visits to the shop", 26, 2) == "high income, high basket,\n…"
+    )
+
+
 def test_a_long_name_keeps_its_end(content):
     question = "Which of the following films have you seen? Please select all of those that apply to you"
     names = content.clusters["cluster"].assign(name=[f"{question}: Episode {number}" for number in "ABC"])

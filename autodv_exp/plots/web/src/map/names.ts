@@ -38,8 +38,10 @@ function wrap(name: string): string[] {
     if (lines.length && widthOf(longer) <= MOST_WIDTH) lines[lines.length - 1] = longer;
     else lines.push(word.length > MOST_LETTERS ? `${word.slice(0, MOST_LETTERS - 1)}…` : word);
   }
-  // A long name loses its middle, as its end may tell most.
-  return lines.length > MOST_LINES ? [lines[0], `…${lines.at(-2)}`, ...lines.slice(-1)] : lines;
+  if (lines.length <= MOST_LINES) return lines;
+  // A long name loses whole terms, since one without its "low" or "not" is false. Then the last loses its middle.
+  const fewer = name.replace(/, …$/, "").split(", ").slice(0, -1);
+  return fewer.length ? wrap([...fewer, "…"].join(", ")) : [lines[0], `…${lines.at(-2)}`, ...lines.slice(-1)];
 }
 
 /** Each level's clusters that have a row left to show, largest first, each with the row that its name belongs at. */
