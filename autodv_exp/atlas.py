@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from autodv_exp._utils.tensor_files import damage_named
 from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.files.options import FOR_NEW_ROWS, InputOptions
 from autodv_exp.files.read import read
@@ -81,7 +82,8 @@ def explore(
 
 def load(path: str | Path) -> Atlas:
     """Opens a map from `Atlas.save`, `autodv embed --save` or `AutoDV.save`."""
-    return Atlas(store.load(path))
+    with damage_named(path):
+        return Atlas(store.load(path))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from autodv_exp._utils.tensor_files import check_replaceable, read_tensors, write_tensors
+from autodv_exp._utils.tensor_files import check_replaceable, damage_named, read_tensors, write_tensors
 from autodv_exp._utils.threads import limit_threads, thread_count
 from autodv_exp.layout.network import Layout, LayoutNetwork
 from autodv_exp.layout.orientation import oriented
@@ -160,8 +160,11 @@ class FittedMap:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Reads what `save` wrote, in this release or an earlier one. The model that drew the map is not needed."""
-        values, facts = read_tensors(path, KIND, FORMAT_VERSION)
+        with damage_named(path):
+            return cls._from_stored(*read_tensors(path, KIND, FORMAT_VERSION))
 
+    @classmethod
+    def _from_stored(cls, values: Mapping[str, Any], facts: Mapping[str, Any]) -> Self:
         def under(prefix: str) -> dict[str, Any]:
             return {name.removeprefix(prefix): value for name, value in values.items() if name.startswith(prefix)}
 

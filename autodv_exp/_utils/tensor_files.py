@@ -5,8 +5,8 @@ import json
 import pickle
 import zipfile
 import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,19 @@ def read_tensors(path: str | Path, kind: str, version: int) -> tuple[dict[str, A
         raise ValueError(f"{path} is damaged: its content does not match its checksum. Restore it from a copy.")
     texts = {name: text if isinstance(text, str) else np.array(text) for name, text in facts.pop("texts").items()}
     return values | texts, facts
+
+
+@contextmanager
+def damage_named(path: str | Path) -> Iterator[None]:
+    """Around the unpacking of a file. One without a checksum shows damage only by whatever error that raises."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (LookupError, TypeError, ValueError, OSError) as error:
+        if type(error) is ValueError:  # which says what is wrong
+            raise
+        raise ValueError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from error
 
 
 def check_replaceable(path: str | Path, kind: str) -> None:

@@ -68,6 +68,15 @@ def test_no_damaged_map_loads(atlas):
                 load("damaged.map")
 
 
+@pytest.mark.parametrize("key", [b"n_features", b"levels"])
+def test_a_map_without_a_checksum_that_no_longer_unpacks_is_called_damaged(atlas, key):
+    atlas.save("t.map")
+    unchecked = Path("t.map").read_bytes().replace(b'"checksum"', b'"whatever"')
+    Path("t.map").write_bytes(unchecked.replace(key, key.upper()))
+    with pytest.raises(ValueError, match=r"t\.map is damaged"):
+        load("t.map")
+
+
 def test_no_damaged_checkpoint_loads():
     torch = pytest.importorskip("torch")
     torch.save({"weights": torch.ones(4000)}, "last.ckpt")

@@ -65,8 +65,8 @@ class TorchBackend(Backend):
 
     def sort_tree(self, Z: Tensor, order: Tensor) -> Tensor:
         for level in range(depth_of(len(order))):
-            slots, filled = self._nodes(len(order), level)
-            members = order[slots]
+            positions, filled = self._nodes(len(order), level)
+            members = order[positions]
             points = Z[:, members]
             axes = (points.amax(2) - points.amin(2)).argmax(0)
             keys = points[axes, torch.arange(len(axes), device=self.device)].masked_fill(~filled, torch.inf)
@@ -95,13 +95,13 @@ class TorchBackend(Backend):
         """Walks the tree a level at a time, for all pairs of a leaf and a node that are still open."""
         (dims, n), points = Z.shape, Z[:, order].T
         depth = depth_of(n) if n > EXACT_POINTS else 0
-        slots, real = self._nodes(n, depth)
-        leaves = points[slots]
+        positions, real = self._nodes(n, depth)
+        leaves = points[positions]
         low, high, (leaf_centres, leaf_spreads) = leaves.amin(1), leaves.amax(1), _moments(leaves, real)
-        sums = Z.new_zeros(*slots.shape, dims + 1)
+        sums = Z.new_zeros(*positions.shape, dims + 1)
 
         def add(leaf: Tensor, node: Tensor, sources: Tensor, masses: Tensor, spreads: Tensor) -> None:
-            step = max(1, BLOCK_CELLS // (4 * dims * slots.shape[1] * masses.shape[1]))
+            step = max(1, BLOCK_CELLS // (4 * dims * positions.shape[1] * masses.shape[1]))
             for a, b in zip(leaf.split(step), node.split(step), strict=True):
                 differences = leaves[a][:, :, None] - sources[b][:, None]
                 q = 1 / (1 + spreads[b, None, None, None] + differences.square().sum(3, keepdim=True))
@@ -140,8 +140,8 @@ class TorchBackend(Backend):
     def _nodes(self, n: int, level: int) -> tuple[Tensor, Tensor]:
         """The places in the tree's order that each node of a level holds, padded with its last, and which are real."""
         ends = torch.arange(2**level + 1, device=self.device) * n >> level
-        slots = ends[:-1, None] + torch.arange(-(-n >> level), device=self.device)
-        return torch.minimum(slots, ends[1:, None] - 1), slots < ends[1:, None]
+        positions = ends[:-1, None] + torch.arange(-(-n >> level), device=self.device)
+        return torch.minimum(positions, ends[1:, None] - 1), positions < ends[1:, None]
 
 
 def _nearest(queries: Tensor, rows: Tensor, k: int) -> tuple[Tensor, Tensor]:
