@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import PCA
 
 PERPLEXITY = 30
 N_NEIGHBORS = 15
@@ -33,8 +32,17 @@ def pacmap(X: np.ndarray) -> np.ndarray:
     return PaCMAP().fit_transform(X)
 
 
+def manifolds_rs(X: np.ndarray) -> np.ndarray:
+    """UMAP as the Rust library draws it."""
+    from manifolds_rs import UMAP
+
+    return UMAP().fit_transform(X)
+
+
 def pca(X: Any, n_components: int = 2, *, seed: int = 0) -> np.ndarray:
     """The first principal components, with zeros for those that X is too narrow to have."""
+    from sklearn.decomposition import PCA
+
     available = min(n_components, *X.shape)
     Z = PCA(available, random_state=seed).fit_transform(X)
     return np.pad(Z, ((0, 0), (0, n_components - available))).astype(np.float32)
@@ -45,6 +53,7 @@ DEFAULTS: dict[str, Callable[..., np.ndarray]] = {
     "UMAP, new layout": partial(umap, seed=None, compatibility_layout=False),
     "PaCMAP": pacmap,
     "openTSNE": partial(tsne, n_jobs=-1),
+    "manifolds-rs": manifolds_rs,
 }
 """The peers as a user would call them: with all cores, which UMAP uses only without a seed."""
 

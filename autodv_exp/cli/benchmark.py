@@ -18,7 +18,7 @@ MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="autodv benchmark",
-        description="Scores, draws and times the shipped model beside UMAP, PaCMAP and openTSNE, on data of the zoo.",
+        description="Scores, draws and times the shipped model beside its peers, on data of the zoo.",
     )
     parser.add_argument(
         "--only", nargs="+", choices=PARTS + ON_REQUEST, default=PARTS, help="the parts (default: all but sources)"
@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--cases", nargs="+", metavar="CASE", help="of scale and latency, such as million or first-map (default: all)"
     )
-    parser.add_argument("--fast-peers", action="store_true", help="time only the fastest peer of each case")
+    parser.add_argument("--fast-peers", action="store_true", help="leave out the peers that are never the fastest")
     parser.add_argument("--keep-peers", action="store_true", help="for raw: take the peers' rows from the last run")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: downloads)")
     parser.add_argument(
@@ -39,7 +39,13 @@ def main(argv: list[str]) -> int:
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
-    for peer in ("umap", "pacmap", "openTSNE", *(peer for part in args.only for peer in MORE_PEERS.get(part, ()))):
+    for peer in (
+        "umap",
+        "pacmap",
+        "openTSNE",
+        "manifolds_rs",
+        *(peer for part in args.only for peer in MORE_PEERS.get(part, ())),
+    ):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 

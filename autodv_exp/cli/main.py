@@ -50,7 +50,7 @@ EXTRAS = {
     "distributed": "dask",
     "transformers": "images",
     "sentence_transformers": "text",
-    **dict.fromkeys(("umap", "openTSNE", "pacmap", "tabulate"), "compare"),
+    **dict.fromkeys(("umap", "openTSNE", "pacmap", "manifolds_rs", "evoc", "igraph", "scanpy", "tabulate"), "compare"),
 }
 
 

@@ -1,15 +1,15 @@
 """Grows a tree: leaves, the network's merges, and last the groups that no edge joins."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from autodv_exp._utils.labels import membership
 from autodv_exp.cluster import merging
 from autodv_exp.cluster.groups import Groups
-from autodv_exp.cluster.leaves import FEWEST_ROWS, find_leaves, find_strays
-from autodv_exp.cluster.tree import Tree
+from autodv_exp.cluster.leaves import FEWEST_ROWS, find_leaves, find_strays, settled
+from autodv_exp.cluster.tree import DEFAULT, Tree
 from autodv_exp.layout.edge_network import REGIMES
 from autodv_exp.layout.network import Layout
 
@@ -38,7 +38,8 @@ def grow(rows: np.ndarray, layout: Layout | None, places: np.ndarray, weights: M
         standing = standing[np.unique(made.into, return_index=True)[1]]
     on_continuum = layout.regimes[leaves >= 0, REGIMES.index("continuum")]
     continuum = np.bincount(leaves[leaves >= 0], on_continuum) / np.bincount(leaves[leaves >= 0])
-    return linkage.finished(leaves[places], continuum)
+    tree = linkage.finished(leaves, continuum)
+    return replace(tree, leaves=settled(layout.graph, tree.leaves, tree.levels[DEFAULT])[places])
 
 
 @dataclass

@@ -32,6 +32,26 @@ def find_leaves(graph: sparse.csr_array, strays: np.ndarray) -> np.ndarray:
     return np.unique(np.where(joins, ties.argmax(axis=1), np.arange(len(sizes))), return_inverse=True)[1][leaves]
 
 
+def settled(graph: sparse.csr_array, leaves: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """The leaves, once each node that is tied more to another cluster than to its own has moved over.
+
+    Leiden weighed a node's ties to single leaves, and a cluster of many leaves can hold it more than any one does.
+    No leaf gives up half of its nodes, so small groups stay. Nodes in no cluster, -1, neither move nor draw others.
+    """
+    own = np.flatnonzero(clusters >= 0)
+    ties = (graph @ membership(clusters + 1)[1:].T)[own]
+    stronger = ties.max(axis=1).toarray().ravel() > ties[np.arange(len(own)), clusters[own]]
+    leaving = np.bincount(leaves[own], stronger) < np.bincount(leaves[own]) / 2
+    moving = np.flatnonzero(stronger & leaving[leaves[own]])
+    if not len(moving):
+        return leaves
+    edges, homes = graph[own[moving]].tocoo(), ties[moving].argmax(axis=1)
+    edges.data *= clusters[edges.col] == homes[edges.row]
+    moved = leaves.copy()
+    moved[own[moving]] = leaves[edges.argmax(axis=1)]
+    return moved
+
+
 def _leiden(graph: sparse.csr_array) -> np.ndarray:
     graph = _without_loops(graph.tocoo().tocsr())  # a copy, in which no edge is listed twice
     count = graph.shape[0]

@@ -5,14 +5,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from autodv_exp.cluster.groups import FEATURES, Groups
 from autodv_exp.layout.kernels.backend import Array
 
 PREFIX = "merges."  # of its weights, among the layout network's
 WIDTHS = FEATURES, 64, 64, 1
-DEFAULT_SCORE, COARSE_SCORE = 0.62, 0.3  # groups that score less stay apart at that level
+DEFAULT_SCORE, COARSE_SCORE = 0.72, 0.4  # groups that score less stay apart at that level
 SURE = 0.02  # the doubt that is left in any merge, so that among sure ones the small and near come first
+LOPSIDED = 3, 9  # between these ratios of two groups' sizes, the odds of their merge rise by a factor of e
 
 
 class Round(NamedTuple):
@@ -47,11 +49,19 @@ def logits(weights: Mapping[str, Array], features: Array) -> Array:
     return values[:, 0]
 
 
+def _lopsidedness(sizes: np.ndarray) -> np.ndarray:
+    """From 0 to 1. The bar lies above a half, since a wrong merge of two like groups draws in others after it.
+
+    A far smaller group changes the larger one little, and would be left as a fragment unless its odds were raised.
+    """
+    return np.interp(np.abs(np.log(sizes[0] / sizes[1])), np.log(LOPSIDED), (0, 1))
+
+
 def agglomerate(groups: Groups, weights: Mapping[str, np.ndarray]) -> Iterator[Round]:
     """Merges until no two groups touch: first what the default level joins, then the coarse one, then the rest."""
     while len(chosen := groups.candidates()):
         pairs, features = groups.pairs[:, chosen], groups.features(chosen)
-        scores = 0.5 + np.tanh(logits(weights, features) / 2) / 2
+        scores = expit(logits(weights, features) + _lopsidedness(groups.sizes[pairs]))
         least = next(bar for bar in (DEFAULT_SCORE, COARSE_SCORE, 0) if scores.max() >= bar)
         costs = (1 + SURE - scores) * groups.ward_costs(pairs)
         ranked = np.flatnonzero(scores >= least)

@@ -24,17 +24,14 @@ def distances_from(X: Matrix, metric: str = "euclidean") -> Callable[[np.ndarray
         points = sparse.csr_array(X, dtype=np.float64)
         norms = points.power(2).sum(axis=1)
         return lambda rows: norms - 2 * (points[rows] @ points.T).toarray() + norms[rows, None]
-    points = np.array(X, np.float32 if X.size > MOST_DOUBLES and X.dtype == np.float32 else np.float64)
+    # With each row's squared norm and a 1 beside it, one matrix product gives the squared distances.
+    dtype = np.float32 if X.size > MOST_DOUBLES and X.dtype == np.float32 else np.float64
+    padded: np.ndarray = np.ones((len(X), X.shape[1] + 2), dtype)
+    points, norms = padded[:, :-2], padded[:, -2]
+    points[:] = X
     points -= np.sort(points[:101], axis=0)[len(points[:101]) // 2]  # a median keeps whole numbers whole, and ties tied
-    norms = np.einsum("ij,ij->i", points, points)
-
-    def squares(rows: np.ndarray) -> np.ndarray:
-        found = (-2 * points[rows]) @ points.T
-        found += norms
-        found += norms[rows, None]
-        return found
-
-    return squares
+    norms[:] = np.einsum("ij,ij->i", points, points)
+    return lambda rows: np.c_[-2 * points[rows], padded[rows, -1], norms[rows]] @ padded.T
 
 
 def rank_correlation(X: Matrix, Z: np.ndarray, sample: int | None = SAMPLE, metric: str = "euclidean") -> float:

@@ -13,7 +13,7 @@ from autodv_exp.metrics.distances import distances_from
 from autodv_exp.metrics.sampling import SAMPLE, Matrix, count_rows, sample_rows
 
 DOTS_ACROSS = 100
-DISTANCES_AT_ONCE = 2**23
+DISTANCES_AT_ONCE = 2**22
 WIDEST_TREE = 8
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 import zoo
 from autodv_exp.pretraining import prior
+from autodv_exp.pretraining.forms import other_forms
 from zoo.images import EncodedImages
 
 MOST_DRAWS = 200
@@ -42,6 +43,8 @@ class Mixture:
     shares: Mapping[str, float]
     data: Path | None = None
     loaded: dict[str, zoo.Dataset] = field(default_factory=dict, repr=False)
+    varied: bool = False  # whether a source also comes in its other forms
+    forms: dict[str, list[zoo.Dataset]] = field(default_factory=dict, repr=False)
 
     def draw(self, rows: tuple[int, int], rng: np.random.Generator, *, at_least: int, source: str = "") -> Case:
         """A case of that source, or any. Draws again if it has under `at_least` rows, or too few classes."""
@@ -62,7 +65,7 @@ class Mixture:
         if source in prior.KINDS:
             case = Case(source, source, *prior.sample(source, count, rng))
         else:
-            dataset = self.load(source)
+            dataset = self.any_form(source, rng) if self.varied else self.load(source)
             stages = source in zoo.names() and zoo.source(source).continuum
             case = Case(source, "stages" if stages else "classes", *_subset(dataset, count, rng, whole=stages))
         X = (case.X - np.median(case.X, axis=0)).astype(np.float32)
@@ -77,6 +80,11 @@ class Mixture:
         if name not in self.loaded:
             self.loaded[name] = zoo.load(name, data=self.data, download=True, **settings_of(name))
         return self.loaded[name]
+
+    def any_form(self, name: str, rng: np.random.Generator) -> zoo.Dataset:
+        if name not in self.forms:
+            self.forms[name] = [self.load(name), *(other_forms(name, self.data) if name in zoo.names() else [])]
+        return self.forms[name][rng.integers(len(self.forms[name]))]
 
 
 def settings_of(name: str) -> dict[str, Any]:

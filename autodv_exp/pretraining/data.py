@@ -111,7 +111,7 @@ class Cases(LightningDataModule):
     def training_case(self, stage: str, rng: np.random.Generator) -> Case:
         if stage == "merges":
             rows = self.rows["large_merges" if rng.random() < LARGE_SHARE else stage]
-            mixture = replace(self.mixture, shares={**self.mixture.shares, **self.merge_prior})
+            mixture = replace(self.mixture, shares={**self.mixture.shares, **self.merge_prior}, varied=True)
             return mixture.draw(rows, rng, at_least=2 * rows[0] // 3)
         fewest = landmarks.MOST_ROWS + 1 if stage == "refinement" else own_data.FEWEST_ROWS // 2
         return self.mixture.draw(self.rows[stage], rng, at_least=fewest)

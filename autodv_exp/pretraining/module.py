@@ -31,7 +31,8 @@ EDGE_LOSS_WEIGHT = 0.1  # beside the reward
 WARM_UP = 0.01  # the share of a stage in which the learning rate rises
 DECAY = 0.6  # the share in which it falls to 0
 PICTURES = 8
-MERGE_BATCH, MERGE_WEIGHT_DECAY = 1024, 0.15
+MERGE_BATCH = 512
+MERGE_WEIGHT_DECAY = 1.2  # with less, it learns the few real sources by heart, and runs the groups of others together
 
 
 def _dimensions(rng: np.random.Generator) -> int:

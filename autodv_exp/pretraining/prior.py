@@ -143,6 +143,7 @@ def _lineage(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     dims, count = int(between(4, 24, rng)), int(rng.integers(1, min(8, 2 + rows // 90)))
     branch = rng.choice(count, rows, p=rng.dirichlet(np.full(count, between(3, 30, rng))))
     states, forks, flowing = np.empty((rows, dims)), [np.zeros(dims)], between(0.27, 0.9, rng)
+    meeting = [[], *([number] for number in range(count))]  # the branches that start or end at each fork
     for number in range(count):
         n = int(np.sum(branch == number))
         stops = rng.choice([0, 1, 1, rng.random(), rng.random()], int(rng.integers(1, 3)))
@@ -150,11 +151,15 @@ def _lineage(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         time = np.where(rng.random(n) < flowing, rng.random(n), 1 - np.abs(1 - np.abs(lingering)))[:, None]
         heading, bend, fan = rng.normal(size=(3, dims)) / np.sqrt(dims)
         heading *= between(0.6, 1.5, rng) / np.linalg.norm(heading)
-        fork = forks[rng.integers(len(forks))]
+        fork = forks[start := int(rng.integers(len(forks)))]
+        meeting[start].append(number)
         sideways = rng.choice([0, 0, 0.3]) * time * rng.normal(size=(n, 1)) * fan
         states[branch == number] = fork + time * heading + rng.uniform(0, 1.5) * time * (1 - time) * bend + sideways
         forks.append(fork + heading)
-    return states, branch
+    names = np.arange(count)
+    for first, second in (ends for ends in meeting if len(ends) == 2):  # a bend is no fork: one branch goes on
+        names[names == names[second]] = names[first]
+    return states, names[branch]
 
 
 def _manifold(rows: int, rng: Generator) -> Draw:

@@ -7,10 +7,13 @@ from scipy.spatial import KDTree
 from autodv_exp.pretraining.observation import between, mixed
 
 SCATTER = -1  # the label of rows that lie between the shapes
+FIGURES = ("blob", "disc", "box", "arc", "line")
 
 
 def shapes(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Rows and their labels. Some shapes touch, or the model would learn to join whatever touches."""
+    if rng.random() < 0.2:
+        return _noisy_figures(rows, rng)
     family = (_blobs, _figures, _bands)[rng.choice(3, p=[0.45, 0.28, 0.27])]
     X, labels = family(rows, 2 if rng.random() < 0.75 else 3, rng)
     if rng.random() < 0.25:
@@ -56,10 +59,10 @@ def _blobs(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray
     return np.exp(X / X.std(axis=0) * between(0.2, 0.8, rng)) if rng.random() < 0.12 else X, labels
 
 
-def _figure(rows: int, dims: int, rng: Generator) -> np.ndarray:
+def _figure(rows: int, dims: int, form: str, rng: Generator) -> np.ndarray:
     """One shape, about 1 in radius."""
     X, along = rng.normal(size=(rows, dims)), _spaced(rows, rng)
-    outward, form = X / np.linalg.norm(X, axis=1, keepdims=True), rng.choice(["blob", "disc", "box", "arc", "line"])
+    outward = X / np.linalg.norm(X, axis=1, keepdims=True)
     if form == "blob":
         X *= 0.4
     elif form == "disc":
@@ -67,7 +70,7 @@ def _figure(rows: int, dims: int, rng: Generator) -> np.ndarray:
     elif form == "box":
         X = rng.uniform(-1, 1, X.shape)
     else:
-        X *= between(0.02, 0.2, rng)
+        X *= between(0.01, 0.2, rng)
         turn = along * min(rng.uniform(2, 9), 2 * np.pi)
         wave = rng.choice([0, 0.3]) * np.sin(along * rng.uniform(3, 15))
         X[:, :2] += np.c_[np.cos(turn), np.sin(turn)] if form == "arc" else np.c_[4 * along - 2, wave]
@@ -84,15 +87,30 @@ def _figures(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarr
     labels, variety = _labels(rows, 9, rng), rng.choice([0, 0.3, 0.7])
     sizes = np.bincount(labels)
     scales = (sizes / rows) ** (1 / dims) * np.exp(variety * rng.normal(size=len(sizes)))
-    X = _figure(sizes[0], dims, rng) * scales[0]
+    X = _figure(sizes[0], dims, rng.choice(FIGURES), rng) * scales[0]
     for size, scale in zip(sizes[1:], scales[1:], strict=True):
-        new, placed = _figure(size, dims, rng) * scale + X.mean(axis=0), KDTree(X)
+        new, placed = _figure(size, dims, rng.choice(FIGURES), rng) * scale + X.mean(axis=0), KDTree(X)
         spacings = [np.median(tree.query(tree.data[:300], 4)[0][:, -1]) for tree in (placed, KDTree(new))]
         gap, heading = max(np.mean(spacings), 0.03 * scale) * between(1, 6, rng), rng.normal(size=dims)
         while np.quantile(placed.query(new[:300])[0], 0.015) < gap:
             new += heading / np.linalg.norm(heading) * max(gap / 2, scale / 20)
         X = np.vstack([X, new])
     return X, labels
+
+
+def _noisy_figures(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A few shapes, far apart, under noise in many columns. Noise makes a curve look like a string of beads."""
+    labels, dims = _labels(rows, 4, rng), int(between(2, 6, rng))
+    forms = rng.choice(["arc", "line", "disc", "blob"], labels[-1] + 1, p=[0.4, 0.3, 0.15, 0.15])
+    X = np.zeros((rows, dims + len(forms)))
+    for label, (size, form) in enumerate(zip(np.bincount(labels), forms, strict=True)):
+        X[labels == label, :dims], X[labels == label, dims + label] = (
+            _figure(size, dims, form, rng),
+            rng.uniform(1.5, 3),
+        )
+    columns = int(between(8, 100, rng))
+    X = X @ np.linalg.qr(rng.normal(size=(max(columns, X.shape[1]), X.shape[1])))[0].T
+    return X + between(0.05, 0.7, rng) / np.sqrt(X.shape[1]) * rng.normal(size=X.shape), labels
 
 
 def _bands(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from autodv_exp.files.options import InputOptions
-from autodv_exp.files.read import read
-from autodv_exp.prepare.pipeline import Pipeline
+from autodv_exp.pretraining.forms import as_explored
 from autodv_exp.pretraining.observation import between
 
 FORMS = ("number", "scale", "flag", "category")
@@ -25,8 +23,7 @@ def table(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         values = apart * rng.normal(size=(count, levels))[labels] * (1 if form in FORMS[:2] else 1.5)
         values += rng.normal(size=(rows, levels)) + shared * factors @ rng.normal(size=(2, levels))
         frame[f"x{column}"] = _written(values, form, rng)
-    X = Pipeline.fit(read(pd.DataFrame(frame), InputOptions.of({})))[1].X
-    return np.asarray(X, float), labels
+    return as_explored(pd.DataFrame(frame)).astype(float), labels
 
 
 def _written(values: np.ndarray, form: str, rng: Generator) -> np.ndarray:

@@ -73,7 +73,7 @@ def _within(part: ParquetPart, positions: np.ndarray) -> np.ndarray:
 
 def _read(part: ParquetPart, chosen: np.ndarray) -> tuple[int, pa.Table, dict[str, set[int]]]:
     """The part's number, its chosen rows, and the lengths of all its lists."""
-    taken, lengths = [flattened(part.schema.empty_table())], defaultdict(set)
+    taken, lengths = [flattened(part.schema.empty_table())], defaultdict[str, set[int]](set)
     with blamed(part.name):
         for start, rows in part.chunks():
             taken.append(rows.take(chosen[(start <= chosen) & (chosen < start + len(rows))] - start))

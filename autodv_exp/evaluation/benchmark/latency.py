@@ -17,7 +17,7 @@ from autodv_exp.evaluation.benchmark.methods import METHODS
 from autodv_exp.evaluation.benchmark.scale import mixture
 
 CASES = {
-    "first-map": "First map of 1,000 rows after an install, from process start",
+    "first-map": "First map of 5,000 rows after an install, from process start",
     "command": "`autodv embed`, 1,000 rows x 50",
     "wide-table": "`autodv embed`, 50 rows x 10,000",
     "clusters": "`autodv embed`, 100,000 rows x 50",
@@ -33,7 +33,7 @@ def run(cases: Collection[str] = CASES, fast_peers: bool = False) -> pd.DataFram
     for case in (case for case in CASES if case in cases):
         with TemporaryDirectory() as name:
             if case == "first-map":
-                measured = _first_maps(Path(name), ("AutoDV", "PaCMAP") if fast_peers else METHODS)
+                measured = _first_maps(Path(name), ("AutoDV", "manifolds-rs") if fast_peers else METHODS)
             elif case == "one-row":
                 measured = _one_row()
             else:
@@ -48,13 +48,14 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _first_maps(folder: Path, methods: Collection[str]) -> Iterator[tuple[str, float]]:
     """Each with an empty folder for numba's cache. Python's own bytecode is there, as pip writes it."""
-    np.save(folder / "X.npy", mixture(1000)[0])
+    np.save(folder / "X.npy", mixture(5000)[0])
     for method in methods:
         start = "import numpy as np; X = np.load('X.npy');"
         ours = "from autodv_exp import AutoDV; AutoDV().fit_transform(X)"
         theirs = f"from autodv_exp.peers import DEFAULTS; DEFAULTS[{method!r}](X)"
         script = start + (ours if method == "AutoDV" else theirs)
-        yield method, _seconds(folder, "-c", script, NUMBA_CACHE_DIR=str(folder / method))
+        caches = (str(folder / f"{method} {repeat}") for repeat in range(REPEATS))
+        yield method, min(_seconds(folder, "-c", script, NUMBA_CACHE_DIR=cache) for cache in caches)
 
 
 def _command(folder: Path, X: np.ndarray, both: bool) -> Iterator[tuple[str, float]]:
@@ -63,7 +64,7 @@ def _command(folder: Path, X: np.ndarray, both: bool) -> Iterator[tuple[str, flo
     command = "-m", "autodv_exp", "embed", "table.csv"
     _seconds(folder, *command)
     for method, flags in [("AutoDV", ()), ("AutoDV, --no-clusters", ("--no-clusters",))][: 1 + both]:
-        yield method, median(_seconds(folder, *command, *flags) for _ in range(REPEATS if len(X) < 10_000 else 1))
+        yield method, min(_seconds(folder, *command, *flags) for _ in range(REPEATS))
 
 
 def _one_row() -> Iterator[tuple[str, float]]:

@@ -25,11 +25,13 @@ from autodv_exp.neighbors.search import EXACT_ROWS
 
 MIXTURE, EMBEDDINGS = "mixture", "embeddings"
 FAST = ("AutoDV", "UMAP, new layout")
-SLOW = ("UMAP", "PaCMAP")
+SLOW = ("UMAP", "PaCMAP", "openTSNE")  # never the fastest
+REPEATS = 3  # of which the best time counts
+SMALL = (*FAST, "manifolds-rs", "UMAP", "PaCMAP")
 # Each case's data, its rows if it is made here, and its methods. Small ones come first, as a process keeps its memory.
 CASES = {
-    **{f"{rows // 1000}k": (MIXTURE, rows, FAST + SLOW) for rows in (1000, 3000, 10_000, 30_000)},
-    "shuttle": ("shuttle", None, FAST + SLOW),
+    **{f"{rows // 1000}k": (MIXTURE, rows, SMALL) for rows in (1000, 3000, 10_000, 30_000)},
+    "shuttle": ("shuttle", None, SMALL),
     "fashion-mnist": ("fashion_mnist_pixels", None, tuple(METHODS)),
     "100k": (MIXTURE, 100_000, FAST),
     "rt-iot": ("rt_iot2022", None, (*FAST, "PaCMAP")),
@@ -76,7 +78,7 @@ def run(
                 table = zoo.load(name, data=data, download=True)
                 X, labels = table.X, np.asarray(table.labels)
             np.savez(file, X=X, labels=labels)
-            for method in FAST if fast_peers else methods:
+            for method in (method for method in methods if not (fast_peers and method in SLOW)):
                 Z, measured = _watched(processes[method], method, file)
                 measured |= {"nmi": nmi(Z, labels), "recall": recall(X, Z, sample=2000)}
                 if method == "AutoDV" and name == "fashion_mnist_pixels":
@@ -99,7 +101,7 @@ def _draw(method: str, file: Path) -> tuple[np.ndarray, float]:
     with np.load(file) as case:
         X = case["X"]
     timed(METHODS[method], X[: WARM_UP_ROWS[method]])
-    return timed(METHODS[method], X)
+    return min((timed(METHODS[method], X) for _ in range(REPEATS)), key=lambda drawn: drawn[1])
 
 
 def _transform_seconds(X: np.ndarray) -> float:

@@ -51,10 +51,10 @@ def _attract(
         rows, at = min(BLOCK_ROWS, stop - first), np.uint64(first * k)
         for row in range(rows):
             for slot in range(k):
-                edge = np.uint64(row * k + slot)
-                j = targets[at + edge]
+                place = np.uint64(row * k + slot)
+                j = targets[at + place]
                 for d in range(dims):
-                    work[d, edge] = points[j, d] - points[np.uint64(first + row), d]
+                    work[d, place] = points[j, d] - points[np.uint64(first + row), d]
         for edge in range(np.uint64(rows * k)):
             square = ZERO
             for d in range(dims):

@@ -29,7 +29,7 @@ def customary_codes(columns: np.ndarray) -> dict[int, list[float]]:
 def unrelated_values(columns: np.ndarray) -> dict[int, list[float]]:
     """By column, the values that stand apart from the rest in rows that have nothing else in common.
 
-    Real zeros, such as the spending of those who never bought, come with other traits, and are not among them.
+    Real zeros, such as the spending of those who never bought, come with other signs, and are not among them.
     """
     found: dict[int, list[float]] = {}
     if not (apart := [(column, sign * values) for sign in (1, -1) for column, values in _lowest(sign * columns)]):
