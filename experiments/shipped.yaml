@@ -5,7 +5,7 @@ model:
   learning_rates: {merges: 0.005}
 data:
   rows: {merges: [60, 4096], large_merges: [4200, 20000]}
-  merge_prior: {classes: 14, shapes: 20, table: 14, continuum: 16, noise: 4, cloud: 20}
+  merge_prior: {classes: 14, shapes: 28, table: 14, continuum: 16, noise: 4, cloud: 20}
 trainer: {max_epochs: 244, check_val_every_n_epoch: 61}
 profiles:
   smoke:

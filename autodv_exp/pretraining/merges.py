@@ -20,7 +20,6 @@ PER_CASE = 200  # examples, drawn by their weight, so that every case counts ali
 SIZE_POWER = 0.75  # a pair weighs this power of its smaller group's rows: late merges are few, and costly to get wrong
 SCATTERED = 0.75  # the target where a group is mostly outliers: enough to merge, but after the sure merges
 CHOSEN = 4  # how much more a pair weighs if the network merged it
-PLAIN = 3  # and how much more, on top, two parts of one shape do: anyone can see a cut through a ring
 
 
 class Examples(NamedTuple):
@@ -52,8 +51,8 @@ def examples_of(case: Case, network: LayoutNetwork, dims: int, rng: np.random.Ge
         return None
     features, targets, weights = map(np.concatenate, zip(*found, strict=True))
     drawn = rng.choice(len(weights), min(PER_CASE, 10 * len(weights)), p=weights / weights.sum())
-    if case.kind == "shapes":
-        drawn = drawn.repeat(1 + (PLAIN * targets[drawn]).round().astype(int))
+    if case.kind == "shapes":  # two parts of one shape count twice: anyone can see a cut through a ring
+        drawn = np.append(drawn, drawn[targets[drawn] > 0.5])
     return Examples(features[drawn].astype(np.float16), targets[drawn].astype(np.float32))
 
 

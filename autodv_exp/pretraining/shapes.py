@@ -44,14 +44,15 @@ def _blobs(rows: int, dims: int, rng: Generator) -> tuple[np.ndarray, np.ndarray
     labels, dims = _labels(rows, 60, rng), dims if rng.random() < 0.55 else int(between(3, 80, rng))
     count, apart = labels[-1] + 1, between(3.2, 8, rng) * (dims / 2) ** 0.12
     spreads = np.exp(rng.choice([0, 0.2, 0.6]) * rng.normal(size=count))
-    centres, looseness = np.zeros((count, dims)), between(0.03, 1, rng)
+    centres, looseness = np.zeros((count, dims)), between(0.02, 0.6, rng)
+    packed = rng.random() < 0.5  # each then touches several others, and the whole looks like one sheet
     for new in range(1, count):
         least, near = apart * (spreads[:new] + spreads[new]) / 2, rng.integers(new, size=100)
         away = rng.normal(size=(100, dims))
         away *= (least[near] * (1 + rng.exponential(looseness, 100)) / np.linalg.norm(away, axis=1))[:, None]
         spots = centres[near] + away
         room = (np.linalg.norm(spots[:, None] - centres[:new], axis=2) / least).min(axis=1)
-        centres[new] = spots[room.clip(max=1).argmax()]
+        centres[new] = spots[(room.clip(max=1) - 1e-4 * packed * np.linalg.norm(spots, axis=1)).argmax()]
     X, stretch = centres[labels], rng.choice([0, 0.2, 0.5])
     for label, size in enumerate(np.bincount(labels)):
         axes = np.exp(stretch * rng.normal(size=dims))

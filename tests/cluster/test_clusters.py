@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits, make_blobs, make_circles
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
@@ -58,6 +59,19 @@ def test_the_number_of_clusters_does_not_depend_on_the_number_of_rows(rows):
     clusters = found(X)
     assert clusters.max() + 1 == 15
     assert adjusted_rand_score(groups, clusters) > 0.95
+
+
+def test_blobs_that_touch_on_every_side_stay_apart():
+    X, groups = make_blobs(3000, centers=5 * np.argwhere(np.ones((3, 4))), random_state=1)
+    assert adjusted_rand_score(groups, found(X)) > 0.9
+
+
+def test_a_row_settles_in_the_cluster_that_holds_it_most_and_a_small_leaf_stays():
+    graph = np.zeros((9, 9))
+    for a, b, weight in [(0, 1, 9), (1, 2, 3), (2, 3, 2), (2, 5, 2.5), (3, 4, 9), (5, 6, 9), (7, 0, 1), (8, 1, 99)]:
+        graph[a, b] = graph[b, a] = weight
+    before, clusters = np.array([0, 0, 0, 1, 1, 2, 2, 3, -1]), np.array([0, 0, 0, 1, 1, 1, 1, 2, -1])
+    assert list(leaves.settled(sparse.csr_array(graph), before, clusters)) == [0, 0, 2, 1, 1, 2, 2, 3, -1]
 
 
 def test_the_graph_means_the_same_on_both_sides_of_the_landmarks_limit():
