@@ -25,7 +25,10 @@ def test_the_tutorial_runs_to_its_figures_and_tables(monkeypatch):
         exec(code, names)
 
     assert set(pd.read_excel("segments.xlsx")["cluster_name"].dropna()) == set(names["customers"].profile()["name"])
-    assert {"T", "NK", "B"} <= set(names["adata"].obs["autodv_cluster_name"])
+    types = (
+        names["adata"].obs.groupby("autodv_cluster_name", observed=True)["bulk_labels"].agg(lambda own: own.mode()[0])
+    )
+    assert list(types[["NK", "B", "Monocyte", "Dendritic"]]) == ["CD56+ NK", "CD19+ B", "CD14+ Monocyte", "Dendritic"]
     is_of_the_app = pd.read_csv("tickets-q2.csv")["body"].str.contains(r"\bapp\b")
     topics = autodv_exp.load("topics-q2.map").table["cluster_name"]
     assert (topics[is_of_the_app] == "App crashes").mean() > 0.8
