@@ -12,6 +12,7 @@ from scipy import special
 
 MOST_PAIRED = 100  # samples; more are tested as unpaired, which loses power and spares a huge model
 FEWEST_TO_MODERATE = 3  # features
+MOST_BORROWED = 10  # times its own degrees of freedom. With few samples, all features only seem to vary alike
 FEATURES_A_BIN = 100  # in the trend of the variance
 
 
@@ -99,7 +100,7 @@ def moderated(own: LinearFit, levels: np.ndarray | None = None) -> LinearFit:
     logs += np.log(own.df / 2) - special.digamma(own.df / 2)
     trend = np.full(len(logs), logs.mean()) if levels is None else _trend(levels, logs)
     excess = (logs - trend).var(ddof=1) - special.polygamma(1, own.df / 2)
-    grid = np.geomspace(0.1, max(own.df * len(logs), 1), 200)
+    grid = np.geomspace(0.1, own.df * min(len(logs), MOST_BORROWED), 200)
     prior_df = float(np.interp(-excess, -special.polygamma(1, grid / 2), grid))
     prior = np.exp(trend + special.digamma(prior_df / 2) - np.log(prior_df / 2))
     variances = (prior_df * prior + own.df * own.variances) / (prior_df + own.df)

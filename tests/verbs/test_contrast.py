@@ -95,3 +95,8 @@ def test_a_profile_has_the_medians_and_shares_that_pandas_gives(segments, cell_t
     genes = cell_types.profile(["g0", "g25"])
     assert list(genes[["g0", "g25"]].idxmax()) == [0, 2]
     assert len(cell_types.plot_profile().axes[0].collections[0].get_offsets()) == 3 * 9
+
+
+def test_three_samples_do_not_borrow_the_certainty_of_thousands():
+    own = limma.fit(np.random.default_rng(0).normal(size=(3, 3000)), limma.Design(np.array([0, 0, 1]), np.arange(3)))
+    assert own.df < limma.moderated(own).df <= 11
