@@ -53,7 +53,7 @@ def test_a_wrong_kernel_or_an_error_fails_its_checks_and_the_others_still_run(ch
     status, lines = check()
     assert status == 1
     assert [line.split()[0] for line in lines[1:-1]] == ["ok"] * 2 + ["FAILED"] * 9
-    assert lines[-2:] == ["FAILED Training: RuntimeError: no kernel image", "Checks that failed: 8"]
+    assert lines[-2:] == ["FAILED Training: RuntimeError: no kernel image", "Checks that failed: 9"]
 
 
 def test_without_a_gpu_it_fails_in_one_line(monkeypatch, capsys):
