@@ -13,4 +13,5 @@ init_args:
     test nmi: {8: 78.41, 16: 77.15, 32: 81.78, 64: 82.48, 128: 73.24, t-SNE*: 86.28}
     test sc: {8: 64.61, 16: 61.50, 32: 62.30, 64: 62.43, 128: 60.07, t-SNE*: 67.25}
 profiles:
+  exact: {seeds: [0, 1, 2]} # on five training sets, seeds differ as much as most settings
   smoke: {values: [128]}
