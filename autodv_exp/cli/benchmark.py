@@ -12,6 +12,7 @@ PARTS = (
     *("contrast", "new_groups", "lasting", "scale", "latency", "stages"),
 )
 ON_REQUEST = ("sources",)  # it trains
+PEERS = ("umap", "pacmap", "openTSNE", "manifolds_rs")
 MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 
 
@@ -39,13 +40,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
-    for peer in (
-        "umap",
-        "pacmap",
-        "openTSNE",
-        "manifolds_rs",
-        *(peer for part in args.only for peer in MORE_PEERS.get(part, ())),
-    ):
+    for peer in (*PEERS, *(peer for part in args.only for peer in MORE_PEERS.get(part, ()))):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
 

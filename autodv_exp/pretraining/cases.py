@@ -83,7 +83,8 @@ class Mixture:
 
     def any_form(self, name: str, rng: np.random.Generator) -> zoo.Dataset:
         if name not in self.forms:
-            self.forms[name] = [self.load(name), *(other_forms(name, self.data) if name in zoo.names() else [])]
+            loaded = self.load(name)
+            self.forms[name] = [loaded, *(other_forms(name, loaded, self.data) if name in zoo.names() else [])]
         return self.forms[name][rng.integers(len(self.forms[name]))]
 
 

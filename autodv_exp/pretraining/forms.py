@@ -24,13 +24,13 @@ def as_explored(data: Any) -> np.ndarray:
     return np.asarray(Pipeline.fit(read(data, InputOptions.of({})))[1].X)
 
 
-def other_forms(name: str, data: Path | None) -> list[zoo.Dataset]:
+def other_forms(name: str, loaded: zoo.Dataset, data: Path | None) -> list[zoo.Dataset]:
     """A table or counts as `explore` prepares them, and counts also as scanpy's users do."""
     source = zoo.source(name)
     if isinstance(source, Table) and source.label:
         frame = source.read(zoo.Store(data, True))
         labelled = as_classes(frame.pop(source.label)).codes >= 0
-        return [replace(zoo.load(name, data=data, download=True), X=as_explored(frame[labelled]))]
+        return [replace(loaded, X=as_explored(frame[labelled]))]
     if source.domain == "gene":
         cells = zoo.load(name, data=data, download=True, min_share=0)
         return [replace(cells, X=X) for X in (as_explored(AnnData(cells.X)), _scaled_components(cells.X))]

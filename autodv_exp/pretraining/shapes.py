@@ -105,10 +105,8 @@ def _noisy_figures(rows: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     forms = rng.choice(["arc", "line", "disc", "blob"], labels[-1] + 1, p=[0.4, 0.3, 0.15, 0.15])
     X = np.zeros((rows, dims + len(forms)))
     for label, (size, form) in enumerate(zip(np.bincount(labels), forms, strict=True)):
-        X[labels == label, :dims], X[labels == label, dims + label] = (
-            _figure(size, dims, form, rng),
-            rng.uniform(1.5, 3),
-        )
+        X[labels == label, :dims] = _figure(size, dims, form, rng)
+        X[labels == label, dims + label] = rng.uniform(1.5, 3)  # each lies out along an axis of its own
     columns = int(between(8, 100, rng))
     X = X @ np.linalg.qr(rng.normal(size=(max(columns, X.shape[1]), X.shape[1])))[0].T
     return X + between(0.05, 0.7, rng) / np.sqrt(X.shape[1]) * rng.normal(size=X.shape), labels
