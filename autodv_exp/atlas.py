@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from autodv_exp._utils.storage import check_not_input
 from autodv_exp._utils.tensor_files import damage_named
 from autodv_exp.cluster.tree import DEFAULT
 from autodv_exp.files.options import FOR_NEW_ROWS, InputOptions
 from autodv_exp.files.read import read
-from autodv_exp.notes import Option
+from autodv_exp.notes import Note, Option
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.verbs import edit, fit, outputs, place, store
 from autodv_exp.verbs.align import Alignment
@@ -133,7 +134,7 @@ class Atlas:
     @property
     def notes(self) -> list[str]:
         """What was done to the input."""
-        return list(self._rows.notes)
+        return list(map(str, self._rows.notes))
 
     def rename(self, names: Mapping[Any, str]) -> Atlas:
         """Names clusters, as in `{3: "beta", 7: "beta"}`. Those with one name become one, under the least number."""
@@ -191,7 +192,7 @@ class Atlas:
         """The profile as a heat map, or for genes as a dot plot. `path` ends in .png, .svg or .pdf."""
         from autodv_exp.verbs.profile import profile
 
-        return _saved(profile(self._rows, features).picture(), path)
+        return self._saved(profile(self._rows, features).picture(), path)
 
     def plot(
         self,
@@ -224,7 +225,7 @@ class Atlas:
         colour = color if colour is None else colour
         self._rows.require_columns([colour] if isinstance(colour, str) else () if colour is None else colour)
         figure = static.picture(self._content, colour, ax=ax, title=title, vmin=vmin, vmax=vmax, names=names)
-        return _saved(figure, path)
+        return self._saved(figure, path)
 
     def page(self, path: str | Path | None = None, *, genes: Sequence[str] = ()) -> Page:
         """A page to explore, which works offline and shows inline in a notebook. It holds `genes` if not all fit."""
@@ -232,7 +233,7 @@ class Atlas:
 
         page = Page(self._content, genes)
         if path:
-            outputs.check_not_input(Path(path), self._rows.data.path)
+            check_not_input(path, self._rows.inputs)
             page.save(Path(path))
         return page
 
@@ -267,10 +268,15 @@ class Atlas:
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
 
+    def _saved(self, figure: Figure, path: str | Path | None) -> Figure:
+        from autodv_exp.plots import static
 
-def _saved(figure: Figure, path: str | Path | None) -> Figure:
-    from autodv_exp.plots import static
+        if path:
+            check_not_input(path, self._rows.inputs)
+            static.save(figure, path, dpi=300)
+        return figure
 
-    if path:
-        static.save(figure, path, dpi=300)
-    return figure
+
+def notes_on(atlas: Atlas, subject: str) -> list[Note]:
+    """For the commands: the notes of one subject, as values. Those from an atlas's file have the subject "saved"."""
+    return [note for note in atlas._rows.notes if note.subject == subject]

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import uuid
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,14 @@ def check_writable(path: Path) -> None:
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         what = "write-protected" if path.is_file() else "a folder" if path.is_dir() else "a pipe or a device"
         raise PermissionError(f"{path} is {what}, and is not replaced: choose another name")
+
+
+def check_not_input(path: str | Path, inputs: Iterable[Path | None]) -> None:
+    """Refuses to replace an input under any of its names, or a file inside an input that is a folder."""
+    target = Path(path).resolve()
+    places = [target, *target.parents] if target.exists() else []
+    if any(source and source.exists() and place.samefile(source) for source in inputs for place in places):
+        raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
 
 
 @contextmanager

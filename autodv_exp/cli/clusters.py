@@ -81,7 +81,7 @@ def say_clusters(atlas: Atlas) -> None:
 
 def say_shares(placed: Atlas) -> None:
     """Lists the new groups, and the clusters whose share has changed."""
-    from autodv_exp.verbs.place import NOT_SOUGHT
+    from autodv_exp.atlas import notes_on
 
     if not placed.levels:
         return
@@ -93,7 +93,7 @@ def say_shares(placed: Atlas) -> None:
     ]
     say_some(lines, "--clusters")
     if not (changed["change"] == "new").any():
-        say(next((note for note in placed.notes if note.startswith(NOT_SOUGHT)), "No new group was found"))
+        say("\n".join(map(str, notes_on(placed, "new groups"))) or "No new group was found")
 
 
 def say_changes(changes: pd.DataFrame) -> None:

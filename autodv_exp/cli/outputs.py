@@ -83,15 +83,13 @@ def check_ending(flag: str, path: Path | None, endings: tuple[str, ...]) -> None
 
 def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuses a missing input, and an output that cannot be written or would replace an input or another output."""
-    from autodv_exp._utils.storage import check_writable
+    from autodv_exp._utils.storage import check_not_input, check_writable
 
     sources = [path for path in inputs if path and str(path) != "-" and path.stat()]
     seen = set()
     for path in filter(None, outputs):
         target = path.resolve()
-        for source in sources:
-            if target.exists() and (target.samefile(source) or source.resolve() in target.parents):
-                raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
+        check_not_input(path, sources)
         if target in seen:
             raise ValueError(f"{path} is named for two outputs")
         check_writable(path)

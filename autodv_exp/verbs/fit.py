@@ -11,7 +11,7 @@ from autodv_exp.explain.findings import examine
 from autodv_exp.files.data import Data
 from autodv_exp.fitted import FittedMap
 from autodv_exp.metrics import trust
-from autodv_exp.notes import Option, Severity
+from autodv_exp.notes import Note, Option, Severity
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.prepare.step import Features
 from autodv_exp.verbs.align import Alignment
@@ -62,8 +62,8 @@ def fit(
         neighbours=searched.neighbours,
         scores=scores,
         notes=[
-            *map(str, features.notes),
-            *([no_groups()] if findings.tree and findings.tree.counts.max() == 1 else []),
+            *features.notes,
+            *([Note("clusters", no_groups())] if findings.tree and findings.tree.counts.max() == 1 else []),
         ],
         prepared=features,
         searched=searched,

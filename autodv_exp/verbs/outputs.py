@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from autodv_exp._utils.storage import atomic
+from autodv_exp._utils.storage import atomic, check_not_input
 from autodv_exp.columns.names import with_columns
 from autodv_exp.columns.types import ColumnType
 from autodv_exp.files.anndata_results import AnnDataResults
@@ -31,14 +31,9 @@ def table_of(rows: MappedRows) -> pd.DataFrame:
     return table if data.index is None else table.set_axis(data.index)
 
 
-def check_not_input(path: Path, origin: Path | None) -> None:
-    if origin and path.exists() and origin.exists() and path.samefile(origin):
-        raise ValueError(f"{path} is an input, and is never overwritten: choose another name")
-
-
 def write(rows: MappedRows, path: Path, origin: Path | None) -> None:
     """Writes the table in the format that `path` ends in. An .h5ad is a copy of `origin`, with the results added."""
-    check_not_input(path, origin)
+    check_not_input(path, [origin, *rows.inputs])
     if ending(path) == ".h5ad":
         if not origin or ending(origin) != ".h5ad":
             raise ValueError(

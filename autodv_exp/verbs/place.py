@@ -15,6 +15,7 @@ from autodv_exp.explain.transfer import transfer
 from autodv_exp.files.data import Data
 from autodv_exp.fitted import Placed
 from autodv_exp.neighbors.search import search
+from autodv_exp.notes import Note
 from autodv_exp.plots.colours import as_text
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.prepare.step import Features
@@ -23,13 +24,12 @@ from autodv_exp.verbs.rows import MappedRows
 from autodv_exp.verbs.together import SAMPLE, fitted_near, sample, together
 
 NEW = "new"  # the kind of a cluster that has no fitted rows
-NOT_SOUGHT = "New groups are not sought"
 LEAST_CHANGE = 1.25  # a share that moves by less than this factor may only show the bias of the neighbours' vote
 
 
 def place(base: MappedRows, data: Data, features: Features) -> MappedRows:
     """Places rows that went through the map's own steps."""
-    placed, notes = positioned(base, features), list(map(str, features.notes))
+    placed, notes = positioned(base, features), features.notes
     rows = replace(base, data=data, prepared=features, placed=placed, neighbours=placed.neighbours, notes=notes)
     return placed_again(replace(rows, searched=None, changes=None, lacking=None), base)
 
@@ -50,8 +50,10 @@ def placed_again(rows: MappedRows, base: MappedRows) -> MappedRows:
         return replace(rows, scores=scores)
     labelling = replace(base.labelling, clusters=results[DEFAULT].to_numpy())
     if base.lacking:
-        note = f"{NOT_SOUGHT}: that needs the fitted rows' {base.lacking}, which the map's file lacks"
-        return with_clusters(replace(rows, scores=scores, notes=list(dict.fromkeys([*rows.notes, note]))), labelling)
+        why = f"that needs the fitted rows' {base.lacking}, which the map's file lacks"
+        note = Note("new groups", f"New groups are not sought: {why}")
+        notes = rows.notes if note in rows.notes else [*rows.notes, note]
+        return with_clusters(replace(rows, scores=scores, notes=notes), labelling)
     groups = _new_groups(rows)
     for level in base.findings.levels:
         results.loc[groups >= 0, level] = -1

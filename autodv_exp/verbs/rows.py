@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from autodv_exp.explain.labelling import Labelling
 from autodv_exp.explain.variables import gene_names
 from autodv_exp.files.data import Data
 from autodv_exp.fitted import FittedMap, Placed
-from autodv_exp.notes import Option
+from autodv_exp.notes import Note, Option
 from autodv_exp.plots.content import Genes, MapContent
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.prepare.step import Features
@@ -33,7 +34,7 @@ class MappedRows:
     findings: Findings
     neighbours: np.ndarray | None  # each row's nearest fitted rows
     scores: Mapping[str, float] = field(default_factory=dict)
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
     changes: pd.DataFrame | None = None  # since the map that this was aligned with
     prepared: Features | None = None  # None after loading, until `features` makes them again
     searched: FittedMap | None = None  # the fit that has these rows' graph
@@ -52,6 +53,11 @@ class MappedRows:
     def parts(self) -> list[MappedRows]:
         """The fitted rows, then any placed ones."""
         return [self] if self.base is None else [self.base, self]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files and folders that the rows of `parts` were read from."""
+        return [part.data.path for part in self.parts if part.data.path]
 
     @property
     def coordinates(self) -> np.ndarray:
@@ -135,7 +141,7 @@ class MappedRows:
             None if self.base is None else self.base.content,
             data.title,
             self.scores,
-            self.notes,
+            list(map(str, self.notes)),
         )
 
     def _genes(self) -> Genes | None:

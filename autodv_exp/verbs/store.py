@@ -20,6 +20,7 @@ from autodv_exp.files.column_types import with_types
 from autodv_exp.files.data import Data
 from autodv_exp.files.write import as_parquet
 from autodv_exp.fitted import FittedMap
+from autodv_exp.notes import Note
 from autodv_exp.prepare.expression import BLOCK
 from autodv_exp.prepare.pipeline import Pipeline
 from autodv_exp.verbs.rows import MappedRows
@@ -35,7 +36,8 @@ def save(rows: MappedRows, path: str | Path) -> None:
     findings = rows.findings
     facts = {"version": FORMAT_VERSION, "levels": list(findings.levels), "lacking": rows.lacking}
     frames = {"results": findings.results, "markers": findings.markers, "changes": rows.changes} | findings.levels
-    stored: dict[str, Any] = {"atlas": json.dumps(facts | {"scores": rows.scores, "notes": rows.notes})}
+    notes = list(map(str, rows.notes))
+    stored: dict[str, Any] = {"atlas": json.dumps(facts | {"scores": rows.scores, "notes": notes})}
     stored |= {f"atlas.{name}": _packed(frame) for name, frame in frames.items() if frame is not None}
     if rows.neighbours is not None:
         stored["atlas.neighbours"] = rows.neighbours.astype(np.int32)
@@ -72,7 +74,7 @@ def load(path: str | Path) -> MappedRows:
         findings=findings,
         neighbours=own.get("neighbours"),
         scores=facts.get("scores", {}),
-        notes=facts.get("notes", ()),
+        notes=[Note("saved", text) for text in facts.get("notes", ())],
         changes=_unpacked(own["changes"]) if "changes" in own else None,
         lacking=facts.get("lacking", NOT_IN_FORMAT_1[pipeline.schema.kind]),
     )

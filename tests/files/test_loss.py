@@ -38,6 +38,24 @@ def test_a_map_replaces_only_a_map(atlas):
         atlas.save("t.map")
 
 
+def test_no_method_replaces_a_file_of_an_input_folder_or_the_fitted_rows_file(atlas, table):
+    Path("parts").mkdir()
+    table[1::5].to_parquet("parts/a.parquet")
+    placed = atlas.place("parts")
+    placed.write("parts/new.csv")
+    Path("parts/a.png").touch()
+    for method, path in [
+        (placed.write, "parts/a.parquet"),
+        (placed.write, "t.csv"),
+        (placed.page, "t.csv"),
+        (placed.plot, "parts/a.png"),
+    ]:
+        with pytest.raises(ValueError, match="is an input"):
+            method(path)
+    with pytest.raises(ValueError, match="is an input"):
+        atlas.write("t.csv", source="parts/new.csv")
+
+
 def test_what_cannot_be_written_is_refused_before_the_fit(table, monkeypatch, capsys):
     for name in ("t.csv", "other.csv"):
         table.to_csv(name, index=False)
