@@ -38,6 +38,32 @@ class ReadyFeatures(Array):
 
 
 @dataclass(kw_only=True)
+class Components(ReadyFeatures):
+    """Published as a CSV file of numbers, with the class last. Columns are standardised, unless they are pixels."""
+
+    MOST = 64
+
+    url: str
+    checksum: str | None = None
+
+    def remotes(self) -> list[Remote]:
+        return [Remote(self.url, self.name, self.checksum)]
+
+    def load(self, store: Store) -> Dataset:
+        if store.find(self.file):
+            return super().load(store)
+        from sklearn.decomposition import PCA
+        from sklearn.preprocessing import scale
+
+        table = np.loadtxt(store.fetch(*self.remotes()), delimiter=",", skiprows=1)
+        X = table[:, :-1] if self.domain == "image" else scale(table[:, :-1])
+        if X.shape[1] > self.MOST:
+            X = PCA(self.MOST, svd_solver="randomized", random_state=0).fit_transform(X)
+        rows = np.random.default_rng(0).permutation(len(X))  # the scale and the order are those of the ready copies
+        return self.dataset(X[rows] / X.std(), table[rows, -1].astype(int))
+
+
+@dataclass(kw_only=True)
 class PointCloud(Array):
     """Published as a JSON list of points."""
 

@@ -16,7 +16,7 @@ from zoo.arrays import read_npz
 from zoo.store import cache_folder
 from zoo.tables import as_classes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it when a reader's result changes."""
 
 

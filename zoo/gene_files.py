@@ -1,6 +1,7 @@
 """Readers of single-cell files as their publishers lay them out. Each gives CSR counts and a table of the cells."""
 
 import tarfile
+import warnings
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -25,14 +26,15 @@ def h5ad(path: Path) -> Cells:
 
 
 def baron(*donors: Path) -> Cells:
-    """A CSV file for each donor, and a row for each cell: its id, barcode and type, then the genes."""
+    """A CSV file for each donor, and a row for each cell: its id (human1_...), barcode and type, then the genes."""
     blocks, types = [], []
     for path in donors:
         with pd.read_csv(path, index_col=0, chunksize=LINES) as chunks:
             for chunk in chunks:
                 types.append(chunk["assigned_cluster"])
                 blocks.append(_csr(chunk.drop(columns=["barcode", "assigned_cluster"]).to_numpy()))
-    return sparse.vstack(blocks, "csr"), pd.concat(types).to_frame("cell_type")
+    cells = pd.concat(types).to_frame("cell_type")
+    return sparse.vstack(blocks, "csr"), cells.assign(donor=cells.index.str.split("_").str[0])
 
 
 def campbell(counts: Path, metadata: Path) -> Cells:
@@ -51,6 +53,16 @@ def pbmc68k(matrices: Path, annotation: Path) -> Cells:
         X = _csr(io.mmread(archive.extractfile(members["matrix.mtx"])).T)
     cells = pd.read_csv(annotation, sep="\t", index_col="barcodes").rename(columns={"celltype": "cell_type"})
     return _matched(X, cells.reindex(barcodes))
+
+
+def pbmc68k_reduced(path: Path) -> Cells:
+    """Scanpy's excerpt, whose `raw` has log(1 + x) of 10,000 counts a cell. Each cell's total gives the counts back."""
+    import anndata
+
+    with warnings.catch_warnings(action="ignore"):  # of the file's old format
+        cells = anndata.read_h5ad(path)
+    counts = np.expm1(cells.raw.X.toarray()) * cells.obs[["n_counts"]].to_numpy() / 1e4
+    return _csr(counts.round()), cells.obs["bulk_labels"].to_frame("cell_type")
 
 
 def retina(path: Path) -> Cells:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from zoo.errors import DatasetError
-from zoo.sources import Dataset, Source
+from zoo.sources import Dataset, Source, drawn
 from zoo.store import Remote, Store
 from zoo.tables import as_classes
 
@@ -17,15 +17,19 @@ class Counts(Source):
     unlabelled: list[str] = field(default_factory=list)
     """Values of the label that name no type."""
     urls: list[str] = field(default_factory=list)
+    checksums: dict[str, str] = field(default_factory=dict)
+    """By the names of the files."""
     reader: str = "h5ad"
     """A function of `zoo.gene_files` that takes the files of `urls`."""
+    draw: int | None = None
+    """If the set is only so many random cells of those files."""
 
     def __post_init__(self) -> None:
         self.file = self.file or f"gene/{self.name}.h5ad"
         super().__post_init__()
 
     def remotes(self) -> list[Remote]:
-        return [Remote(url, self.name) for url in self.urls]
+        return [Remote(url, self.name, self.checksums.get(url.rpartition("/")[2])) for url in self.urls]
 
     def load(self, store: Store, preprocess: str = "raw", min_share: float = 0.03, label: str | None = None) -> Dataset:
         """Types with less than `min_share` of the cells are left out, which gives the paper's class counts."""
@@ -38,6 +42,9 @@ class Counts(Source):
         published = self.urls and not store.find(self.file)
         if published:
             X, cells = gene_cache.read(self.name, self.reader, [store.fetch(remote) for remote in self.remotes()])
+            if self.draw:
+                rows = drawn(len(cells), self.draw)
+                X, cells = X[rows], cells.iloc[rows]
         else:
             X, cells = gene_files.h5ad(store.require(self.file))
         types = as_classes(cells[find_column(label or self.label, cells.columns)])

@@ -92,3 +92,10 @@ class Source(ABC):
             names = [str(value if class_names is None else class_names[value]) for value in present]
         origin = "; ".join(part for part in (self.about or self.name, how) if part)
         return Dataset(self.name, X, labels, tuple(names), self.domain, origin, self.group)
+
+
+def drawn(rows: int, count: int | None) -> np.ndarray:
+    """The positions of `count` random rows, or of all. The seed and the generator are those of the ready copies."""
+    import numpy as np
+
+    return np.random.RandomState(0).permutation(rows)[:count]

@@ -6,12 +6,14 @@ import json
 import tarfile
 import zipfile
 
+import anndata
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.io import mmwrite, savemat
+from scipy.spatial.distance import pdist
 
 import zoo
 from zoo import gene_files
@@ -82,8 +84,10 @@ def images(*shape):
 
 @pytest.fixture(autouse=True)
 def without_the_real_files_checksums(monkeypatch):
-    for name in zoo.names("image"):
+    for name in zoo.names("image") + zoo.names("gene"):
         monkeypatch.setattr(zoo.source(name), "checksums", {}, raising=False)
+    for name in zoo.names():
+        monkeypatch.setattr(zoo.source(name), "checksum", None, raising=False)
 
 
 def test_the_training_split_is_the_default_and_the_test_files_are_not_fetched(web):
@@ -130,7 +134,9 @@ def test_the_mammoth_has_no_labels(web):
 
 
 def baron_files():
-    cells = pd.DataFrame(COUNTS, index=[f"human1_lib1.final_cell_{i}" for i in range(40)]).add_prefix("GENE")
+    cells = pd.DataFrame(COUNTS, index=[f"human{1 + i // 10}_lib1.final_cell_{i}" for i in range(40)]).add_prefix(
+        "GENE"
+    )
     cells.insert(0, "assigned_cluster", TYPES)
     cells.insert(0, "barcode", "GATGACGGAC-GGTGGGAT")
     return [gzip.compress(cells[start : start + 10].to_csv().encode()) for start in range(0, 40, 10)]
@@ -186,6 +192,52 @@ def test_cells_keep_their_counts_and_types_and_rare_types_go(web, monkeypatch, n
         assert (dataset.X.format, dataset.X.dtype) == ("csr", np.float32)
         np.testing.assert_array_equal(dataset.X.toarray(), COUNTS[:39])
         assert classes(dataset) == [types[0]] * 20 + [types[1]] * 19
+
+
+def test_the_excerpt_of_the_pancreas_is_a_fixed_draw_with_its_donors(web, monkeypatch):
+    monkeypatch.setattr(zoo.source("baron_human_2k"), "draw", 5)
+    rows = [22, 20, 25, 4, 10]
+    dataset = published(web, "baron_human_2k", *baron_files())
+    np.testing.assert_array_equal(dataset.X.toarray(), COUNTS[rows])
+    assert classes(dataset) == TYPES[rows].tolist()
+    assert classes(zoo.load("baron_human_2k", label="donor")) == ["human3", "human3", "human3", "human1", "human2"]
+
+
+def test_scanpys_normalised_cells_become_counts_again(web, tmp_path):
+    totals = 900 + 10 * np.arange(40)  # of all genes, not only those in the excerpt
+    cells = anndata.AnnData(sparse.csr_matrix(np.log1p(1e4 * COUNTS / totals[:, None]).round(3)))
+    cells.obs["n_counts"], cells.obs["bulk_labels"], cells.raw = totals, TYPES, cells
+    cells[:, :2].copy().write_h5ad(tmp_path / "cells.h5ad")
+    dataset = published(web, "pbmc68k_reduced", (tmp_path / "cells.h5ad").read_bytes(), min_share=0)
+    np.testing.assert_array_equal(dataset.X.toarray(), COUNTS)
+    assert classes(dataset) == TYPES.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "standardised"),
+    [("table_mfeat_zer", 47, True), ("table_mfeat_fou", 76, True), ("pixels_mfeat_pix", 240, False)],
+)
+def test_digits_keep_their_classes_and_their_distances_in_at_most_64_columns(web, name, columns, standardised):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(80, 5)) @ rng.normal(size=(5, columns))
+    table = pd.DataFrame(X).assign(digit=range(80)).rename(columns={"digit": 0})
+    dataset = published(web, name, table.to_csv(index=False, lineterminator="\r\n"))
+    assert dataset.X.shape == (80, min(columns, 64))
+    expected = (X / X.std(axis=0) if standardised else X)[list(map(int, classes(dataset)))]
+    ratios = pdist(dataset.X) / pdist(expected)
+    np.testing.assert_allclose(ratios, ratios.mean(), rtol=1e-4)
+    assert dataset.X.std() == pytest.approx(1)
+
+
+def test_lines_give_a_fixed_draw_of_their_distinct_texts(web, monkeypatch):
+    monkeypatch.setattr("autodv_exp.prepare.texts.encode", lambda texts, _: [[len(text)] for text in texts])
+    monkeypatch.setattr(source := zoo.source("text_agnews"), "draw", 3)
+    dataset = published(web, "text_agnews", b'1\t"a\r\n2\t"a \r\n\r\n3\t\r\n4\tNA\r\n5\tb\tc\r\n6\tcaf\xe9\r\n')
+    assert source.read(zoo.Store())["text"].tolist() == ["b\tc", "caf\ufffd", "NA"]
+    assert (dataset.X.tolist(), classes(dataset)) == ([[3], [4], [2]], ["5", "6", "4"])
+    monkeypatch.setattr(source, "draw", 5)
+    with pytest.raises(zoo.DatasetError, match=r"only 4 distinct texts.*delete .*agnewsdataraw-8000"):
+        zoo.load("text_agnews")
 
 
 def test_cells_are_parsed_again_if_their_file_changes_or_the_parsed_copy_is_damaged(web, tmp_path):

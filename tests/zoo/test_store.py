@@ -110,13 +110,13 @@ def test_every_mirror_is_in_use_and_a_strangers_is_held_to_a_checksum():
 
 
 def test_a_set_that_cannot_be_had_is_left_out_with_a_line(tmp_path, caplog):
-    names = ["iris", "text_tweets", "circle"]
+    names = ["iris", "table_ames", "circle"]
     assert zoo.available(names) == ["iris", "circle"]
     (tmp_path / "corpus").mkdir()
-    np.savez(tmp_path / "corpus/text_tweets.npz", X=np.eye(2, dtype=np.float16), labels=[1, 0], names=["a", "b"])
-    assert zoo.available(names, data=tmp_path) == ["text_tweets", "circle"]
-    assert [line.partition(":")[0] for line in caplog.messages] == ["Leaving out text_tweets", "Leaving out iris"]
-    assert zoo.load("text_tweets", data=tmp_path).class_names == ("a", "b")
+    np.savez(tmp_path / "corpus/table_ames.npz", X=np.eye(2, dtype=np.float16), labels=[1, 0], names=["a", "b"])
+    assert zoo.available(names, data=tmp_path) == ["table_ames", "circle"]
+    assert [line.partition(":")[0] for line in caplog.messages] == ["Leaving out table_ames", "Leaving out iris"]
+    assert zoo.load("table_ames", data=tmp_path).class_names == ("a", "b")
 
 
 def test_a_download_is_kept_only_if_it_has_its_checksum(web, tmp_path, monkeypatch):

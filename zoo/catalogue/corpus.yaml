@@ -1,4 +1,4 @@
-# Labelled sets for pretraining, each read from corpus/NAME.npz in a data folder. They have no download as prepared.
+# Labelled sets for pretraining, made from their `url`. Those without one need corpus/NAME.npz in a data folder.
 # `about` says what the rows and labels are, where the originals are published, and what was done to them.
 
 cells_olsson:
@@ -75,21 +75,29 @@ genotypes_h3n2:
   licence: GPL-2 or later
 
 table_mfeat_fou: &mfeat
-  kind: *prepared
+  kind: zoo.arrays:Components
   group: mfeat
   about: Handwritten digits (in mvlearn); 64 components of standardised Fourier coefficients
   credit: van Breukelen, Duin et al. 1998
   licence: MIT, of the package
+  url: https://raw.githubusercontent.com/mvlearn/mvlearn/e4372f780e6e59c24d9e0646b5791d82e6a2e3cd/mvlearn/datasets/UCImultifeature/mfeat-fou.csv
+  checksum: sha256:b517f89501eff177b4daf897d8f7e8eb6a5b0e5671f740e57cc1d768f6b969b3
 table_mfeat_fac:
   <<: *mfeat
   about: Handwritten digits (in mvlearn); 64 components of standardised profile correlations
+  url: https://raw.githubusercontent.com/mvlearn/mvlearn/0d7fafa9ee6d3e8294406a959a34ce18509b3e22/multiview/datasets/UCImultifeature/mfeat-fac.csv
+  checksum: sha256:fc9f88143a423f7cf9df6ce9a2afcdde23c1d4e3202e436e17447c09945da1ca
 table_mfeat_zer:
   <<: *mfeat
   about: Handwritten digits (in mvlearn); 47 standardised Zernike moments
+  url: https://raw.githubusercontent.com/mvlearn/mvlearn/fea9eaac61d34d5f3adbebbc07fa59109149c8e0/multiview/datasets/UCImultifeature/mfeat-zer.csv
+  checksum: sha256:9d89df4f793790fc318e0a598eaa06cea0fd5f22734731e1c3e53fda0c108ea9
 pixels_mfeat_pix:
   <<: *mfeat
   domain: image
   about: Handwritten digits (in mvlearn); 64 components of pixels
+  url: https://raw.githubusercontent.com/mvlearn/mvlearn/b9074806baca133d6d7454376ba360370afd6e6b/multiview/datasets/UCImultifeature/mfeat-pix.csv
+  checksum: sha256:4aabd68ecf903736cabcaa1c8e4b32e62384c827ced972e540ac2580d1bd26bd
 table_ames:
   kind: *prepared
   group: decock2011
@@ -133,29 +141,38 @@ series_acsf1:
   credit: Gisler et al. 2013, and the UCR/UEA archive
 
 text_googlenews: &text
-  kind: *prepared
-  domain: text
+  kind: zoo.texts:Lines
   group: googlenews
   about: 6,000 news headlines by story (in short-text-clustering-enhancement); all-MiniLM-L6-v2 embeddings
   credit: Yin and Wang 2014
   licence: not stated
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/T
+  draw: 6000
 text_biomedical:
   <<: *text
   group: biomedical
   about: 3,000 titles of medical papers by subject (in short-text-clustering-enhancement); all-MiniLM-L6-v2 embeddings
   credit: BioASQ, and Xu et al. 2017
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/biomedical/biomedical_true_text
+  draw: 3000
 text_snippets:
   <<: *text
   group: snippets
   about: 3,000 search results by topic (in short-text-clustering-enhancement); all-MiniLM-L6-v2 embeddings
   credit: Phan et al. 2008
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/search_snippets/search_snippets_true_text
+  draw: 3000
 text_agnews:
   <<: *text
   group: agnews
   about: 3,000 news items by section (in short-text-clustering-enhancement); all-MiniLM-L6-v2 embeddings
   credit: Gulli, and Zhang et al. 2015
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/agnewsdataraw-8000
+  draw: 3000
 text_tweets:
   <<: *text
   group: tweets
   about: 2,353 tweets by query (in short-text-clustering-enhancement); all-MiniLM-L6-v2 embeddings
   credit: The TREC microblog track, and Yin and Wang 2016
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/7a2efc10e19c0aa0c6b5de8c4d487ceb2321cf4b/data/tweet-original-order.txt
+  draw: null

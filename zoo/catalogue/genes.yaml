@@ -4,7 +4,7 @@ baron_human:
   about: Human pancreas (Baron et al. 2016, GSE84133)
   group: baron
   reader: baron
-  urls:
+  urls: &human_donors
     - https://ftp.ncbi.nlm.nih.gov/geo/samples/GSM2230nnn/GSM2230757/suppl/GSM2230757_human1_umifm_counts.csv.gz
     - https://ftp.ncbi.nlm.nih.gov/geo/samples/GSM2230nnn/GSM2230758/suppl/GSM2230758_human2_umifm_counts.csv.gz
     - https://ftp.ncbi.nlm.nih.gov/geo/samples/GSM2230nnn/GSM2230759/suppl/GSM2230759_human3_umifm_counts.csv.gz
@@ -39,6 +39,9 @@ baron_human_2k:
   about: A quarter of the human pancreas cells of Baron et al. 2016 (GSE84133)
   group: baron
   stand_in_for: baron_human
+  reader: baron
+  urls: *human_donors
+  draw: 2142
 baron_mouse:
   kind: counts
   about: Mouse pancreas (Baron et al. 2016, GSE84133)
@@ -58,6 +61,10 @@ pbmc68k_reduced:
   about: 700 cells and 765 genes of the 68k PBMC (Zheng et al. 2017)
   group: blood
   stand_in_for: pbmc68k
+  reader: pbmc68k_reduced
+  urls: [https://raw.githubusercontent.com/scverse/scanpy/1.11.5/src/scanpy/datasets/10x_pbmc68k_reduced.h5ad]
+  checksums:
+    10x_pbmc68k_reduced.h5ad: sha256:e71d41e737c941559b7c57c9243bdb3d2c889c2adfdf00e3422ac6b46783676f
 pbmc_facs:
   kind: counts
   about: Human blood, sorted PBMC (Zheng et al. 2017)

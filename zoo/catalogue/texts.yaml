@@ -9,3 +9,10 @@ text_banking77: # for the benchmark: the shipped model is never trained on it
   checksums: # as other public loaders pin them
     train.csv: sha256:b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b
     test.csv: sha256:d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d
+text_stackoverflow: # for the benchmark too
+  kind: zoo.texts:Lines
+  group: stackoverflow
+  about: Titles of questions on Stack Overflow, by 20 tags (in short-text-clustering-enhancement)
+  credit: Stack Overflow's users, Kaggle, and Xu et al. 2017
+  licence: not stated
+  url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/stackoverflow/stackoverflow_true_text
