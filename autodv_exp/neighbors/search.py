@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from autodv_exp._utils.threads import in_parallel, in_parts, serial_blas
+from autodv_exp._utils.threads import in_parallel, in_parts
 from autodv_exp.neighbors import selection
 
 Found: TypeAlias = tuple[np.ndarray, np.ndarray]  # each query's nearest rows and their squared distances, nearest first
@@ -15,7 +15,8 @@ Search: TypeAlias = Callable[[np.ndarray, np.ndarray, int], Found]  # of queries
 EXACT_ROWS = 16_384
 CANDIDATES = 1000  # rows that the index compares with each query, if LEAST_PROBES cells do not hold more
 LEAST_PROBES = 4
-TILE = 1024  # rows that an exact search compares with 256 queries at a time, so that the products stay in cache
+TILE_CELLS = 2**17  # of the rows, that an exact search reads at a time, so that they stay in cache
+STEP_PAIRS = 2**20  # of a query and a row, that a thread takes at a time
 
 
 def index_of(rows: np.ndarray, effort: int = 1) -> "ExactIndex | CellIndex":
@@ -26,26 +27,19 @@ def index_of(rows: np.ndarray, effort: int = 1) -> "ExactIndex | CellIndex":
 class ExactIndex:
     def __init__(self, rows: np.ndarray) -> None:
         self.rows = np.ascontiguousarray(rows, np.float32)
-        self.offsets, self.numbers = selection.offsets_of(self.rows), np.arange(len(rows), dtype=np.uint32)
 
     def search(self, queries: np.ndarray, k: int) -> Found:
         found, squares = np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32)
-        n, queries = len(self.rows), np.ascontiguousarray(queries, np.float32)
+        queries, numbers = np.ascontiguousarray(queries, np.float32), np.arange(len(self.rows), dtype=np.uint32)
+        tiles = np.array_split(numbers, 1 + self.rows.size // TILE_CELLS)
 
         def compare(start: int, stop: int) -> None:
-            block, keys = queries[start:stop], selection.empty_lists(stop - start, k)
-            products, scratch = (
-                np.zeros(len(block) * min(n, TILE) + selection.LANES, np.float32),
-                selection.scratch_for(TILE),
-            )
-            for first in range(0, n, TILE):
-                rows, numbers, offsets = (a[first : first + TILE] for a in (self.rows, self.numbers, self.offsets))
-                np.matmul(block, rows.T, out=products[: len(block) * len(rows)].reshape(len(block), -1))
-                selection.keep_nearest(block, rows, numbers, products, offsets, keys, *scratch)
-            found[start:stop], squares[start:stop] = selection.unpack(keys)
+            keys, askers = selection.empty_lists(stop - start, k), _one_cell(np.arange(stop - start, dtype=np.uint32))
+            for tile in tiles:
+                selection.scan_cells(queries[start:stop], askers, self.rows, _one_cell(tile), keys, 0, 1)
+            found[start:stop], squares[start:stop] = selection.unpack(keys[:, -k:])
 
-        with serial_blas():
-            in_parallel(compare, len(queries), 256 * max(1, TILE // n))
+        in_parallel(compare, len(queries), max(256, STEP_PAIRS // len(self.rows)))
         return found, squares
 
 
@@ -64,17 +58,11 @@ class CellIndex:
         known = queries is self.rows and self.probed.shape[1] == self.probes
         probed = self.probed if known else self.centres.search(queries, self.probes)[0]
         keys = selection.empty_lists(len(queries), k)
-
-        def scan(askers: tuple[np.ndarray, np.ndarray], start: int, stop: int) -> None:
-            scratch = selection.scratch_for_cells(queries.shape[1], k)
-            selection.scan_cells(
-                queries, *askers, self.rows, *self.members, self.centres.rows, keys, scratch, start, stop
-            )
-
-        with serial_blas():
-            for asked in probed.T:  # a query asks one cell at a time, so no two threads write to its list
-                in_parallel(scan, cells, max(8, cells * 1024 // max(1, len(queries))), _grouped(asked, cells))
-        found, squares = in_parts(selection.unpack, keys)
+        step = max(8, cells * 2048 // max(1, len(queries)))
+        for asked in probed.T:  # a query asks one cell at a time, so no two threads write to its list
+            askers = _grouped(asked, cells)
+            in_parallel(selection.scan_cells, cells, step, queries, askers, self.rows, self.members, keys)
+        found, squares = in_parts(selection.unpack, keys[:, -k:])
         short = np.flatnonzero(squares[:, -1] == selection.FAR)
         if short.size:
             found[short], squares[short] = ExactIndex(self.rows).search(queries[short], k)
@@ -83,7 +71,7 @@ class CellIndex:
 
 def search(queries: np.ndarray, rows: np.ndarray, k: int) -> Found:
     """For one use. Very many queries among a few thousand rows, as for their nearest landmarks, get a coarse index."""
-    coarse = 2 * TILE <= len(rows) <= EXACT_ROWS < len(queries) // 2
+    coarse = EXACT_ROWS // 8 <= len(rows) <= EXACT_ROWS < len(queries) // 2
     return (CellIndex(rows, effort=0.25) if coarse else index_of(rows)).search(queries, k)
 
 
@@ -122,8 +110,12 @@ def _cells_for(rows: int) -> int:
     return int(min(2 * np.sqrt(rows), rows / 64 + 1))
 
 
-def _grouped(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The items sorted by their cell, and where each cell's start. NumPy sorts 16 bits in linear time."""
+def _grouped(cells: np.ndarray, count: int) -> selection.Cells:
+    """NumPy sorts 16 bits in linear time."""
     starts = np.zeros(count + 1, np.int64)
     np.cumsum(np.bincount(cells, minlength=count), out=starts[1:])
     return np.argsort(cells.astype(np.uint16), kind="stable").astype(np.uint32), starts
+
+
+def _one_cell(items: np.ndarray) -> selection.Cells:
+    return items, np.array([0, len(items)], np.int64)

@@ -1,159 +1,162 @@
-"""Keeps each query's nearest rows while blocks of rows are compared with it.
+"""Compares queries with rows, and keeps each query's nearest.
 
-Blocks are compared by one matrix product, which loses small distances to rounding. So the product only rules rows out,
-and the distances of the few that remain come from differences. A query's list holds *keys*, in rising order: the bits
-of a squared distance, then the row's number, scrambled so that ties favour no part of the data.
+Distances come from differences, since a matrix product would lose the small ones to rounding. A query's list holds
+*keys*, in rising order: the bits of a squared distance, then the row's number, scrambled so that ties favour no part of
+the data. So a list depends neither on the order in which rows come nor on the other queries.
+
+The two innermost loops are written in LLVM's vectors, which it compiles for any processor. Of the same loops in Python
+it keeps no sums in registers.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from autodv_exp._utils.jit import kernel
 
-LANES = 64  # a block's rows are dealt into so many lanes, whose minima take a few vector instructions
-BLOCK_QUERIES, BLOCK_ROWS = 128, 512  # of a cell, at a time
-ROUNDING = np.float32(4e-6)  # bounds a product's error, as a share of the two squared lengths
+LANES, ROWS = 16, 5  # a tile's queries and rows: its sums fit the registers of AVX2 or NEON
+SLOTS = 8  # of a list, that are shifted at once
 FAR = np.float32(1e38)
 SCRAMBLE = 0x9E3779B1
 
+Cells = tuple[np.ndarray, np.ndarray]  # items sorted by their cell, as uint32, and where each cell's start, as int64
+
 
 def empty_lists(queries: int, k: int) -> np.ndarray:
-    return np.full((queries, k), np.int64(FAR.view(np.int32)) << 32)
+    """Padded in front to whole SLOTS, with keys that nothing displaces."""
+    keys = np.full((queries, k + -k % SLOTS), np.int64(FAR.view(np.int32)) << 32)
+    keys[:, :-k] = -1
+    return keys
 
 
 def unpack(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows in the lists and their squared distances, which are FAR where a list is not full."""
+    """The rows that the keys stand for and their squared distances, which are FAR where a list is not full."""
     rows = keys.astype(np.uint32) * np.uint32(pow(SCRAMBLE, -1, 2**32))
     return rows.view(np.int32), (keys >> 32).astype(np.int32).view(np.float32)
 
 
-def offsets_of(rows: np.ndarray) -> np.ndarray:
-    """What `keep_nearest` needs of the rows: a lower bound on half their squared lengths, padded to whole lanes."""
-    offsets = np.full(len(rows) + -len(rows) % LANES, FAR)
-    offsets[: len(rows)] = np.einsum("ij,ij->i", rows, rows) * ((1 - ROUNDING) / 2)
-    return offsets
-
-
-def scratch_for(rows: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.empty(LANES, np.float32), np.empty(rows + 2 * LANES + 1, np.uint32)
-
-
-@kernel
-def keep_nearest(
-    queries: np.ndarray,
-    rows: np.ndarray,
-    numbers: np.ndarray,
-    products: np.ndarray,
-    offsets: np.ndarray,
-    keys: np.ndarray,
-    minima: np.ndarray,
-    passed: np.ndarray,
-) -> None:
-    """Merges the rows into the queries' lists. `products` is queries @ rows.T, flat, with LANES finite values more."""
-    k, depth = keys.shape[1], len(offsets) // LANES
-    for i in range(len(queries)):
-        at, length = np.uint64(i * len(rows)), np.float32(0)
-        for column in range(queries.shape[1]):
-            length += queries[i, column] * queries[i, column]
-        for lane in range(LANES):
-            minima[lane] = FAR
-        for level in range(depth):
-            for lane in range(LANES):
-                j = np.uint64(level * LANES + lane)
-                value = offsets[j] - products[at + j]
-                minima[lane] = value if value < minima[lane] else minima[lane]
-
-        # A row's value is at most (squared distance - the query's squared length) / 2.
-        worst = np.int32(keys[i, k - 1] >> 32).view(np.float32)
-        bar = (worst - length + ROUNDING * length) * np.float32(0.5)
-        if worst == FAR:  # k lanes have a row that is no farther than the kth smallest of their minima
-            for lane in range(LANES):
-                rank = np.int32(0)
-                for other in range(LANES):
-                    rank = np.int32(rank + (minima[other] <= minima[lane]))
-                bound = minima[lane] + 8 * ROUNDING * (length + abs(minima[lane]))
-                bar = np.float32(bound) if (rank >= k) & (bound < bar) else bar
-
-        lanes, count = np.uint32(0), np.uint32(LANES)
-        for lane in range(LANES):
-            passed[lanes] = lane
-            lanes = np.uint32(lanes + (minima[lane] <= bar))
-        for lane in range(lanes):
-            for level in range(depth):
-                passed[count] = j = np.uint64(level * LANES + passed[lane])
-                count = np.uint32(count + (offsets[j] - products[at + j] <= bar))
-
-        for place in range(LANES, count):
-            j, square = np.uint64(passed[place]), np.float32(0)
-            for column in range(queries.shape[1]):
-                square += (queries[i, column] - rows[j, column]) * (queries[i, column] - rows[j, column])
-            key = np.int64(np.float32(square).view(np.int32)) << 32 | np.int64(numbers[j]) * SCRAMBLE & 0xFFFFFFFF
-            for slot in range(k):  # an insertion with no branch to mispredict
-                held = keys[i, slot]
-                keys[i, slot], key = (held if held < key else key), (key if held < key else held)
-
-
-@kernel
 def scan_cells(
+    queries: np.ndarray, askers: Cells, rows: np.ndarray, members: Cells, keys: np.ndarray, start: int, stop: int
+) -> None:
+    """Merges the members of the cells start..stop into the lists of the queries that ask for them."""
+    if queries.shape[1] != rows.shape[1]:
+        raise ValueError(f"The queries have {queries.shape[1]} columns, and the rows {rows.shape[1]}.")
+    block, bars = np.zeros((queries.shape[1], LANES), np.float32), np.empty(LANES, np.float32)
+    squares, passed = np.empty(ROWS * LANES, np.float32), np.empty(2, np.uint64)
+    _scan(queries, *askers, rows, *members, keys, block, bars, squares, passed, start, stop)
+
+
+@kernel
+def _scan(
     queries: np.ndarray,
     askers: np.ndarray,
     asker_starts: np.ndarray,
     rows: np.ndarray,
     members: np.ndarray,
     member_starts: np.ndarray,
-    centres: np.ndarray,
     keys: np.ndarray,
-    scratch: tuple[np.ndarray, ...],
+    block: np.ndarray,
+    bars: np.ndarray,
+    squares: np.ndarray,
+    passed: np.ndarray,
     start: int,
     stop: int,
 ) -> None:
-    """Merges the members of the cells start..stop into the lists of the queries that ask for them."""
-    some_queries, some_rows, some_keys, products, offsets, minima, passed = scratch
     for cell in range(start, stop):
-        if asker_starts[cell] == asker_starts[cell + 1]:
-            continue
-        for first_row in range(member_starts[cell], member_starts[cell + 1], BLOCK_ROWS):
-            numbers = members[first_row : min(first_row + BLOCK_ROWS, member_starts[cell + 1])]
-            m = len(numbers)
-            _centred(rows, numbers, centres[cell], some_rows)
-            for j in range(m):
-                length = np.float32(0)
-                for column in range(rows.shape[1]):
-                    length += some_rows[j, column] * some_rows[j, column]
-                offsets[j] = length * (1 - ROUNDING) / 2
-            padded = (m + LANES - 1) // LANES * LANES
-            for j in range(m, padded):
-                offsets[j] = FAR
-            for first in range(asker_starts[cell], asker_starts[cell + 1], BLOCK_QUERIES):
-                asking = askers[first : min(first + BLOCK_QUERIES, asker_starts[cell + 1])]
-                n = len(asking)
-                _centred(queries, asking, centres[cell], some_queries)
-                for i in range(n):
-                    for slot in range(keys.shape[1]):
-                        some_keys[i, slot] = keys[asking[i], slot]
-                _multiply(some_queries[:n], some_rows[:m], products)
-                keep_nearest(
-                    some_queries[:n], some_rows[:m], numbers, products, offsets[:padded], some_keys, minima, passed
-                )
-                for i in range(n):
-                    for slot in range(keys.shape[1]):
-                        keys[asking[i], slot] = some_keys[i, slot]
+        for first in range(asker_starts[cell], asker_starts[cell + 1], LANES):
+            asking = askers[first : min(first + LANES, asker_starts[cell + 1])]
+            for lane in range(LANES):
+                bars[lane] = np.int32(keys[asking[lane], -1] >> 32).view(np.float32) if lane < len(asking) else -1
+            for lane in range(len(asking)):
+                for column in range(len(block)):
+                    block[column, lane] = queries[asking[lane], column]
+
+            for at in range(member_starts[cell], member_starts[cell + 1], ROWS):
+                _compare(block, rows, members[at : member_starts[cell + 1]], bars, squares, passed)
+                for word in range(2):
+                    bits = passed[word]
+                    while bits:
+                        place = np.uint64(64 * word) + trailing_zeros(bits)
+                        bits &= bits - np.uint64(1)
+                        row, its = np.uint64(at) + place // np.uint64(LANES), place % np.uint64(LANES)
+                        key = np.int64(np.float32(squares[place]).view(np.int32)) << 32
+                        key |= np.int64(members[row]) * SCRAMBLE & 0xFFFFFFFF
+                        worst = _insert(keys[asking[its]], key)
+                        bars[its] = np.int32(worst >> 32).view(np.float32)
 
 
-def scratch_for_cells(columns: int, k: int) -> tuple[np.ndarray, ...]:
-    blocks = np.empty((BLOCK_QUERIES, columns), np.float32), np.empty((BLOCK_ROWS, columns), np.float32)
-    products = np.zeros(BLOCK_QUERIES * BLOCK_ROWS + LANES, np.float32)
-    return *blocks, empty_lists(BLOCK_QUERIES, k), products, np.empty(BLOCK_ROWS, np.float32), *scratch_for(BLOCK_ROWS)
+@intrinsic
+def _compare(_: Any, block: Any, rows: Any, numbers: Any, bars: Any, squares: Any, passed: Any) -> Any:
+    """Fills `squares`, ROWS x LANES, for the first rows that `numbers` names and the queries in the block's columns.
+
+    Each gets a bit in `passed`, which is set if it is within its query's bar.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        block, rows, numbers, bars, squares, passed = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        floats, whole, bits = ir.VectorType(ir.FloatType(), LANES), cgutils.intp_t, ir.IntType(128)
+        columns = builder.extract_value(rows.shape, 1)
+        real = [builder.icmp_signed("<", whole(row), numbers.nitems) for row in range(ROWS)]
+        starts, sums = [], [cgutils.alloca_once_value(builder, floats(None)) for _ in range(ROWS)]
+        for row in range(ROWS):
+            number = builder.load(builder.gep(numbers.data, [builder.select(real[row], whole(row), whole(0))]))
+            starts.append(builder.gep(rows.data, [builder.mul(builder.zext(number, whole), columns)]))
+
+        with cgutils.for_range(builder, columns) as column:
+            queries = builder.load(_item(builder, block, floats, column.index), align=4)
+            for start, total in zip(starts, sums, strict=True):
+                value = _repeated(builder, builder.load(builder.gep(start, [column.index])), LANES)
+                difference = builder.fsub(queries, value)
+                builder.store(builder.fadd(builder.load(total), builder.fmul(difference, difference)), total)
+
+        bar, within = builder.load(_item(builder, bars, floats, whole(0)), align=4), bits(0)
+        for row, total in enumerate(map(builder.load, sums)):
+            builder.store(total, _item(builder, squares, floats, whole(row)), align=4)
+            own = builder.bitcast(builder.fcmp_ordered("<=", total, bar), ir.IntType(LANES))
+            own = builder.zext(builder.select(real[row], own, own.type(0)), bits)
+            within = builder.or_(within, builder.shl(own, bits(row * LANES)))
+        builder.store(within, _item(builder, passed, bits, whole(0)), align=8)
+
+    return types.none(block, rows, numbers, bars, squares, passed), generate
 
 
-@njit(_nrt=True)  # type: ignore[call-overload]
-def _multiply(queries: np.ndarray, rows: np.ndarray, products: np.ndarray) -> None:
-    """Not a kernel, as numba's call to BLAS needs reference counts."""
-    np.dot(queries, rows.T, products[: len(queries) * len(rows)].reshape(len(queries), len(rows)))
+@intrinsic
+def _insert(_: Any, keys: Any, key: Any) -> Any:
+    """Puts the key into a list, and gives its new last: `keys[i] = min(keys[i], max(keys[i - 1], key))` for all i."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        keys, key = (
+            context.make_array(signature.args[0])(context, builder, values[0]),
+            _repeated(builder, values[1], SLOTS),
+        )
+        before, kept = cgutils.alloca_once_value(builder, key), cgutils.alloca_once_value(builder, key)
+        by_one = ir.VectorType(cgutils.int32_t, SLOTS)(list(range(SLOTS - 1, 2 * SLOTS - 1)))
+        with cgutils.for_range(builder, builder.udiv(keys.nitems, cgutils.intp_t(SLOTS))) as part:
+            place = _item(builder, keys, key.type, part.index)
+            held = builder.load(place, align=8)
+            larger = builder.select(builder.icmp_signed(">", held, key), held, key)
+            shifted = builder.shuffle_vector(builder.load(before), larger, by_one)
+            builder.store(builder.select(builder.icmp_signed("<", held, shifted), held, shifted), kept)
+            builder.store(builder.load(kept), place, align=8)
+            builder.store(larger, before)
+        return builder.extract_element(builder.load(kept), cgutils.int32_t(SLOTS - 1))
+
+    return types.int64(keys, types.int64), generate
 
 
-@kernel
-def _centred(rows: np.ndarray, numbers: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(numbers)):
-        for column in range(len(centre)):
-            out[i, column] = rows[numbers[i], column] - centre[column]
+def _item(builder: Any, array: Any, kind: Any, index: Any) -> Any:
+    """The address of an item, were the array one of this kind."""
+    return builder.gep(builder.bitcast(array.data, kind.as_pointer()), [index])
+
+
+def _repeated(builder: Any, value: Any, count: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, count)(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(cgutils.int32_t, count)(None))

@@ -54,6 +54,22 @@ def test_the_search_finds_the_neighbours_however_tight_the_clusters(backend, spr
     assert (found == true.argsort()[:, :13]).mean() > (0.995 if exact_rows > 5000 else 0.9)
 
 
+@pytest.mark.parametrize(("rows", "columns", "k"), [(1, 1, 1), (7, 3, 7), (203, 2, 8), (204, 17, 9), (700, 300, 33)])
+def test_the_exact_search_breaks_ties_alike_for_any_batch_of_queries(rows, columns, k):
+    X = np.random.default_rng(0).integers(3, size=(rows + 37, columns)).astype(np.float32)
+    found, squares = search.search(X[:37], X[37:], k)
+    true = cdist(X[:37], X[37:], "sqeuclidean")
+    np.testing.assert_array_equal(squares, np.sort(true)[:, :k])
+    np.testing.assert_array_equal(squares, np.take_along_axis(true, found, 1))
+    assert np.diff(np.sort(found)).all()
+    np.testing.assert_array_equal(search.search(X[20:21], X[37:], k)[0], found[20:21])
+
+
+def test_queries_of_another_width_are_refused():
+    with pytest.raises(ValueError, match="2 columns"):
+        search.search(np.zeros((3, 2)), np.zeros((3, 5)), 1)
+
+
 def test_very_many_queries_find_nearly_all_of_their_nearest_landmarks():
     X = clusters(36_000, 6)
     found, true = CPU.nearest(X[3000:], X[:3000], 8)[:300], cdist(X[3000:3300], X[:3000]).argsort()[:, :8]
