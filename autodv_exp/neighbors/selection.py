@@ -19,7 +19,8 @@ from numba.extending import intrinsic
 
 from autodv_exp._utils.jit import kernel
 
-LANES, ROWS = 16, 5  # a tile's queries and rows: its sums fit the registers of AVX2 or NEON
+LANES, ROWS = 16, 8  # a tile's queries and rows
+WORDS = LANES * ROWS // 64  # that hold a bit for each of its pairs
 SLOTS = 8  # of a list, that are shifted at once
 FAR = np.float32(1e38)
 SCRAMBLE = 0x9E3779B1
@@ -47,7 +48,7 @@ def scan_cells(
     if queries.shape[1] != rows.shape[1]:
         raise ValueError(f"The queries have {queries.shape[1]} columns, and the rows {rows.shape[1]}.")
     block, bars = np.zeros((queries.shape[1], LANES), np.float32), np.empty(LANES, np.float32)
-    squares, passed = np.empty(ROWS * LANES, np.float32), np.empty(2, np.uint64)
+    squares, passed = np.empty(ROWS * LANES, np.float32), np.empty(WORDS, np.uint64)
     _scan(queries, *askers, rows, *members, keys, block, bars, squares, passed, start, stop)
 
 
@@ -78,7 +79,7 @@ def _scan(
 
             for at in range(member_starts[cell], member_starts[cell + 1], ROWS):
                 _compare(block, rows, members[at : member_starts[cell + 1]], bars, squares, passed)
-                for word in range(2):
+                for word in range(WORDS):
                     bits = passed[word]
                     while bits:
                         place = np.uint64(64 * word) + trailing_zeros(bits)
@@ -102,7 +103,7 @@ def _compare(_: Any, block: Any, rows: Any, numbers: Any, bars: Any, squares: An
             context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args, values, strict=True)
         )
-        floats, whole, bits = ir.VectorType(ir.FloatType(), LANES), cgutils.intp_t, ir.IntType(128)
+        floats, whole, bits = ir.VectorType(ir.FloatType(), LANES), cgutils.intp_t, ir.IntType(ROWS * LANES)
         columns = builder.extract_value(rows.shape, 1)
         real = [builder.icmp_signed("<", whole(row), numbers.nitems) for row in range(ROWS)]
         starts, sums = [], [cgutils.alloca_once_value(builder, floats(None)) for _ in range(ROWS)]
@@ -110,12 +111,16 @@ def _compare(_: Any, block: Any, rows: Any, numbers: Any, bars: Any, squares: An
             number = builder.load(builder.gep(numbers.data, [builder.select(real[row], whole(row), whole(0))]))
             starts.append(builder.gep(rows.data, [builder.mul(builder.zext(number, whole), columns)]))
 
-        with cgutils.for_range(builder, columns) as column:
-            queries = builder.load(_item(builder, block, floats, column.index), align=4)
-            for start, total in zip(starts, sums, strict=True):
-                value = _repeated(builder, builder.load(builder.gep(start, [column.index])), LANES)
-                difference = builder.fsub(queries, value)
-                builder.store(builder.fadd(builder.load(total), builder.fmul(difference, difference)), total)
+        # Eight sums keep AVX-512 busy. Other processors have registers for four, and would spill the rest.
+        together = ROWS if "+avx512f" in context.codegen().magic_tuple()[2] else ROWS // 2
+        for first in range(0, ROWS, together):
+            with cgutils.for_range(builder, columns) as column:
+                queries = builder.load(_item(builder, block, floats, column.index), align=4)
+                for row in range(first, first + together):
+                    value = _repeated(builder, builder.load(builder.gep(starts[row], [column.index])), LANES)
+                    difference = builder.fsub(queries, value)
+                    square = builder.fmul(difference, difference)
+                    builder.store(builder.fadd(builder.load(sums[row]), square), sums[row])
 
         bar, within = builder.load(_item(builder, bars, floats, whole(0)), align=4), bits(0)
         for row, total in enumerate(map(builder.load, sums)):

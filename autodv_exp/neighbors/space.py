@@ -77,7 +77,11 @@ class Space:
         return 4 * CHUNK_CELLS // (X.size // X.shape[0] + (PIVOTS if self.pivots.size else COMPONENTS))
 
     def _scaled(self, X: Matrix) -> Matrix:
-        return (X != 0).astype(np.float64) if self.metric == "jaccard" else X.astype(np.float64) * (1 / self.unit)
+        if self.metric == "jaccard":
+            return (X != 0).astype(np.float64)
+        X = X.astype(np.float64)
+        X *= 1 / self.unit
+        return X
 
     def _prepared(self, X: Matrix) -> Matrix:
         """What the axes apply to."""
