@@ -84,6 +84,15 @@ def at_once(*tasks: Callable[[], Any]) -> list[Any]:
     return results
 
 
+def meanwhile(task: Callable[..., Any], *arguments: object) -> Callable[[], Any]:
+    """Starts the task on one spare thread, and gives a function for its result. With none spare, that runs the task."""
+    with suppress(RuntimeError):  # as in `in_parallel`
+        if (_limit.get() or cores()) > 1:
+            helper = _shared.pool.submit(task, *arguments)
+            return lambda: task(*arguments) if helper.cancel() else helper.result()
+    return lambda: task(*arguments)
+
+
 def in_parts(function: Callable[..., Any], *arrays: Any, axis: int = 0) -> Any:
     """`function(*arrays)`, for a function that treats each item along the axis alone. Numbers pass as they are.
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
 from autodv_exp._utils.labels import some_of_each
 from autodv_exp.cluster.profiles import Profiles
@@ -43,8 +43,8 @@ class Groups:
         """The leaves as groups. In the profiles a neighbour stands in for each stray, which would move its centre."""
         repeats = (repeats / repeats.min()).clip(max=MOST_REPEATS)  # on a lattice, these are the density
         values, sizes = _row_values(rows, layout) | {"repeats": np.log(repeats)}, np.bincount(leaves)
-        edges = sparse.triu(layout.graph, format="coo")
-        crossing = leaves[edges.row] != leaves[edges.col]
+        edges = layout.graph.tocoo(copy=False)
+        crossing = np.flatnonzero((edges.row < edges.col) & (leaves.take(edges.row) != leaves.take(edges.col)))
         i, j, weights = edges.row[crossing], edges.col[crossing], edges.data[crossing]
         mutual = (layout.neighbours[i] == j[:, None]).any(axis=1) & (layout.neighbours[j] == i[:, None]).any(axis=1)
         at_edge = {name: (values[name][i] + values[name][j]) / 2 for name in BORDER_VALUES[:-1]}
@@ -170,9 +170,11 @@ def _walks(pairs: np.ndarray, cuts: np.ndarray, volumes: np.ndarray) -> np.ndarr
 
 def _summed(pairs: np.ndarray, sums: np.ndarray, least: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each distinct pair of different groups, with its total of `sums` and its minimum of `least`."""
-    pairs, count = np.sort(pairs, axis=0).astype(np.int64), pairs.max(initial=0) + 1
-    apart = np.flatnonzero(pairs[0] != pairs[1])
-    keys = pairs[0, apart] * count + pairs[1, apart]
-    order = apart[np.argsort(keys, kind="stable")]
-    starts = np.flatnonzero(np.diff(np.sort(keys), prepend=-1))
-    return pairs[:, order[starts]], np.add.reduceat(sums[order], starts), np.minimum.reduceat(least[order], starts)
+    count = int(pairs.max(initial=0)) + 1
+    places, keys = pd.factorize(pairs.min(axis=0).astype(np.int64) * count + pairs.max(axis=0), sort=True)
+    totals, minima = np.zeros((len(keys), sums.shape[1])), np.full((len(keys), least.shape[1]), np.inf, least.dtype)
+    for ufunc, results, values in ((np.add, totals, sums), (np.minimum, minima, least)):
+        for result, column in zip(results.T, values.T, strict=True):
+            ufunc.at(result, places, column)
+    apart = keys // count != keys % count
+    return np.stack(np.divmod(keys[apart], count)), totals[apart], minima[apart]

@@ -26,10 +26,12 @@ def find_leaves(graph: sparse.csr_array, strays: np.ndarray) -> np.ndarray:
     """Each node's leaf, from 0. Strays do not count towards a leaf's size."""
     leaves = _leiden(graph)
     sizes = np.bincount(leaves, ~strays)
-    ties = _contracted(graph, leaves).toarray() * (sizes >= FEWEST_ROWS)
-    joins = (sizes < FEWEST_ROWS) & ties.any(axis=1) | (sizes == 0)  # too small to judge: it follows its ties
+    members, small = membership(leaves), np.flatnonzero(sizes < FEWEST_ROWS)  # too small to judge: it follows its ties
+    ties = (members[small] @ graph @ members.T).toarray() * (sizes >= FEWEST_ROWS)
+    joins, into = ties.any(axis=1) | (sizes[small] == 0), np.arange(len(sizes))
     ties[:, sizes.argmax()] += 1e-30
-    return np.unique(np.where(joins, ties.argmax(axis=1), np.arange(len(sizes))), return_inverse=True)[1][leaves]
+    into[small[joins]] = ties[joins].argmax(axis=1)
+    return np.unique(into, return_inverse=True)[1][leaves]
 
 
 def settled(graph: sparse.csr_array, leaves: np.ndarray, clusters: np.ndarray) -> np.ndarray:
@@ -53,7 +55,7 @@ def settled(graph: sparse.csr_array, leaves: np.ndarray, clusters: np.ndarray) -
 
 
 def _leiden(graph: sparse.csr_array) -> np.ndarray:
-    graph = _without_loops(graph.tocoo().tocsr())  # a copy, in which no edge is listed twice
+    graph = _without_loops(graph)
     count = graph.shape[0]
     nodes = np.arange(count)
     while count > MOST_NODES:
@@ -61,6 +63,7 @@ def _leiden(graph: sparse.csr_array) -> np.ndarray:
         if fewer == count:
             break
         graph, nodes, count = _without_loops(_contracted(graph, groups)), groups[nodes], fewer
+    graph.sum_duplicates()
     return communities(graph, float(np.clip(np.sqrt(len(nodes)) / 5, *RESOLUTIONS)))[nodes]
 
 
@@ -73,19 +76,23 @@ def communities(graph: sparse.csr_array, resolution: float) -> np.ndarray:
 
 
 def _joined_by_strongest_ties(graph: sparse.csr_array) -> tuple[int, np.ndarray]:
-    count, heaviest = graph.shape[0], graph.max(axis=1).toarray().ravel()
-    owners, strongest = np.repeat(np.arange(count), np.diff(graph.indptr)), np.arange(count)
-    best = graph.data == heaviest[owners]
+    count, owners = graph.shape[0], graph.tocoo(copy=False).row
+    heaviest, strongest = np.zeros(count, graph.dtype), np.arange(count)
+    np.maximum.at(heaviest, owners, graph.data)
+    best = np.flatnonzero(graph.data == heaviest[owners])
     strongest[owners[best]] = graph.indices[best]
     ties = sparse.csr_array((np.ones(count), strongest, np.arange(count + 1)), graph.shape)
     return connected_components(ties, directed=False)
 
 
 def _without_loops(graph: sparse.csr_array) -> sparse.csr_array:
-    """The library takes none."""
-    return graph - sparse.diags_array(graph.diagonal())
+    """A copy. The library takes no loops."""
+    graph = graph.copy()
+    graph.data[graph.tocoo(copy=False).row == graph.indices] = 0
+    graph.eliminate_zeros()
+    return graph
 
 
 def _contracted(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
-    members = membership(groups)
-    return members @ graph @ members.T
+    to_groups = sparse.csr_array((graph.data, groups[graph.indices], graph.indptr), (len(groups), groups.max() + 1))
+    return membership(groups) @ to_groups

@@ -14,7 +14,7 @@ LEAST_EFFECT = 0.3
 LEAST_FILLED = 0.1  # the share of a cluster's cells that a marker's figures must come from
 FOLD_FLOORS = {"genes": 0.1, "phrases": 0.005}  # added to the others' mean, so that a fold change stays finite
 WHOLE_PHRASE = 0.6  # a phrase replaces a part of it, if it is in this share of the rows that hold the part
-CELLS_AT_ONCE = 2**22
+CELLS_AT_ONCE = 2**18
 COLUMNS = ["cluster", "feature", "effect", "inside", "outside", "median_inside", "median_outside", "filled"]
 
 
@@ -54,7 +54,7 @@ class Moments:
             self.table[0] = by_group.sum(axis=1)[:, None]
             self.table[1:] = (by_group @ values).toarray(), (by_group @ values.power(2)).toarray()
             return
-        step = max(1, CELLS_AT_ONCE // max(1, values.shape[1]))
+        step = max(members.shape[0], CELLS_AT_ONCE // max(1, values.shape[1]))
         self.origin = np.where(variables.is_share, 0, np.nan_to_num(np.fmin.reduce(values[:100], dtype=float)))
         for start in range(0, len(rows), step):
             block = np.subtract(values[start : start + step], self.origin, order="C")

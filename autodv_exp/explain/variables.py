@@ -58,8 +58,9 @@ class Variables:
 
     def _ordered_if_skewed(self, column: int) -> np.ndarray | None:
         if self.kind in ("columns", "nameless") and not self.is_share[column] and column not in self._skewed:
-            values = self._ordered(column, np.arange(len(self.rows)))
-            self._skewed[column] = values if abs(pd.Series(values).skew()) > SKEWED else None
+            everyone = np.arange(len(self.rows))
+            skew = pd.Series(self.block(everyone, np.array([column]))[:, 0]).skew()
+            self._skewed[column] = self._ordered(column, everyone) if abs(skew) > SKEWED else None
         return self._skewed.get(column)
 
     def _ordered(self, column: int, rows: np.ndarray) -> np.ndarray:

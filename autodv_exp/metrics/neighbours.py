@@ -11,19 +11,23 @@ from scipy.spatial import KDTree
 
 from autodv_exp.metrics.distances import distances_from
 from autodv_exp.metrics.sampling import SAMPLE, Matrix, count_rows, sample_rows
+from autodv_exp.neighbors.search import EXACT_ROWS, ExactIndex, without_self
 
 DOTS_ACROSS = 100
-DISTANCES_AT_ONCE = 2**22
+DISTANCES_AT_ONCE = 2**21
 WIDEST_TREE = 8
 
 
 def nearest(X: Matrix, k: int, rows: np.ndarray, metric: str = "euclidean") -> np.ndarray:
     """For each of `rows`, the k other rows that are nearest, in order."""
     k = min(k, X.shape[0] - 1)
-    if metric == "euclidean" and isinstance(X, np.ndarray) and X.shape[1] <= WIDEST_TREE:
-        found = KDTree(X).query(X[rows], range(1, k + 2))[1]
-        itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")  # among copies, it need not come first
-        return np.take_along_axis(found, itself_last[:, :k], axis=1)
+    if metric == "euclidean" and isinstance(X, np.ndarray):
+        if X.shape[1] <= WIDEST_TREE:
+            distances, found = KDTree(X, balanced_tree=False).query(X[rows], range(1, k + 2))
+            return without_self(found, distances, rows)[0]
+        if X.dtype == np.float32 and len(X) > EXACT_ROWS:
+            X = np.ldexp(X, 40 - np.frexp(max(X.max(), -X.min()))[1])  # so that squares neither overflow nor vanish
+            return without_self(*ExactIndex(X).search(X[rows], k + 1), rows)[0]
     found, step = np.empty((len(rows), k), np.intp), max(1, X.shape[0] // (500 * k))
     for at, to_all in enumerate(_to_others(X, rows, metric)):
         near = np.flatnonzero(to_all <= np.partition(to_all[::step], k - 1)[k - 1])  # at least k of them

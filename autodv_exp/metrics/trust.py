@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 from scipy.special import entr
 
 from autodv_exp.metrics.distances import rank_correlation
 from autodv_exp.metrics.kmeans import k_means
 from autodv_exp.metrics.neighbours import nearest, recall, trustworthiness
 from autodv_exp.metrics.sampling import Matrix, sample_rows
+from autodv_exp.neighbors.distances import squared_distances
+from autodv_exp.neighbors.search import ExactIndex
 
 K = 10
 SAMPLE_POINTS, CLOSE_POINTS = 2000, 20
@@ -66,10 +67,10 @@ def reliability(X: Matrix, Z: np.ndarray, neighbours: np.ndarray | None = None) 
     Close is among the nearest 1% of the points, or the nearest 20 if that is more, so it means the same to the eye
     at any size. Copies count as one point. `neighbours`, a row of indices for each row, spares the search in X.
     """
-    Z = np.asarray(Z, np.float64)
+    Z = np.asarray(Z, np.float32)
     points = pd.DataFrame(Z).drop_duplicates().to_numpy()
     half = max(1, (len(points) - 1) // 2)
     k, rank = min(K, half), min(CLOSE_POINTS, half) + 1
     neighbours = nearest(X, k, np.arange(len(Z))) if neighbours is None else neighbours[:, :k]
-    radius = KDTree(points[sample_rows(len(points), SAMPLE_POINTS)]).query(Z, [rank], workers=-1)[0][:, 0]
-    return np.mean([np.linalg.norm(Z[near] - Z, axis=1) <= radius * (1 + 1e-9) for near in neighbours.T], axis=0)
+    close = ExactIndex(points[sample_rows(len(points), SAMPLE_POINTS)]).search(Z, rank)[1][:, -1:]
+    return (squared_distances(Z, Z, neighbours) <= close * (1 + 1e-5)).mean(axis=1)

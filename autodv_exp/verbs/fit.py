@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autodv_exp._utils.threads import meanwhile
 from autodv_exp.explain.align import aligned
 from autodv_exp.explain.findings import examine
 from autodv_exp.files.data import Data
@@ -49,18 +50,19 @@ def fit(
     fitted = FittedMap.fit(X, n_components, model=model, device=device, verbose=verbose, start=start)
     # A paper checkpoint draws without a graph.
     searched = FittedMap.fit(X, device=device) if fitted.layout is None and model else fitted
-    scores = trust.score_map(X, fitted.embedding, data.classes) | features.scores
+    scores, others = meanwhile(trust.score_map, X, fitted.embedding, data.classes), dict(features.scores)
     if alignment:
-        fitted.embedding, scores["Distance moved"] = aligned(fitted.embedding, alignment.start, alignment.trusted)
+        fitted.embedding, others["Distance moved"] = aligned(fitted.embedding, alignment.start, alignment.trusted)
+    reliability = meanwhile(trust.reliability, X, fitted.embedding, searched.neighbours)
     findings = examine(data, features, searched, fitted.embedding, clusters)
-    findings.results.insert(0, "reliability", trust.reliability(X, fitted.embedding, searched.neighbours).round(2))
+    findings.results.insert(0, "reliability", reliability().round(2))
     return MappedRows(
         data=data,
         pipeline=pipeline,
         map=fitted,
         findings=findings,
         neighbours=searched.neighbours,
-        scores=scores,
+        scores=scores() | others,
         notes=[
             *features.notes,
             *([Note("clusters", no_groups())] if findings.tree and findings.tree.counts.max() == 1 else []),

@@ -84,6 +84,16 @@ def test_tasks_at_once_keep_their_order_and_share_out_no_further():
     assert threads.at_once(threads_used, lambda: "second", threads_used) == [1, "second", 1]
 
 
+def test_a_task_runs_meanwhile_only_if_a_thread_is_spare_and_its_error_comes_with_its_result():
+    started = threading.Event()
+    result = threads.meanwhile(lambda: (started.set(), 1 / 0))
+    assert started.wait(60)
+    with pytest.raises(ZeroDivisionError):
+        result()
+    with threads.limit_threads(1):
+        assert threads.meanwhile(threading.get_ident)() == threading.get_ident()
+
+
 def test_the_process_that_compiles_draws_the_same_map_as_those_after_it(tmp_path):
     script = (
         "import sys, numpy as np; from autodv_exp.fitted import FittedMap;"

@@ -27,6 +27,12 @@ X, LABELS = make_blobs(200, 8, centers=4, cluster_std=4, random_state=0)
 Z = X[:, :2]
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_many_rows_have_the_same_nearest_in_single_precision(scale):
+    many, rows = (scale * np.random.default_rng(0).normal(5, size=(17_000, 9))).astype(np.float32), np.arange(0, 500, 7)
+    np.testing.assert_array_equal(nearest(many, 10, rows), nearest(many.astype(float), 10, rows))
+
+
 @pytest.mark.parametrize("k", [1, 10, 50])
 def test_ranks_and_votes_agree_with_scikit_learn(k):
     assert trustworthiness(X, Z, k) == pytest.approx(manifold.trustworthiness(X, Z, n_neighbors=k))

@@ -25,19 +25,19 @@ def find_outliers(originals: Originals) -> Outliers:
     if neighbours.shape[1] == NEIGHBOURS:
         reach = originals.distances.mean(axis=1, dtype=float)
         contrast = _contrast(points, reach)
-        reach_around, contrast_around = _regional(np.c_[reach, contrast], neighbours).T
+        reach_around, contrast_around = _regional(neighbours, reach, contrast)
         # A low contrast is excused where a whole region has it, as a wide cluster does.
         scores = _standardised(reach / reach_around * contrast_around.clip(max=np.median(contrast_around)) / contrast)
     return Outliers(scores[originals.places] > OUTLYING, scores[originals.places])
 
 
-def _regional(values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """The geometric mean of the values where a walk from each row ends."""
+def _regional(neighbours: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+    """The geometric mean of each column where a walk from each row ends."""
     count, k = neighbours.shape
     walk = sparse.csr_array((np.full(count * k, 1 / k), neighbours.ravel(), np.arange(count + 1) * k), (count, count))
-    logs = np.log(values)
+    logs = [np.log(column) for column in columns]
     for _ in range(STEPS):
-        logs = walk @ logs
+        logs = [walk @ column for column in logs]
     return np.exp(logs)
 
 
