@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from autodv_exp._utils.garbage import collection_paused
+
 if TYPE_CHECKING:
     from autodv_exp import tl
     from autodv_exp.atlas import Atlas, explore, load
@@ -12,6 +14,7 @@ __version__ = "0.3.0"
 __all__ = ["Atlas", "AutoDV", "explore", "load", "tl"]
 
 
+@collection_paused()
 def __getattr__(name: str) -> Any:
     """Imports each name on first use, so that importing the package costs nothing."""
     if name not in __all__:

@@ -6,8 +6,10 @@ from typing import Any
 
 from numba import njit
 
+from autodv_exp._utils.garbage import collection_paused
+
 OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy", "forceinline": True}
-OPTIONS |= {"no_cfunc_wrapper": True, "_nrt": False}
+OPTIONS |= {"no_cfunc_wrapper": True, "_nrt": False, "no_rewrites": True}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -20,6 +22,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     Those that they call are inlined: a call would round differently when freshly compiled than when cached.
     """
     compiled = njit(function, **OPTIONS)
+    compiled.compile = collection_paused()(compiled.compile)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled

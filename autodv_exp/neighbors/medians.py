@@ -1,67 +1,37 @@
-"""The loops that place a new row among the mapped rows found for it."""
+"""The middle of the mapped rows that were found for each new row."""
 
 import numpy as np
+from scipy import sparse
 
-from autodv_exp._utils.jit import kernel
-from autodv_exp._utils.threads import in_parallel
+from autodv_exp._utils.threads import in_parts
+from autodv_exp.neighbors.distances import squared_distances
+
+STEPS = 7  # of Weiszfeld's algorithm
 
 
 def geometric_medians(Z: np.ndarray, found: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The weighted median of the places of each row's found rows. Unlike a mean, it falls into no gap between them."""
-    placed = np.empty((len(found), Z.shape[1]), np.float32)
-    Z, weights = np.ascontiguousarray(Z, np.float32), np.ascontiguousarray(weights, np.float32)
 
-    def iterate(start: int, stop: int) -> None:
-        _weiszfeld(Z, found.view(np.uint32), weights, np.empty(found.shape[1]), placed, start, stop)
+    # Unlike NumPy's sum, Python's adds in the same order for one row as for many.
+    def medians(found: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        places = np.ascontiguousarray(Z.take(found.T, axis=0).swapaxes(1, 2), np.float32)  # found x dimensions x rows
+        given = np.ascontiguousarray(weights.T[:, None], np.float32)
+        placed = sum(places * (given / sum(given)))
+        for _ in range(STEPS):
+            now = given / np.sqrt(sum(np.square(places - placed).swapaxes(0, 1), np.float32(1e-18)))[:, None]
+            placed = sum(places * (now / sum(now)))
+        return np.ascontiguousarray(np.transpose(placed))
 
-    in_parallel(iterate, len(found), 2048)
-    return placed
+    return in_parts(medians, found, weights)
 
 
 def remoteness(rows: np.ndarray, found: np.ndarray) -> np.ndarray:
     """Each found row's mean squared distance to the rows found with it."""
-    squares = np.empty(found.shape, np.float32)
 
-    def measure(start: int, stop: int) -> None:
-        _from_mean(rows, found.view(np.uint32), np.empty(rows.shape[1], np.float32), squares, start, stop)
-        squares[start:stop] += squares[start:stop].mean(axis=1, keepdims=True) + np.float32(1e-30)
+    def measure(found: np.ndarray) -> np.ndarray:
+        count, k = found.shape
+        shares = np.full(found.size, 1 / k, np.float32), found.ravel(), np.arange(count + 1, dtype=found.dtype) * k
+        squares = squared_distances(sparse.csr_array(shares, (count, len(rows))) @ rows, rows, found)
+        return squares + (squares.mean(axis=1, keepdims=True) + np.float32(1e-30))
 
-    in_parallel(measure, len(found), 4096)
-    return squares
-
-
-@kernel
-def _weiszfeld(
-    Z: np.ndarray, found: np.ndarray, weights: np.ndarray, now: np.ndarray, placed: np.ndarray, start: int, stop: int
-) -> None:
-    for i in range(start, stop):
-        for step in range(8):
-            total = 0.0
-            for k in range(found.shape[1]):
-                square = 1e-18
-                for d in range(Z.shape[1] if step else 0):
-                    square += (Z[found[i, k], d] - placed[i, d]) * (Z[found[i, k], d] - placed[i, d])
-                now[k] = weights[i, k] / np.sqrt(square)
-                total += now[k]
-            for d in range(Z.shape[1]):
-                weighted = 0.0
-                for k in range(found.shape[1]):
-                    weighted += now[k] * Z[found[i, k], d]
-                placed[i, d] = weighted / total
-
-
-@kernel
-def _from_mean(
-    rows: np.ndarray, found: np.ndarray, mean: np.ndarray, squares: np.ndarray, start: int, stop: int
-) -> None:
-    for i in range(start, stop):
-        for column in range(len(mean)):
-            mean[column] = 0
-        for k in range(found.shape[1]):
-            for column in range(len(mean)):
-                mean[column] += rows[found[i, k], column] / np.float32(found.shape[1])
-        for k in range(found.shape[1]):
-            square = np.float32(0)
-            for column in range(len(mean)):
-                square += (rows[found[i, k], column] - mean[column]) * (rows[found[i, k], column] - mean[column])
-            squares[i, k] = square
+    return in_parts(measure, found)
