@@ -11,7 +11,7 @@ PARTS = (
     *("quality", "gaps", "ablation", "gallery", "clusters", "stability", "raw", "novelty", "audit"),
     *("contrast", "new_groups", "lasting", "scale", "latency", "stages"),
 )
-ON_REQUEST = ("sources",)  # it trains
+ON_REQUEST = ("sources", "speedup")  # one trains, and the other needs --against
 PEERS = ("umap", "pacmap", "openTSNE", "manifolds_rs")
 MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
 
@@ -22,13 +22,14 @@ def main(argv: list[str]) -> int:
         description="Scores, draws and times the shipped model beside its peers, on data of the zoo.",
     )
     parser.add_argument(
-        "--only", nargs="+", choices=PARTS + ON_REQUEST, default=PARTS, help="the parts (default: all but sources)"
+        "--only", nargs="+", choices=PARTS + ON_REQUEST, default=PARTS, help="the parts (default: all but the last two)"
     )
     parser.add_argument(
-        "--cases", nargs="+", metavar="CASE", help="of scale and latency, such as million or first-map (default: all)"
+        "--cases", nargs="+", metavar="CASE", help="of the timed parts, such as million or first-map (default: all)"
     )
     parser.add_argument("--fast-peers", action="store_true", help="leave out the peers that are never the fastest")
     parser.add_argument("--keep-peers", action="store_true", help="for raw: take the peers' rows from the last run")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="for speedup: another checkout of AutoDV")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: downloads)")
     parser.add_argument(
         "--fashion-mnist",
@@ -40,6 +41,10 @@ def main(argv: list[str]) -> int:
     parser.add_argument("-o", "--output", type=Path, default=Path("results/benchmark"), metavar="DIR")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
     args = parser.parse_args(argv[1:])
+    if ("speedup" in args.only) != bool(args.against):
+        parser.error("--only speedup and --against go together")
+    if args.against and not (args.against / "autodv_exp" / "__init__.py").is_file():
+        parser.error(f"{args.against} is no checkout of AutoDV")
     for peer in (*PEERS, *(peer for part in args.only for peer in MORE_PEERS.get(part, ()))):
         if find_spec(peer) is None:
             raise ModuleNotFoundError(name=peer)
@@ -59,6 +64,7 @@ def main(argv: list[str]) -> int:
         raw,
         scale,
         sources,
+        speedup,
         stability,
         stages,
     )
@@ -83,6 +89,7 @@ def main(argv: list[str]) -> int:
         "lasting": (lasting, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
+        "speedup": (speedup, [args.against, args.data, args.fashion_mnist, cases, args.output]),
         "stages": (stages, []),
     }
     for part in args.only:

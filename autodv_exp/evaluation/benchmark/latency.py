@@ -25,7 +25,7 @@ CASES = {
 }
 TABLES = {"command": (1000, 50), "wide-table": (50, 10_000), "clusters": (100_000, 50)}
 REPEATS = 3
-FITTED_ROWS = 200_000
+FIRST_ROWS, FITTED_ROWS = 5000, 200_000
 
 
 def run(cases: Collection[str] = CASES, fast_peers: bool = False) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _first_maps(folder: Path, methods: Collection[str]) -> Iterator[tuple[str, float]]:
     """Each with an empty folder for numba's cache. Python's own bytecode is there, as pip writes it."""
-    np.save(folder / "X.npy", mixture(5000)[0])
+    np.save(folder / "X.npy", mixture(FIRST_ROWS)[0])
     for method in methods:
         start = "import numpy as np; X = np.load('X.npy');"
         ours = "from autodv_exp import AutoDV; AutoDV().fit_transform(X)"

@@ -61,6 +61,17 @@ def embeddings(rows: int) -> tuple[np.ndarray, np.ndarray]:
     return X / np.linalg.norm(X, axis=1, keepdims=True), labels
 
 
+def load(name: str, rows: int | None, data: Path | None, fashion_mnist: Path | None) -> tuple[np.ndarray, np.ndarray]:
+    """A case's rows and labels."""
+    if rows:
+        return mixture(rows) if name == MIXTURE else embeddings(rows)
+    if name == "fashion_mnist_pixels":
+        images = zoo.load(name, data=fashion_mnist or data, download=True, split="all")
+        return PCA(50, random_state=0).fit_transform(images.X), np.asarray(images.labels)
+    table = zoo.load(name, data=data, download=True)
+    return table.X, np.asarray(table.labels)
+
+
 def run(
     data: Path | None, fashion_mnist: Path | None = None, cases: Collection[str] = CASES, fast_peers: bool = False
 ) -> pd.DataFrame:
@@ -69,14 +80,7 @@ def run(
         file = Path(stack.enter_context(TemporaryDirectory())) / "case.npz"
         processes = {method: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for method in METHODS}
         for name, rows, methods in tqdm([CASES[case] for case in CASES if case in cases], desc="Scale", disable=None):
-            if rows:
-                X, labels = mixture(rows) if name == MIXTURE else embeddings(rows)
-            elif name == "fashion_mnist_pixels":
-                images = zoo.load(name, data=fashion_mnist or data, download=True, split="all")
-                X, labels = PCA(50, random_state=0).fit_transform(images.X), np.asarray(images.labels)
-            else:
-                table = zoo.load(name, data=data, download=True)
-                X, labels = table.X, np.asarray(table.labels)
+            X, labels = load(name, rows, data, fashion_mnist)
             np.savez(file, X=X, labels=labels)
             for method in (method for method in methods if not (fast_peers and method in SLOW)):
                 Z, measured = _watched(processes[method], method, file)

@@ -18,6 +18,7 @@ from autodv_exp.evaluation.benchmark import (
     quality,
     scale,
     sources,
+    speedup,
     stages,
 )
 from autodv_exp.layout import landmarks
@@ -100,6 +101,24 @@ def test_latency_times_the_cases_named(run, monkeypatch):
     monkeypatch.setattr(latency, "FITTED_ROWS", 300)
     measured = pd.read_csv(run("latency", "--cases", "one-row") / "latency.csv")
     assert list(measured.method) == ["AutoDV, first call", "AutoDV"]
+
+
+def test_speedup_runs_each_checkout_and_takes_the_peers_from_scale(run, monkeypatch, tmp_path, capsys):
+    monkeypatch.setitem(scale.CASES, "million", (scale.MIXTURE, 60, []))
+    monkeypatch.setattr(speedup, "REPEATS", 1)
+    monkeypatch.setattr(speedup, "MAP", "open(autodv_exp.__file__).read({}.size)")  # a map would have to be compiled
+    monkeypatch.setattr(speedup, "WORKS", {"Toy": ("million", speedup.MAP)})
+    (tmp_path / "scale.csv").write_text(
+        "data,rows,method,seconds\nmixture,60,AutoDV,1\nmixture,60,UMAP,4\nmixture,9,UMAP,2"
+    )
+    with pytest.raises(SystemExit):
+        main(["benchmark", "--only", "speedup", "--against", str(tmp_path)])
+    (tmp_path / "autodv_exp").mkdir()
+    (tmp_path / "autodv_exp" / "__init__.py").write_text("open(__file__ + '.imported', 'w').close()")
+    (line,) = pd.read_csv(run("speedup", "--against", str(tmp_path)) / "speedup.csv").to_dict("records")
+    assert (tmp_path / "autodv_exp" / "__init__.py.imported").exists()
+    assert line["fastest peer"] == 4
+    assert "share" in capsys.readouterr().out
 
 
 def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_parallel():
