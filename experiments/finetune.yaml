@@ -2,7 +2,7 @@
 base: pretrain.yaml
 model:
   start: shipped
-  epochs: {edges: 0, landmarks: 8, refinement: 0}
+  epochs: {edges: 0, landmarks: 8}
   learning_rates: {end_to_end: 0.0005, landmarks: 0.003}
 data:
   rows: {landmarks: [120, 2500]}

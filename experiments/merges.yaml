@@ -2,9 +2,9 @@
 base: shipped.yaml
 model:
   start: shipped
-  epochs: {edges: 0, landmarks: 0, refinement: 0}
+  epochs: {edges: 0, landmarks: 0}
 trainer: {max_epochs: 150, check_val_every_n_epoch: 150}
 profiles:
   smoke:
-    model: {epochs: {edges: 0, landmarks: 0, refinement: 0}}
+    model: {epochs: {edges: 0, landmarks: 0}}
     trainer: {max_epochs: 1}

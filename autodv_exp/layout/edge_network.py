@@ -34,7 +34,7 @@ def initial_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
         "regimes_bias": np.zeros(len(REGIMES)),
     }
     for step in range(ROUNDS):
-        edge, row, whole = (WIDTH,) * 3 if step else (len(EDGE_FEATURES), ROW_FEATURES, SET_FEATURES)
+        edge, row, whole = (WIDTH,) * 3 if step else map(len, (EDGE_FEATURES, ROW_FEATURES, SET_FEATURES))
         for name, inputs in {"edge": edge, "source": row, "target": row, "whole": whole}.items():
             weights[f"{step}.{name}"] = rng.normal(size=(inputs, WIDTH)) / np.sqrt(2 * inputs)
         weights[f"{step}.bias"] = np.zeros(WIDTH)
@@ -42,8 +42,8 @@ def initial_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
         "own": WIDTH,
         "around": WIDTH,
         "whole": WIDTH,
-        "row": ROW_FEATURES,
-        "set": SET_FEATURES,
+        "row": len(ROW_FEATURES),
+        "set": len(SET_FEATURES),
     }.items():
         weights[f"rows.{name}"] = rng.normal(size=(inputs, WIDTH)) / np.sqrt(3 * inputs)
     weights["rows.bias"] = np.zeros(WIDTH)
@@ -62,7 +62,7 @@ def pass_messages(weights: Weights, graph: Graph, backend: Backend) -> tuple[Arr
 
 
 def predict(weights: Weights, graph: Graph, backend: Backend) -> Predictions:
-    on_device = graph.within_training().on(backend)
+    on_device = graph.on(backend)
     edges, rows = pass_messages(weights, on_device, backend)
     same_class = (edges.reshape(-1, WIDTH) @ weights["edges.same_class"]).reshape(graph.targets.shape)
 

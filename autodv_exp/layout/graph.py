@@ -1,25 +1,38 @@
-"""Rows to the graph that the edge network reads. No feature depends on the rows' scale or rotation."""
+"""Rows to the graph that the edge network reads. No feature depends on the rows' scale or rotation.
+
+Each feature is shifted and scaled to lie within a few units of 0 on the training cases, which is all that the plain
+numbers in its formula are for. The names below give the order in which the weights read the features.
+"""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from autodv_exp._utils.pca import principal_components
 from autodv_exp._utils.threads import at_once
-from autodv_exp.layout import views
+from autodv_exp.layout import statistics, views
 from autodv_exp.layout.kernels.backend import CPU, Array, Backend
 from autodv_exp.layout.kernels.edges import ranks_and_shared
 from autodv_exp.neighbors.distances import squared_distances
 from autodv_exp.neighbors.search import Found
 
-COMPONENTS = 24, 112  # the least and most principal components; between them, one for every ten rows
-POOL = 32  # neighbours searched in each of the two views
-NEAR = 10  # edges to a row's nearest as given
-SMOOTH = 22  # further edges to its nearest in the smooth view
+COMPONENTS, ROWS_A_COMPONENT = (24, 112), 10  # at least and at most. With fewer rows to each, their scatter is noise
+POOL = 32  # neighbours searched in each of the two views, about t-SNE's perplexity
+NEAR = 10  # edges to a row's nearest as given: those that recall counts
+SMOOTH = POOL - NEAR  # further edges to its nearest in the smooth view, whose pool always has so many new ones
 MID_RANGE_SAMPLES = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
+MID_RANGE = slice(-len(MID_RANGE_SAMPLES), None)  # their slots
+ABSENT = 2 * POOL  # the rank of a row that is not in a pool
+SURROUNDING = 8, 6  # the neighbours that the two passes of smoothing walk along: few, so as to stay in a small class
+WALKED = 24  # the edges that diffusion and links follow; the last smooth ones cross classes most often
+LEADING = 8  # components of each view that are diffused, and that the initial map is made of
+LINKS = (44, 36, 28, 20, 13, 5)  # the neighbours, of both pools' 64, that a link's ends share, from few links to all
+SHORTEST = -13.8  # log squared length, against mid-range edges: the network has seen none shorter
+SHORTEST_MEAN = -3.5  # the same for the features of the mean length. Only a long, thin curve has shorter ones
+LOOSE = 3.5  # in the same terms, how much shorter the edges in loose clusters are than in one piece
+TIGHTEST = 0.01  # a cluster's least spread in the initial map, as a share of the whole
+
 VIEWS = ("given", "smooth", "diffused_8", "diffused_2", "diffused_32", "top_3", "top_10", "half_smooth")
 EDGE_FEATURES = (
     *("rank", "rank_back", "smooth_rank", "smooth_rank_back", "shared", "smooth_shared", "is_mid_range", "is_top_ten"),
@@ -28,12 +41,20 @@ EDGE_FEATURES = (
     *("cosine_local_length", "cosine_length", "mid_range_slot", "is_near"),
     *("strongly_connected", "weakly_connected"),
 )
-SHORTEST = -13.8  # log squared length, against mid-range edges: the network has seen none shorter
-TIGHTEST = 0.01  # a cluster's least spread in the initial map, as a share of the whole
-LOOSE = 3.5  # in the same terms, how much shorter the edges in loose clusters are than in one piece
-LINKS = (44, 36, 28, 20, 13, 5)  # the neighbours, of both pools' 64, that a link's ends share at each level
-ROW_FEATURES, SET_FEATURES = 7 + len(LINKS), 17
-MEAN_LENGTHS, SHORTEST_MEAN = slice(10, 12), -3.5  # among the set features
+ROW_FEATURES = (
+    *("hubness", "smooth_hubness", "radius", "diffused_radius"),
+    *("given_sparseness", "smooth_sparseness", "diffused_8_sparseness"),
+    *(f"part_size_{fewest}" for fewest in LINKS),
+)
+SET_FEATURES = (
+    *("log_rows", "flatness", "top_10_share", "expansion", "leading_agreement", "total_agreement", "hubness_spread"),
+    *("diffused_2_variance", "diffused_8_variance", "diffused_32_variance", "given_mean_length", "smooth_mean_length"),
+    *("largest_skew", "leading_skew", "lightest_tails", "leading_tails", "radius_spread"),
+)
+# Their logarithmic shares in the initial map. Views that are not smoothed or diffused keep the overall shape best.
+INITIAL_VIEWS = {"given": 0.6, "smooth": -1, "given_8": 0.5, "smooth_8": -1, "given_32": -0.2, "smooth_32": -1}
+
+Features = dict[str, np.ndarray]
 
 
 class Graph(NamedTuple):
@@ -43,35 +64,85 @@ class Graph(NamedTuple):
     edges: Array  # rows x edges x EDGE_FEATURES
     rows: Array  # rows x ROW_FEATURES
     whole: Array  # SET_FEATURES
-    initial_views: np.ndarray  # rows x 6 x 8: the leading components, as given and smooth, after 0, 8 and 32 steps
+    initial_views: np.ndarray  # rows x columns: the INITIAL_VIEWS side by side, each at its share
     smooth: np.ndarray  # the rows in the smooth view
     pool: Found  # each row's POOL nearest as given
 
     @property
     def local(self) -> np.ndarray:
         """The targets of the near and smooth edges, along which rows attract. The mid-range ones only give scale."""
-        return self.targets[:, : -len(MID_RANGE_SAMPLES)]
+        return self.targets[:, : MID_RANGE.start]
 
-    @property
-    def log_rows(self) -> float:
-        return self.whole[0]
-
-    @property
-    def flatness(self) -> float:
-        """The first two components' share of the variance, from -1 to 1."""
-        return self.whole[1]
-
-    def within_training(self) -> "Graph":
-        """With the mean edge lengths raised to the least that is common in training: a long, thin curve has shorter."""
-        whole = self.whole.copy()
-        whole[MEAN_LENGTHS] = whole[MEAN_LENGTHS].clip(min=SHORTEST_MEAN)
-        return self._replace(whole=whole)
+    def of_whole(self, name: str) -> float:
+        return self.whole[SET_FEATURES.index(name)]
 
     def on(self, backend: Backend) -> "Graph":
         """With what the edge network reads on the backend's device."""
         return self._replace(
             **{name: backend.put(getattr(self, name)) for name in ("targets", "edges", "rows", "whole")}
         )
+
+
+def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
+    """The graph of two or more distinct, centred rows."""
+    n, (pool, pool_squares) = len(rows), backend.neighbours(rows, POOL)
+    rows = views.outliers_clipped(rows)
+    components, variance = principal_components(rows, int(np.clip(n / ROWS_A_COMPONENT, *COMPONENTS)))
+    scatter = views.scatter(components, pool[:, : SURROUNDING[0]])
+    half_smooth = views.smooth_view(components, scatter)
+    surrounding = backend.neighbours(half_smooth, SURROUNDING[1])[0]
+    smooth = views.smooth_view(components, views.scatter(components, surrounding))
+    smooth_pool, _ = backend.neighbours(smooth, POOL)
+    targets = _choose_edges(pool, smooth_pool, smooth)
+    of_edges = _neighbour_features(pool, smooth_pool, targets)
+
+    walked = targets[:, : MID_RANGE.start][:, :WALKED]
+    shared = POOL / 2 * (of_edges["shared"] + of_edges["smooth_shared"])[:, : walked.shape[1]]
+    mutual = np.minimum(of_edges["rank_back"], of_edges["smooth_rank_back"])[:, : walked.shape[1]] < _log_rank(POOL + 1)
+    leading = np.hstack([_leading(components), _leading(principal_components(smooth[:, :-1], LEADING)[0])])
+    parts, diffused = at_once(
+        lambda: statistics.connected_parts(walked, shared * mutual, LINKS),
+        lambda: views.diffused(views.walk(walked, (1 + shared) ** 2), leading),
+    )
+    joined = (parts.take(targets, axis=1) == parts[..., None]).reshape(2, -1, *targets.shape)
+    of_edges["strongly_connected"], of_edges["weakly_connected"] = 2 * joined.mean(axis=1, dtype=np.float32) - 1
+
+    by_name = {"given": rows, "smooth": smooth, "half_smooth": half_smooth, "cosine": views.on_sphere(components)}
+    by_name |= {f"diffused_{steps}": view for steps, view in diffused.items()}
+    by_name |= {f"top_{count}": components[:, :count] for count in (3, 10)}
+    fifth_and_last = pool_squares[:, [pool.shape[1] // 8, -1]]
+    expansion = np.diff(np.log(fifth_and_last + 1e-30)).clip(0, 5).mean()  # the lower, the more dimensions
+    scales, shift = {}, _excess_tightness(rows, targets, float(expansion))
+    lengths = at_once(*(partial(_lengths, view, targets, shift) for view in by_name.values()))
+    for name, of_view in zip(by_name, lengths, strict=True):
+        of_edges[f"{name}_local_length"], of_edges[f"{name}_length"], scales[name] = of_view
+
+    of_rows = {
+        "hubness": _hubness(pool),
+        "smooth_hubness": _hubness(smooth_pool),
+        "radius": statistics.log_radii(components),
+        "diffused_radius": statistics.log_radii(diffused[8]),
+        **{f"{name}_sparseness": (scale - scale.mean()) / 2 for name, scale in scales.items()},
+        **{f"part_size_{k}": np.log(np.bincount(p)[p] / n) / 3 + 0.5 for k, p in zip(LINKS, parts, strict=True)},
+    }
+    of_whole = {
+        "log_rows": np.log(n / 700),
+        "expansion": np.log(expansion + 0.01) + 1,
+        "hubness_spread": 3 * of_rows["hubness"].std() - 1,
+        **{f"diffused_{k}_variance": np.log(statistics.variance(view) + 1e-4) / 2 for k, view in diffused.items()},
+        **{f"{name}_mean_length": max(scale.mean() / 2, SHORTEST_MEAN) for name, scale in scales.items()},
+        **statistics.spectrum(components, variance, scatter),
+        **statistics.non_gaussianity(components),
+    }
+    return Graph(
+        targets,
+        np.moveaxis(np.stack([of_edges[name] for name in EDGE_FEATURES]), 0, -1),
+        np.stack([of_rows[name] for name in ROW_FEATURES], axis=1, dtype=np.float32),
+        np.array([of_whole[name] for name in SET_FEATURES], np.float32),
+        _initial_views(leading, diffused),
+        smooth,
+        (pool, pool_squares),
+    )
 
 
 def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray) -> np.ndarray:
@@ -87,14 +158,37 @@ def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray)
     return np.hstack([near, np.take_along_axis(smooth_pool, fresh, 1), np.take_along_axis(drawn, picks, 1)])
 
 
+def _neighbour_features(pool: np.ndarray, smooth_pool: np.ndarray, targets: np.ndarray) -> Features:
+    """The edge features that come from ranks, shared neighbours, and the kind of the edge."""
+    features = {}
+    for prefix, own in (("smooth_", smooth_pool), ("", pool)):
+        rank, rank_back, shared = ranks_and_shared(own, targets, ABSENT)
+        features[f"{prefix}rank"], features[f"{prefix}rank_back"] = _log_rank(rank), _log_rank(rank_back)
+        features[f"{prefix}shared"] = shared / (POOL / 2)
+    slot = np.broadcast_to(np.arange(targets.shape[1], dtype=np.float32), targets.shape)
+    past_local = slot - (targets.shape[1] - len(MID_RANGE_SAMPLES))
+    kinds = {"is_top_ten": rank <= NEAR, "is_near": slot < NEAR, "is_mid_range": past_local >= 0}
+    features |= {name: is_so.astype(np.float32) for name, is_so in kinds.items()}
+    return features | {"mid_range_slot": past_local.clip(0) / 4}
+
+
+def _log_rank(rank: Array) -> Array:
+    return np.log(rank) - 3
+
+
+def _hubness(pool: np.ndarray) -> np.ndarray:
+    """From how many pools each row is in."""
+    return np.log1p(np.bincount(pool.ravel(), minlength=len(pool)) / 8) - 1.5
+
+
 def _lengths(view: np.ndarray, targets: np.ndarray, shift: float = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Log squared edge lengths against those around both ends and against mid-range edges, and each row's scale.
 
     The last two are raised by `shift`, as far as that leaves an edge shorter than a mid-range one.
     """
     squares = squared_distances(view, view, targets)
-    squares /= squares[:, -len(MID_RANGE_SAMPLES) :].mean() + np.float32(1e-30)
-    squares += np.float32(1e-12)
+    squares /= squares[:, MID_RANGE].mean() + np.float32(1e-30)
+    squares += np.float32(views.TINY)
     scale = np.log(squares[:, :NEAR].mean(axis=1))
     logs = np.log(squares)
     local = (logs - (scale[:, None] + scale.take(targets)) / 2).clip(-4, 6)
@@ -110,115 +204,21 @@ def _excess_tightness(rows: np.ndarray, targets: np.ndarray, expansion: float) -
     32nd neighbour, which tells how short the edges of one connected piece would be.
     """
     in_one_piece = -expansion * np.log(len(rows)) / np.log(POOL / 5)
-    return max(0.0, in_one_piece - LOOSE - float(np.median(_lengths(rows, targets)[2])))
+    _, _, scales = _lengths(rows, targets)
+    return max(0.0, in_one_piece - LOOSE - float(np.median(scales)))
 
 
-def _variance(view: np.ndarray) -> float:
-    return float(np.einsum("ij,ij->", view, view)) / len(view) + views.TINY
+def _leading(components: np.ndarray) -> np.ndarray:
+    """The first LEADING at a total variance of 1, padded with zeros."""
+    view = components[:, :LEADING]
+    return np.pad(view / np.sqrt(statistics.variance(view)), ((0, 0), (0, LEADING - view.shape[1]))).astype(np.float32)
 
 
-def _non_gaussianity(components: np.ndarray) -> list[float]:
-    """How far the leading components are from Gaussian, in skew, tails and radius, against what chance would give."""
-    white = components[:, :12] / (components[:, :12].std(axis=0) + np.float32(views.TINY))
-    (n, dims), squares = white.shape, white * white
-    skews = (squares * white).mean(axis=0) * np.sqrt(n / 6)
-    tails = ((squares * squares).mean(axis=0) - 3) * np.sqrt(n / 24)
-    radius = (squares.sum(axis=1).var() / (2 * dims) - 1) * np.sqrt(n / 3)
-    return list(np.arcsinh([np.abs(skews).max(), np.abs(skews[:3]).mean(), tails.min(), tails[0], radius]) / 2)
-
-
-def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
-    """The graph of two or more distinct, centred rows."""
-    n = len(rows)
-    pool, pool_squares = backend.neighbours(rows, POOL)
-    rows = views.outliers_clipped(rows)
-    components, variance = principal_components(rows, int(np.clip(n / 10, *COMPONENTS)))
-    scatter = views.scatter(components, pool[:, :8])
-    half_smooth = views.smooth_view(components, scatter)
-    smooth = views.smooth_view(components, views.scatter(components, backend.neighbours(half_smooth, 6)[0]))
-    smooth_pool, _ = backend.neighbours(smooth, POOL)
-    targets = _choose_edges(pool, smooth_pool, smooth)
-    edges = _neighbour_features(pool, smooth_pool, targets)
-
-    walked = min(targets.shape[1] - len(MID_RANGE_SAMPLES), 24)
-    shared = 16 * (edges["shared"] + edges["smooth_shared"])[:, :walked]
-    overlap = (1 + shared) ** 2
-    mutual = np.minimum(edges["rank_back"], edges["smooth_rank_back"])[:, :walked] < np.log(POOL + 1) - 3
-    leading = np.zeros((n, 16), np.float32)
-    for at, view in ((0, components[:, :8]), (8, principal_components(smooth[:, :-1], 8)[0])):
-        leading[:, at : at + view.shape[1]] = view / np.sqrt(_variance(view))
-    parts, diffused = at_once(
-        lambda: _connected_parts(targets[:, :walked], shared * mutual),
-        lambda: views.diffused(views.walk(targets[:, :walked], overlap), leading),
-    )
-    joined = (parts.take(targets, axis=1) == parts[..., None]).reshape(2, -1, *targets.shape)
-    edges["strongly_connected"], edges["weakly_connected"] = 2 * joined.mean(axis=1, dtype=np.float32) - 1
-    part_sizes = [np.log(np.bincount(level)[level] / n) / 3 + 0.5 for level in parts]
-
-    by_name = {"given": rows, "smooth": smooth, "half_smooth": half_smooth, "cosine": views.on_sphere(components)}
-    by_name |= {f"diffused_{steps}": view for steps, view in diffused.items()}
-    by_name |= {f"top_{count}": components[:, :count] for count in (3, 10)}
-    expansion = np.diff(np.log(pool_squares[:, [pool.shape[1] // 8, -1]] + 1e-30)).clip(0, 5).mean()
-    scales, shift = {}, _excess_tightness(rows, targets, float(expansion))
-    lengths = at_once(*(partial(_lengths, view, targets, shift) for view in by_name.values()))
-    for name, of_view in zip(by_name, lengths, strict=True):
-        edges[f"{name}_local_length"], edges[f"{name}_length"], scales[name] = of_view
-
-    hubness = [np.log1p(np.bincount(p.ravel(), minlength=n) / 8) - 1.5 for p in (pool, smooth_pool)]
-    radii = [np.log(np.einsum("ij,ij->i", view, view) / _variance(view) + 0.01) for view in (components, diffused[8])]
-    sparseness = [(scales[name] - scales[name].mean()) / 2 for name in ("given", "smooth", "diffused_8")]
-
-    variances = components.var(axis=0) + views.TINY
-    shares = variances / (variance + views.TINY)
-    agreement = np.sort(1 - scatter.diagonal() / variances)[::-1].clip(0.01, 1)  # of neighbours, in each component
-    whole = [np.log(n / 700), 2 * shares[:2].sum() - 1, 2 * shares[:10].sum() - 1, np.log(expansion + 0.01) + 1]
-    whole += [2 * agreement[:3].mean() - 1.5, np.log(agreement.sum()) - 2, 3 * hubness[0].std() - 1]
-    whole += [np.log(_variance(view) + 1e-4) / 2 for view in diffused.values()]
-    whole += [scales["given"].mean() / 2, scales["smooth"].mean() / 2, *_non_gaussianity(components)]
-
-    return Graph(
-        targets,
-        np.moveaxis(np.stack([edges[name] for name in EDGE_FEATURES]), 0, -1),
-        np.stack([*hubness, *radii, *sparseness, *part_sizes], axis=1, dtype=np.float32),
-        np.array(whole, np.float32),
-        np.hstack([_opened(leading, diffused[8]), diffused[8], diffused[32]]).reshape(n, 6, 8),
-        smooth,
-        (pool, pool_squares),
-    )
-
-
-def _opened(leading: np.ndarray, smoothed: np.ndarray) -> np.ndarray:
-    """The components, with very tight clusters widened: the first layers would shrink them past float32's reach."""
-    detail = leading - smoothed
-    return leading + detail * max(0, TIGHTEST / (float(detail.std()) + views.TINY) - 1)
-
-
-def _connected_parts(targets: np.ndarray, shared: np.ndarray) -> np.ndarray:
-    """Levels x rows: each row's connected component, as ever weaker links are let in. A row's best edge always counts.
-
-    Two ends of a trajectory are as far apart as two islands, but only they are joined by a chain of links.
-    """
-    n, shared = len(targets), shared.copy()
-    shared[np.arange(n), shared.argmax(axis=1)] = 2 * POOL
-    levels, parts, count = [], np.arange(n), n
-    for fewest in LINKS:
-        ends = parts.take(targets)
-        new = np.flatnonzero((shared >= fewest) & (ends != parts[:, None]))
-        links = sparse.coo_array((np.ones(len(new)), (parts[new // ends.shape[1]], ends.take(new))), (count, count))
-        count, merged = connected_components(links, directed=False)
-        levels.append(parts := merged[parts])
-    return np.stack(levels)
-
-
-def _neighbour_features(pool: np.ndarray, smooth_pool: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
-    """The edge features that come from ranks, shared neighbours, and the kind of the edge."""
-    features = {}
-    for prefix, own in (("smooth_", smooth_pool), ("", pool)):
-        rank, rank_back, shared = ranks_and_shared(own, targets, absent=2 * POOL)
-        features[f"{prefix}rank"], features[f"{prefix}rank_back"] = np.log(rank) - 3, np.log(rank_back) - 3
-        features[f"{prefix}shared"] = shared / 16
-    slot = np.broadcast_to(np.arange(targets.shape[1], dtype=np.float32), targets.shape)
-    past_local = slot - (targets.shape[1] - len(MID_RANGE_SAMPLES))
-    kinds = {"is_top_ten": rank <= 10, "is_near": slot < NEAR, "is_mid_range": past_local >= 0}
-    features |= {name: is_so.astype(np.float32) for name, is_so in kinds.items()}
-    return features | {"mid_range_slot": past_local.clip(0) / 4}
+def _initial_views(leading: np.ndarray, diffused: dict[int, np.ndarray]) -> np.ndarray:
+    """Very tight clusters are widened in them: the first layers would shrink those past float32's reach."""
+    detail = leading - diffused[8]
+    widened = leading + detail * max(0, TIGHTEST / (float(detail.std()) + views.TINY) - 1)
+    by_name = {}
+    for suffix, both in {"": widened, "_8": diffused[8], "_32": diffused[32]}.items():
+        by_name[f"given{suffix}"], by_name[f"smooth{suffix}"] = np.hsplit(both, 2)
+    return np.hstack([by_name[name] * np.float32(np.exp(share)) for name, share in INITIAL_VIEWS.items()])

@@ -1,4 +1,4 @@
-"""The layout layers: a fixed number of steps of attraction and repulsion, under a learned schedule of settings.
+"""The optimiser: a fixed number of steps of attraction and repulsion, or *layers*, under a schedule of settings.
 
 All of it runs on NumPy arrays and on torch tensors alike, so that training differentiates what users run.
 """
@@ -11,8 +11,11 @@ import numpy as np
 
 from autodv_exp.layout.kernels.backend import Array, Backend, needs_tree
 
-SORT_EVERY = 4  # layers between two builds of the Barnes-Hut tree; its boxes are fitted anew in every layer
 STABLE = {"step": 1.15, "momentum": 4}  # beyond these, the map oscillates
+IMBALANCE = 0.7, 1.6  # of repulsion to attraction, as far as a free map's size follows it in one layer
+SMALLEST_RADIUS = 1e-3  # of a free map; the anchor term is divided by its square
+OWN_SIMILARITY = 0.999  # a point's kernel with itself is 1. A little is left, for a map with no two points in reach
+WALK = (0,) * 2 + (0.25,) * 4 + (0.5,) * 9  # with these momenta, 15 steps of a random walk reach as far as 32
 
 
 class Settings(NamedTuple):
@@ -24,26 +27,42 @@ class Settings(NamedTuple):
     detail_fade: float
     radius: float  # the map's root-mean-square radius
     repulsion: float
-    anchor: float = 0.02  # the attraction of each point to its initial place
-    step: float = 1
-    damping: float = 0.02
-    momentum: float = 2  # as odds
-    crowding: float = 1e-20  # further damping, in proportion to the repulsion that a point is under
+    anchor: float  # the attraction of each point to its initial place
+    step: float
+    damping: float
+    momentum: float  # as odds
+    crowding: float  # further damping, in proportion to the repulsion that a point is under
+
+
+class Schedule(NamedTuple):
+    settings: Array  # layers x Settings
+    free: bool = False  # whether the map finds its own size, from the first layer's radius on
 
 
 class Forces(NamedTuple):
-    attraction: Array
-    stiffness: Array  # the sum of a point's springs
-    repulsion: Array
-    similarity: Array  # the sum of a point's Student-t kernel
-    strength: Array  # one number, by which the repulsion is to be scaled
+    """What acts on the points beside their repulsion."""
+
+    targets: np.ndarray  # points x edges
+    edge_weights: Array  # springs x points x edges. One alone serves as both the class and the detail weight
+    anchors: Array  # each point's factor on the anchor term
 
 
-def schedule(knots: Array, layers: int, backend: Backend) -> Array:
-    """Layers x settings, from the settings' logarithms at evenly spaced knots."""
+def exaggeration(layers: int, backend: Backend) -> Schedule:
+    """Attraction at four times the repulsion, so that classes gather, as in t-SNE's early exaggeration.
+
+    The size is free: held to a radius, the dense stretches of a continuum would shrink to clumps, and the rescaling
+    would pull those apart.
+    """
+    spring = {"class_attraction": 1, "class_fade": 1, "detail_attraction": 0, "detail_fade": 1}
+    now = Settings(**spring, radius=2, repulsion=0.25, anchor=0.02, step=1, damping=0.003, momentum=4, crowding=0.1)
+    return Schedule(backend.put(np.tile(np.float32(now), (layers, 1))), free=True)
+
+
+def opening(knots: Array, layers: int, backend: Backend) -> Schedule:
+    """From the settings' logarithms at evenly spaced knots, knots x settings."""
     settings = backend.xp.exp(backend.put(interpolation(len(knots), layers)) @ knots)
     most = [STABLE.get(name, np.inf) for name in Settings._fields]
-    return backend.xp.minimum(settings, backend.put(np.array(most, np.float32)))
+    return Schedule(backend.xp.minimum(settings, backend.put(np.array(most, np.float32))))
 
 
 def interpolation(knots: int, places: int) -> np.ndarray:
@@ -51,75 +70,54 @@ def interpolation(knots: int, places: int) -> np.ndarray:
     return (1 - np.abs(np.linspace(0, knots - 1, places)[:, None] - np.arange(knots))).clip(0).astype(np.float32)
 
 
-def normalised(log_weights: Array, backend: Backend) -> Array:
-    """Edge weights that sum to 1 over each point's own edges, which are the last axis."""
-    weights = backend.xp.exp(log_weights.clip(-25, 25))
-    return weights / weights.sum(-1)[..., None]
-
-
 def run(
-    start: np.ndarray,
-    targets: np.ndarray,
-    weights: Array,
-    settings: Array,
-    backend: Backend,
-    *,
-    anchors: Array = 1,
-    tick: Callable[[], object] = lambda: None,
-    moving_layers: int = 0,
-    rescale: Callable[[int, Array, Array], Array] = lambda layer, radius, Z: radius * Z,
+    start: Array, forces: Forces, schedule: Schedule, backend: Backend, tick: Callable[[], object] = lambda: None
 ) -> Array:
-    """The map, dimensions x points, from the initial one, points x dimensions. `weights` is 2 x points x edges.
-
-    `anchors` scales each point's anchor term. In the first `moving_layers`, points move so far that an old tree costs
-    more time than building a new one. `rescale` takes the standardised map to a layer's radius.
-    """
-    edges = backend.put(np.ascontiguousarray(targets)), weights
-    home = standardised(backend.put(np.ascontiguousarray(start.T, np.float32)))
-    order = backend.put(np.arange(len(start), dtype=np.int32))
-    Z, velocity = home, 0 * home
-    for layer, values in enumerate(settings):
-        now = Settings(*values)
-        Z = backend.between_layers(backend.pointwise(partial(rescale, layer, now.radius), standardised(Z)))
-        if needs_tree(*Z.shape) and (layer < moving_layers or layer % SORT_EVERY == 0):
-            order = backend.sort_tree(Z, order)
-        found = forces(Z, order, edges, values[:4], now.repulsion, backend)
-        Z, velocity = backend.pointwise(partial(moved, now), Z, velocity, home, anchors, *found)
+    """The map from the initial one, both dimensions x points. `tick` is called after each layer."""
+    targets, (dims, n) = backend.put(np.ascontiguousarray(forces.targets)), start.shape
+    order = backend.put(np.arange(n, dtype=np.int32))
+    home = start - start.mean(1)[:, None]
+    Z = home = home / _radius(home)
+    velocity, growth = 0 * home, None
+    for values in schedule.settings:
+        now, Z = Settings(*values), Z - Z.mean(1)[:, None]
+        radius = _radius(Z)
+        now = now._replace(radius=(growth * radius).clip(min=SMALLEST_RADIUS)) if growth is not None else now
+        Z = backend.between_layers(Z * (now.radius / radius))
+        order = backend.sort_tree(Z, order) if needs_tree(dims, n) else order
+        attraction, stiffness = backend.attraction(Z, targets, forces.edge_weights, values[:4])
+        repulsion, similarity = backend.repulsion(Z, order)
+        strength = now.repulsion / (similarity.sum() / n - OWN_SIMILARITY)
+        if schedule.free:  # the virials, or sums of force times position, are equal in a map of the right size
+            outward, inward = strength * (repulsion * Z).sum(), -(attraction * Z).sum()
+            growth = (outward / inward.clip(min=1e-30)).clip(*IMBALANCE) ** 0.5
+        state = Z, velocity, home, forces.anchors, attraction, stiffness, repulsion, similarity
+        Z, velocity = backend.pointwise(partial(_moved, now, strength), *state)
         tick()
     return Z
 
 
-def forces(
-    Z: Array, order: Array, edges: tuple[Array, Array], springs: Array, repulsion: Array, backend: Backend
-) -> Forces:
-    attraction, stiffness = backend.attraction(Z, *edges, springs)
-    outward, similarity = backend.repulsion(Z, order)
-    return Forces(attraction, stiffness, outward, similarity, repulsion / (similarity.sum() / Z.shape[1] - 0.999))
-
-
 def contracted(Z: Array, targets: np.ndarray, weights: Array, share: Array, backend: Backend) -> Array:
-    """Each point moved a share of the way to where a random walk of about 32 steps from it ends, on average."""
-    edges = backend.put(np.ascontiguousarray(targets)), backend.xp.stack([weights, weights])
+    """Each point moved a share of the way to where a random walk from it ends, on average."""
+    edges = backend.put(np.ascontiguousarray(targets)), weights[None]
     plain_spring = backend.put(np.array([1, 0, 0, 0], np.float32))
     Z = now = before = Z - Z.mean(1)[:, None]
-    for momentum in (0,) * 2 + (0.25,) * 4 + (0.5,) * 9:
+    for momentum in WALK:
         pull, stiffness = backend.attraction(now, *edges, plain_spring)
         moved = now + pull / stiffness
         now, before = moved + momentum * (moved - before), now
     return Z + share * (now - now.mean(1)[:, None] - Z)
 
 
-def moved(now: Settings, Z: Array, velocity: Array, home: Array, anchors: Array, *forces: Array) -> tuple[Array, Array]:
-    """The map and its velocity after one step under the `Forces`."""
-    attraction, stiffness, repulsion, similarity, strength = forces
-    repulsion, damping = repulsion * strength, similarity * (strength * now.crowding) + now.damping
+def _moved(now: Settings, strength: Array, *state: Array) -> tuple[Array, Array]:
+    """The map and its velocity after a step, which for each point is its force over the sum of its springs."""
+    Z, velocity, home, anchors, attraction, stiffness, repulsion, similarity = state
     anchor = now.anchor / now.radius**2 * anchors
-    force = attraction + repulsion + anchor * (now.radius * home - Z)
-    velocity = velocity * (now.momentum / (1 + now.momentum)) + force * (now.step / (stiffness + anchor + damping))
+    force = attraction + strength * repulsion + anchor * (now.radius * home - Z)
+    springs = stiffness + anchor + similarity * (strength * now.crowding) + now.damping
+    velocity = velocity * (now.momentum / (1 + now.momentum)) + force * (now.step / springs)
     return Z + velocity, velocity
 
 
-def standardised(Z: Array) -> Array:
-    """The map centred and at a root-mean-square radius of 1."""
-    Z = Z - Z.mean(1)[:, None]
-    return Z / ((Z * Z).sum() / Z.shape[1] + 1e-30) ** 0.5
+def _radius(centred: Array) -> Array:
+    return ((centred * centred).sum() / centred.shape[1] + 1e-30) ** 0.5

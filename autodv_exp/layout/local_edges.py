@@ -20,7 +20,7 @@ def local_edges(near: np.ndarray, squares: np.ndarray, smooth: np.ndarray) -> tu
     padding = (0, 0), (0, targets.shape[1] - near.shape[1])
     features = {
         "local_length": np.pad(_local_lengths(squares, near), padding),
-        "is_one_way": np.pad(squares > gathered(squares[:, -1].copy(), near), padding),
+        "is_one_way": np.pad(squares > gathered(squares[:, -1].copy(), near), padding).astype(np.float32),
     }
     squares = squared_distances(smooth, smooth, targets)
     features |= {"smooth_length": _local_lengths(squares, targets), "smooth_rank": in_parts(_log_ranks, squares)}

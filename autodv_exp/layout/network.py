@@ -1,24 +1,24 @@
 """The layout network as a whole, and its file of weights."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
-from autodv_exp._utils.tensor_files import read_tensors, write_tensors
+from autodv_exp._utils.tensor_files import damage_named, read_tensors, write_tensors
 from autodv_exp._utils.threads import gathered
-from autodv_exp.layout import edge_network, format1, graph, landmarks, refinement, views
+from autodv_exp.layout import edge_network, graph, landmarks, refinement, views
 from autodv_exp.layout.kernels.backend import CPU, Backend
 from autodv_exp.layout.local_edges import NEAR, affinities, local_edges
+from autodv_exp.layout.migration import migrated
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
-KIND, FORMAT_VERSION = "AutoDV layout network", 2
-HOLD = 100  # how much stronger the anchor term is to a start that was given; islands then keep their places
+KIND, FORMAT_VERSION = "AutoDV layout network", 3
 
 
 @dataclass(frozen=True)
@@ -47,35 +47,32 @@ class Layout:
         return views.carried_over(self.smooth, rows[refinement.landmarks_of(len(rows))], rows[chosen])
 
 
-class LandmarkLayout(NamedTuple):
-    embedding: np.ndarray
-    regimes: np.ndarray  # probabilities, rows x REGIMES
-
-
 @dataclass(frozen=True)
 class LayoutNetwork:
-    """One set of weights draws in any number of dimensions. `sources` names the data sets that it learned from."""
+    """One set of weights draws in any number of dimensions."""
 
     weights: dict[str, np.ndarray]
-    sources: tuple[str, ...] = ()
-    format_version: int = FORMAT_VERSION
+    sources: tuple[str, ...] = ()  # the data sets that it learned from
+    origin: Mapping[str, Any] = field(default_factory=dict)  # the command, seed and commits of the run that wrote it
 
     @classmethod
     def untrained(cls) -> "LayoutNetwork":
-        weights = edge_network.initial_weights(np.random.default_rng(0))
-        weights |= landmarks.initial_weights() | refinement.initial_weights()
+        weights = edge_network.initial_weights(np.random.default_rng(0)) | landmarks.initial_weights()
         return cls({name: value.astype(np.float32) for name, value in weights.items()})
 
     @staticmethod
     def load(path: str | Path) -> "LayoutNetwork":
-        return LayoutNetwork.from_stored(*read_tensors(path, KIND, FORMAT_VERSION))
+        with damage_named(path):
+            return LayoutNetwork.from_stored(*read_tensors(path, KIND, FORMAT_VERSION))
 
     @staticmethod
     def from_stored(weights: dict[str, np.ndarray], facts: Mapping[str, Any]) -> "LayoutNetwork":
-        return LayoutNetwork(weights, tuple(facts["sources"]), facts["format_version"])
+        return LayoutNetwork(
+            migrated(weights, facts["format_version"]), tuple(facts["sources"]), facts.get("origin", {})
+        )
 
     def save(self, path: str | Path) -> None:
-        write_tensors(path, KIND, self.format_version, self.weights, {"sources": self.sources})
+        write_tensors(path, KIND, FORMAT_VERSION, self.weights, {"sources": self.sources, "origin": self.origin})
 
     def embed(
         self,
@@ -86,63 +83,39 @@ class LayoutNetwork:
         start: np.ndarray | None = None,
     ) -> Layout:
         """The map of two or more rows from `fit_space`. `start`, rows x dimensions, replaces the initial map."""
+        weights = {name: backend.put(value) for name, value in (refinement.WEIGHTS | self.weights).items()}
         if len(rows) <= landmarks.MOST_ROWS:
             whole = graph.build(rows, backend)
-            (Z, regimes), smooth = self.lay_out(whole, dims, backend, start), whole.smooth
+            Z, regimes = _lay_out(weights, whole, dims, backend, start)
             near, squares = (np.ascontiguousarray(part[:, :NEAR]) for part in whole.pool)
-            targets, features = local_edges(near, squares, smooth)
-            weights = affinities(features)
-        else:
-            with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
-                initial, regimes, smooth = self.initialise(rows, dims, backend, start)
-                bar.reset()
-                bar.set_description("Layout", refresh=False)
-                bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
-                Z = self.refine(initial, regimes, backend, bar.update)
-            weights = affinities(dict(zip(refinement.EDGE_FEATURES, initial.features, strict=True)))
-            back, targets = np.argsort(initial.order), gathered(initial.order, initial.targets)
-            regimes = gathered(regimes, gathered(initial.landmark, back))
-            Z, weights, targets = (gathered(part, back) for part in (Z, weights, targets))
-        return Layout(Z, targets, weights, regimes, smooth)
+            targets, features = local_edges(near, squares, whole.smooth)
+            return Layout(Z, targets, affinities(features), regimes, whole.smooth)
 
-    def lay_out(
-        self, of: graph.Graph, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
-    ) -> LandmarkLayout:
-        if self.format_version == 1:
-            return LandmarkLayout(*format1.lay_out(self.weights, of, dims, backend, start))
-        weights = self._on(backend)
-        predictions = edge_network.predict(weights, of, backend)
-        forces = landmarks.forces(weights, of, predictions, dims, backend)
-        if start is None:
-            start = forces.early.draw(landmarks.initial_map(of, dims), backend)
-        else:
-            start = forces.early.held(HOLD, backend).draw(start, backend)
-        Z = landmarks.draw(forces, start, backend)
-        regimes = edge_network.probability(predictions.regimes, backend)
-        return LandmarkLayout(backend.get(Z).T, backend.get(regimes))
+        with tqdm(desc="Neighbours", total=1, leave=False, disable=None if verbose else True) as bar:
+            chosen = refinement.landmarks_of(len(rows))
+            sample = graph.build(rows[chosen], backend)
+            Z, regimes = _lay_out(weights, sample, dims, backend, None if start is None else start[chosen])
+            initial = refinement.initialise(rows, sample.smooth, Z, regimes, backend)
+            bar.reset()
+            bar.set_description("Layout", refresh=False)
+            bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}"
+            Z = backend.get(refinement.draw(weights, initial, backend, bar.update)).T
+        back = np.empty_like(initial.order)
+        back[initial.order] = np.arange(len(rows))
+        found = Z, gathered(initial.order, initial.targets), affinities(initial.features)
+        Z, targets, of_edges = (gathered(part, back) for part in found)
+        return Layout(Z, targets, of_edges, gathered(regimes, initial.landmark[back]), sample.smooth)
 
-    def initialise(
-        self, rows: np.ndarray, dims: int, backend: Backend = CPU, start: np.ndarray | None = None
-    ) -> tuple[refinement.Initialisation, np.ndarray, np.ndarray]:
-        """All rows on the layout of their landmarks, and the landmarks' regimes and smooth view."""
-        chosen = refinement.landmarks_of(len(rows))
-        sample = graph.build(rows[chosen], backend)
-        Z, regimes = self.lay_out(sample, dims, backend, None if start is None else start[chosen])
-        return refinement.initialise(rows, sample.smooth, Z, backend), regimes, sample.smooth
 
-    def refine(
-        self, initial: refinement.Initialisation, regimes: np.ndarray, backend: Backend, tick: Callable[[float], object]
-    ) -> np.ndarray:
-        """The map, in the initialisation's order. `tick` is told each share of the work."""
-        if self.format_version == 1:
-            return format1.refine(self.weights, initial, regimes, backend, tick)
-        forces = refinement.forces(self._on(backend), initial, regimes, backend)
-        after_layer = partial(tick, 1 / (refinement.EARLY_LAYERS + refinement.LAYERS))
-        start = forces.early.draw(initial.start, backend, after_layer)
-        return backend.get(refinement.draw(forces, start, backend, after_layer)).T
-
-    def _on(self, backend: Backend) -> edge_network.Weights:
-        return {name: backend.put(value) for name, value in self.weights.items()}
+def _lay_out(
+    weights: edge_network.Weights, of: graph.Graph, dims: int, backend: Backend, start: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The map of a graph's rows, rows x dimensions, and their regimes."""
+    inputs = landmarks.inputs_of(of, edge_network.predict(weights, of, backend), backend)
+    first = landmarks.initial_map(of, dims) if start is None else np.ascontiguousarray(start.T, np.float32)
+    Z = landmarks.gathered(weights, inputs, backend.put(first), backend, 1 if start is None else landmarks.HOLD)
+    Z = landmarks.opened(landmarks.plan(weights, of, inputs, dims, backend), Z, backend)
+    return backend.get(Z).T, np.ascontiguousarray(backend.get(inputs.rows["regimes"]).T)
 
 
 @cache

@@ -10,10 +10,11 @@ import numpy as np
 import zoo
 from autodv_exp.pretraining import prior
 from autodv_exp.pretraining.forms import other_forms
-from zoo.images import EncodedImages
+from zoo.images import STORED_ENCODERS, EncodedImages
 
 MOST_DRAWS = 200
 ENCODED_IMAGES = 6000  # of each set
+ENCODER = STORED_ENCODERS["dinov2"]  # small, and so quick on a CPU
 
 
 class Case(NamedTuple):
@@ -92,7 +93,7 @@ def settings_of(name: str) -> dict[str, Any]:
     """How a set of the zoo is loaded for pretraining."""
     source = zoo.source(name)
     if isinstance(source, EncodedImages):
-        return {"rows": ENCODED_IMAGES}
+        return {"rows": ENCODED_IMAGES, "encoder": ENCODER}
     return {"preprocess": "pca", "min_share": 0} if source.domain == "gene" else {}
 
 

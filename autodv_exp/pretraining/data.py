@@ -12,13 +12,12 @@ from torch.utils.data import DataLoader
 
 import zoo
 from autodv_exp._utils.storage import digest
-from autodv_exp.layout import landmarks
 from autodv_exp.pretraining import own_data
 from autodv_exp.pretraining.cases import Case, Mixture, settings_of
 from autodv_exp.pretraining.prior import KINDS
 from zoo.plan import Plan
 
-STAGES = ("edges", "landmarks", "refinement", "merges")
+STAGES = ("edges", "landmarks", "merges")
 LARGE_SHARE = 0.06  # of the merge network's cases
 HELD_BACK_CASES = 24  # drawn from the sets of a user's own that are held back
 
@@ -113,8 +112,7 @@ class Cases(LightningDataModule):
             rows = self.rows["large_merges" if rng.random() < LARGE_SHARE else stage]
             mixture = replace(self.mixture, shares={**self.mixture.shares, **self.merge_prior}, varied=True)
             return mixture.draw(rows, rng, at_least=2 * rows[0] // 3)
-        fewest = landmarks.MOST_ROWS + 1 if stage == "refinement" else own_data.FEWEST_ROWS // 2
-        return self.mixture.draw(self.rows[stage], rng, at_least=fewest)
+        return self.mixture.draw(self.rows[stage], rng, at_least=own_data.FEWEST_ROWS // 2)
 
     def validation_cases(self, draw: int = 0) -> list[Case]:
         rng, mixture = np.random.default_rng([self.seed, 2**32 + draw]), self.mixtures[1]

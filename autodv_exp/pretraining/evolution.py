@@ -4,7 +4,7 @@ Those layers decide which clusters form and where. Backpropagation sees only how
 so would give up the edges that gather a class for nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -12,10 +12,19 @@ SPREAD = 0.4
 LARGEST_GAIN = 0.05  # so that one lucky k-means run does not decide a step
 
 
-def ascent(reward: Callable[[np.ndarray], float], size: int, pairs: int, rng: np.random.Generator) -> np.ndarray:
-    """An estimate of the gradient at 0 of a reward that takes a vector of that size."""
-    gradient = np.zeros(size, np.float32)
-    for noise in rng.standard_normal((pairs, size)):
-        gain = reward(SPREAD * noise) - reward(-SPREAD * noise)
-        gradient += noise * (np.clip(gain, -LARGEST_GAIN, LARGEST_GAIN) / (2 * SPREAD * pairs))
+def ascent(
+    reward: Callable[[Mapping[str, np.ndarray]], float],
+    weights: Mapping[str, np.ndarray],
+    names: Iterable[str],
+    pairs: int,
+    rng: np.random.Generator,
+) -> dict[str, np.ndarray]:
+    """An estimate of the reward's gradient in the named weights."""
+    gradient = {name: np.zeros_like(weights[name]) for name in names}
+    for _ in range(pairs):
+        noise = {name: rng.standard_normal(value.shape, np.float32) for name, value in gradient.items()}
+        up, down = ({**weights, **{n: weights[n] + step * noise[n] for n in noise}} for step in (SPREAD, -SPREAD))
+        gain = float(np.clip(reward(up) - reward(down), -LARGEST_GAIN, LARGEST_GAIN))
+        for name in gradient:
+            gradient[name] += noise[name] * (gain / (2 * SPREAD * pairs))
     return gradient

@@ -33,7 +33,7 @@ class DifferentiableBackend(TorchBackend):
         return self.put(CPU.sort_tree(_numpy(Z), _numpy(order)))
 
     def attraction(self, Z: Tensor, targets: Tensor, weights: Tensor, springs: Tensor) -> Any:
-        return _Attraction.apply(Z, targets, weights, springs)
+        return _Attraction.apply(Z, targets, weights.expand(2, -1, -1), springs)
 
     def repulsion(self, Z: Tensor, order: Tensor) -> Any:
         return _Repulsion.apply(Z, order)
@@ -53,6 +53,15 @@ class DifferentiableBackend(TorchBackend):
         self.limits = self.limits or (POINT_GROWTH * norms.max(), TOTAL_GROWTH * np.linalg.norm(norms))
         shares = np.minimum(1, self.limits[0] / norms)
         return torch.from_numpy(values * shares * min(1, self.limits[1] / np.linalg.norm(norms * shares)))
+
+
+def detached(value: Any) -> Any:
+    """Tuples and dictionaries of tensors, as the same of NumPy arrays."""
+    if isinstance(value, dict):
+        return {key: detached(part) for key, part in value.items()}
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(detached, value))
+    return value.detach().numpy() if isinstance(value, Tensor) else value
 
 
 def _numpy(tensor: Tensor) -> np.ndarray:

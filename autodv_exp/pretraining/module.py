@@ -1,6 +1,7 @@
-"""Trains the shipped model in four stages: the edge network, the landmark layout, the refinement, the merge network."""
+"""Trains the shipped model in three stages: the edge network, the landmarks' layout, and the merge network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,19 +14,22 @@ from torch import Tensor, nn
 
 from autodv_exp._utils.storage import write_text
 from autodv_exp.cluster import merging
-from autodv_exp.layout import edge_network, graph, landmarks, refinement
+from autodv_exp.layout import edge_network, forces, graph, landmarks
 from autodv_exp.layout.kernels.backend import CPU
 from autodv_exp.layout.network import FORMAT_VERSION, KIND, LayoutNetwork, shipped
+from autodv_exp.models import load_model
 from autodv_exp.plots.static import gallery
 from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.cases import Case
 from autodv_exp.pretraining.data import STAGES, Cases, check_stages
 from autodv_exp.pretraining.evolution import ascent
-from autodv_exp.pretraining.gradients import DifferentiableBackend
+from autodv_exp.pretraining.gradients import DifferentiableBackend, detached
 from autodv_exp.pretraining.losses import edge_loss
 from autodv_exp.pretraining.merges import Examples, examples_of
 from autodv_exp.pretraining.rewards import Scorer
+from autodv_exp.runner.origin import origin_of
 
+EARLY = "landmarks.early"
 SOLID_SHARE = 0.1  # of the cases, drawn in 3-D
 EDGE_LOSS_WEIGHT = 0.1  # beside the reward
 WARM_UP = 0.01  # the share of a stage in which the learning rate rises
@@ -42,13 +46,13 @@ def _dimensions(rng: np.random.Generator) -> int:
 class LayoutModule(LightningModule):
     """
     Args:
-        epochs: The epochs of each stage: edges, landmarks, refinement and, if wanted, merges. They are scaled to the
+        epochs: The epochs of each stage: edges, landmarks and, if wanted, merges. They are scaled to the
             trainer's max_epochs.
         learning_rates: The highest rate of each stage, and `end_to_end` for the edge network in the second.
         worth: The weight of each score in a map's reward.
         pairs: The pairs of perturbed early layers that draw each case, for the evolution strategies.
-        start: The weights to start from: "shipped", or a weights.safetensors. By default, untrained ones. A merge
-            network that is trained always starts anew.
+        start: The weights to start from: "shipped", a weights.safetensors or a checkpoint. By default, untrained
+            ones. A merge network that is trained always starts anew.
         merge_cases: The cases that each epoch adds to the merge network's examples, until its learning rate falls.
     """
 
@@ -69,9 +73,9 @@ class LayoutModule(LightningModule):
         needed = STAGES if self.epochs["merges"] else STAGES[:-1]
         if missing := [stage for stage in needed if stage not in self.epochs or stage not in self.learning_rates]:
             raise ValueError(f"model.epochs and model.learning_rates must both give {', '.join(missing)}.")
-        first = shipped() if start == "shipped" else LayoutNetwork.load(start) if start else LayoutNetwork.untrained()
-        if first.format_version != FORMAT_VERSION:
-            raise ValueError(f"{start} is of format {first.format_version}: it still draws, but cannot be trained on.")
+        first = load_model(None if start == "shipped" else start) if start else LayoutNetwork.untrained()
+        if not isinstance(first, LayoutNetwork):
+            raise ValueError(f"{start} holds the paper's network, and not a layout network.")
         trained = {name: value for name, value in first.weights.items() if not name.startswith(merging.PREFIX)}
         trained |= merging.initial_weights(np.random.default_rng(0)) if self.epochs["merges"] else {}
         self.names, self.first = sorted(trained), first
@@ -158,43 +162,36 @@ class LayoutModule(LightningModule):
         if stage == "merges":
             return self._merge_loss(rng)
         case, dims = self.cases.training_case(stage, rng), _dimensions(rng)
-        if stage == "refinement":
-            initial, regimes, _ = self.network.initialise(case.X, dims)
-            case = case.reordered(initial.order)
-            on_all_rows = refinement.forces(self.tensors, initial, regimes, backend)
-            return self._layout_loss(refinement.draw, on_all_rows, initial.start, Scorer(case, rng), rng)
-
         of_case = graph.build(case.X)
         predictions = edge_network.predict(self.tensors, of_case, backend)
         loss = edge_loss(predictions, case, of_case.targets)
         self.log("train/edge_loss", loss, batch_size=1, on_step=False, on_epoch=True)
         if stage == "edges":
             return loss
-        forces = landmarks.forces(self.tensors, of_case, predictions, dims, backend)
+        inputs = landmarks.inputs_of(of_case, predictions, backend)
+        plan = landmarks.plan(self.tensors, of_case, inputs, dims, backend)
         start = landmarks.initial_map(of_case, dims)
-        return EDGE_LOSS_WEIGHT * loss + self._layout_loss(landmarks.draw, forces, start, Scorer(case, rng), rng)
+        return EDGE_LOSS_WEIGHT * loss + self._layout_loss(inputs, plan, start, Scorer(case, rng), rng)
 
     def _layout_loss(
-        self,
-        draw: Callable[..., Any],
-        forces: landmarks.LandmarkForces | refinement.RefinementForces,
-        start: np.ndarray,
-        scorer: Scorer,
-        rng: np.random.Generator,
+        self, inputs: forces.Inputs, plan: landmarks.Plan, start: np.ndarray, scorer: Scorer, rng: np.random.Generator
     ) -> Tensor:
         """The reward's negative, and a term whose gradient is the estimate for early exaggeration."""
-        backend = DifferentiableBackend()
-        early = forces.early._replace(outputs=backend.get(forces.early.outputs))
-        fixed = type(forces)(early, *map(backend.get, forces[1:]))
+        early = {name: value for name, value in self.tensors.items() if name.startswith(EARLY)}
+        weights, fixed_inputs, fixed_plan = detached((early, inputs, plan))
 
-        def reward_at(shift: np.ndarray) -> float:
-            Z = draw(fixed, early.shifted(shift, CPU).draw(start, CPU), CPU)
+        def reward_at(shifted: Mapping[str, np.ndarray]) -> float:
+            Z = landmarks.opened(fixed_plan, landmarks.gathered(shifted, fixed_inputs, start, CPU), CPU)
             return scorer.reward(torch.from_numpy(Z.T), self.worth).item()
 
-        estimate = backend.put(ascent(reward_at, len(early.outputs), self.pairs, rng))
-        reward = scorer.reward(draw(forces, early.draw(start, CPU), backend).T, self.worth)
+        # Only what is the same in all rows is perturbed. The chain rule takes its estimate on to the regimes.
+        evolved = {name: value for name, value in early.items() if ".edges." in name}
+        evolved[f"{EARLY}.rows.bias"] = forces.row_outputs(early, EARLY, inputs).mean(1, keepdim=True)
+        estimate = ascent(reward_at, weights, evolved, self.pairs, rng)
+        gathered = torch.from_numpy(landmarks.gathered(weights, fixed_inputs, start, CPU))
+        reward = scorer.reward(landmarks.opened(plan, gathered, DifferentiableBackend()).T, self.worth)
         self.log("train/reward", reward, batch_size=1, on_step=False, on_epoch=True)
-        return -reward - forces.early.outputs.mean(1) @ estimate
+        return -reward - sum((value * torch.from_numpy(estimate[name])).sum() for name, value in evolved.items())
 
     def on_after_backward(self) -> None:
         """One case whose gradient overflows must not end a long run."""
@@ -221,13 +218,13 @@ class LayoutModule(LightningModule):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         if checkpoint["layout"]["format_version"] != FORMAT_VERSION:
             raise ValueError(
-                "This checkpoint holds an earlier layout network. It still draws maps as AutoDV(model=...), but its "
-                "training cannot go on: move its run folder away to start anew."
+                "This checkpoint holds an earlier layout network, so its run cannot be resumed. Move the run folder "
+                "away, and give the checkpoint as --model.start to train on from its weights."
             )
 
     def on_train_end(self) -> None:
         folder = Path(self.trainer.default_root_dir)
-        self.network.save(folder / "weights.safetensors")
+        replace(self.network, origin=origin_of(folder)).save(folder / "weights.safetensors")
         if self.current_epoch == self.trainer.max_epochs:
             runs = validation.compare({"shipped": shipped(), "trained": self.network}, self.cases.validation_cases())
             write_text(folder / "comparison.csv", runs.to_csv(index=False))

@@ -21,7 +21,7 @@ CROWD = 4096  # among more points than this, dots overlap and seen recall falls,
 CLUSTER_COUNTS = (2, 3, 5, 9, 20, 45)
 APART = {"classes": 1.2, "continuum": 1.03}  # an island's rows are so many times as far from all others as from its own
 WIDE_GAP, CLEAR_GAP = 0.3, 0.05  # as shares of the map's width: what is enough beside a continuum, and elsewhere
-FREE = {"false_clusters": 0.42, "false_gap": 0.02}  # an even spread of points scores about this, so it costs nothing
+FREE = {"false_clusters": 0.39, "false_gap": 0.02}  # an even spread of points scores about this, so it costs nothing
 
 
 class Scorer:

@@ -20,6 +20,7 @@ from autodv_exp._utils.tensor_files import read_checkpoint
 from autodv_exp.runner import folders
 from autodv_exp.runner.config import Config, as_list, find, layered, merged, with_init_args
 from autodv_exp.runner.logging import Wandb, record_labels, run_labels
+from autodv_exp.runner.origin import record_origin
 from autodv_exp.runner.settings import build_datamodule, completed, short_errors
 from autodv_exp.runner.time_limit import TimeLimit
 
@@ -105,6 +106,8 @@ class Experiment:
             if trainer.is_global_zero:
                 folders.record_data(self.folder, self._fingerprint)
                 folders.record_settings(self.folder, self.settings)
+                seed = self.settings["seed_everything"]
+                record_origin(self.folder, self.path, self.profile, self.overrides, bool(self.data), seed)
             trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=start, weights_only=True)
             cut_short = self.settings["trainer"]["fast_dev_run"] or trainer.interrupted or limit.reached
             if trainer.is_global_zero and not cut_short:

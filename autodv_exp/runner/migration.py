@@ -11,8 +11,8 @@ MODULES = {
     "autodv_exp.training.losses": "autodv_exp.paper.losses",
     "autodv_exp.training.module": "autodv_exp.paper.module",
 }
-STAGES = {"sketch": "landmarks", "sketch_classes": "landmarks", "growth": "refinement", "growth_classes": "refinement"}
-UNUSED_STAGES = ("sketch_plain", "growth_plain")
+STAGES = {"sketch": "landmarks", "sketch_classes": "landmarks"}
+UNUSED_STAGES = ("sketch_plain", "growth", "growth_classes", "growth_plain", "refinement")
 BY_STAGE = {
     "autodv_exp.pretraining.module.LayoutModule": ("epochs", "learning_rates"),
     "autodv_exp.pretraining.data.Cases": ("rows",),

@@ -4,16 +4,21 @@ After a deliberate change of the model, `python tests/estimator/test_released.py
 """
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from scipy.spatial import procrustes
-from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
+from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.preprocessing import scale
 
-from autodv_exp import AutoDV
+from autodv_exp import AutoDV, explore
 from autodv_exp.layout.network import SHIPPED, LayoutNetwork
+from autodv_exp.metrics.clustering import nmi
+from autodv_exp.metrics.neighbours import recall
 
 STORED = Path(__file__).with_name("released")
 KEPT_ROWS = 60
@@ -52,17 +57,36 @@ def test_the_shipped_model_draws_its_reference_maps(case):
     assert np.linalg.norm(draw(case) - expected) < 0.015 * np.linalg.norm(expected)  # rounding gives 0.006
 
 
-@pytest.mark.parametrize("case", CASES_OF_FORMAT_1)
-def test_weights_of_format_1_draw_the_maps_of_their_release(case):
-    """But for the turn of the whole map, which that release left to chance."""
-    disparity = procrustes(reference("maps-1.json", case), draw(case, STORED / "weights-1.safetensors"))[2]
-    assert np.sqrt(disparity) < 0.04
+@pytest.mark.parametrize(
+    ("version", "case"), [*((1, case) for case in CASES_OF_FORMAT_1), *((2, case) for case in CASES)]
+)
+def test_earlier_weights_draw_nearly_the_maps_of_their_release(version, case):
+    """But for the turn of the whole map, which format 1 left to chance."""
+    drawn = draw(case, STORED / f"weights-{version}.safetensors")
+    assert np.sqrt(procrustes(reference(f"maps-{version}.json", case), drawn)[2]) < 0.4  # unrelated maps have 1
 
 
-def test_weights_of_format_1_are_saved_again_as_they_were(tmp_path):
-    stored = LayoutNetwork.load(STORED / "weights-1.safetensors")
-    stored.save(tmp_path / "again.safetensors")
-    assert LayoutNetwork.load(tmp_path / "again.safetensors").format_version == 1
+@pytest.mark.parametrize(("version", "classes", "detail"), [(1, 0.872, 0.583), (2, 0.889, 0.58)])
+def test_earlier_weights_draw_the_digits_as_well_as_in_their_release_and_find_clusters(version, classes, detail):
+    X, labels = load_digits(return_X_y=True)
+    atlas = explore(X, model=STORED / f"weights-{version}.safetensors")
+    Z = atlas.table[["x", "y"]].to_numpy()
+    assert nmi(Z, labels) > classes - 0.02
+    assert recall(X, Z) > detail - 0.02
+    assert adjusted_mutual_info_score(labels, atlas.table.cluster) > 0.8
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_earlier_weights_keep_their_edge_network_and_are_saved_in_todays_format(version, tmp_path):
+    path = STORED / f"weights-{version}.safetensors"
+    network, stored = LayoutNetwork.load(path), load_file(path)
+    for name in filter(re.compile(r"edges\.\d").match, stored):
+        np.testing.assert_array_equal(network.weights[name][: len(stored[name])], stored[name])
+    assert {n: w.shape for n, w in network.weights.items()} == {
+        n: w.shape for n, w in LayoutNetwork.untrained().weights.items()
+    }
+    network.save(tmp_path / "again.safetensors")
+    np.testing.assert_equal(vars(LayoutNetwork.load(tmp_path / "again.safetensors")), vars(network))
 
 
 def test_the_weights_are_small():

@@ -37,9 +37,9 @@ class StopAfter(Callback):
 
 
 def train(folder, *callbacks, start=None):
-    rows = {"edges": (60, 90), "landmarks": (60, 90), "refinement": (150, 200), "validation": (60, 90)}
+    rows = {"edges": (60, 90), "landmarks": (60, 90), "validation": (60, 90)}
     rows |= {"merges": (60, 90), "large_merges": (150, 200)}
-    model, epochs = SETTINGS["model"], {"edges": 1, "landmarks": 2, "refinement": 1, "merges": 5}
+    model, epochs = SETTINGS["model"], {"edges": 1, "landmarks": 3, "merges": 5}
     module = LayoutModule(epochs, model["learning_rates"], model["worth"], merge_cases=2)
     quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
     last = ModelCheckpoint(folder, "last", save_on_train_epoch_end=True, enable_version_counter=False)
@@ -57,7 +57,7 @@ def test_every_weight_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path, 
         assert not np.array_equal(unbroken[name], start), name
 
     broken = train(tmp_path / "broken", StopAfter(2))
-    assert not np.array_equal(broken["landmarks.knots"], unbroken["landmarks.knots"])
+    assert not np.array_equal(broken["landmarks.opening.knots"], unbroken["landmarks.opening.knots"])
     train(tmp_path / "broken", StopAfter(5), start=tmp_path / "broken" / "last.ckpt")  # amid the merge network's cases
     np.testing.assert_equal(train(tmp_path / "broken", start=tmp_path / "broken" / "last.ckpt"), unbroken)
 

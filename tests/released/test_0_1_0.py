@@ -37,8 +37,11 @@ def run(own_folders, monkeypatch):
 
 def test_a_pretraining_run_with_the_earlier_names_of_its_stages_is_found(own_folders):
     settings = Experiment("pretrain.yaml", "smoke").settings
-    text = yaml.safe_dump(settings).replace("landmarks:", "sketch:").replace("refinement:", "growth:")
+    text = (
+        yaml.safe_dump(settings).replace("landmarks:", "sketch:").replace("  epochs:\n", "  epochs:\n      growth: 1\n")
+    )
     assert "sketch:" in text
+    assert "growth:" in text
     folder = Path("runs/pretrain-smoke-earlier")
     folder.mkdir(parents=True)
     (folder / "config.yaml").write_text(text)

@@ -1,13 +1,14 @@
 """What each part of the shipped model adds, on the validation sources: it is switched off, or put back to its start."""
 
 from collections.abc import Callable
+from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from autodv_exp.layout import exaggeration, landmarks
+from autodv_exp.layout import landmarks, refinement
 from autodv_exp.layout.layers import Settings
 from autodv_exp.layout.network import LayoutNetwork, shipped
 from autodv_exp.pretraining import validation
@@ -22,22 +23,22 @@ LARGE_ROWS = 6000, 12000
 LARGE_CASES = {"mnist": 2, "mnist_pixels": 1, "cbmc": 2, "classes": 3, "continuum": 6, "noise": 1}
 
 
-def untrained(*prefixes: str) -> Change:
+def untrained(*patterns: str) -> Change:
     start = LayoutNetwork.untrained().weights
-    return lambda weights: weights.update({name: start[name] for name in start if name.startswith(prefixes)})
+    return lambda weights: weights.update({n: start[n] for n in start if any(fnmatch(n, p) for p in patterns)})
 
 
-def off(name: str, *index: int | slice) -> Change:
-    return lambda weights: weights[name].__setitem__(index, OFF)
+def set_to(value: float, name: str, *index: int | slice) -> Change:
+    return lambda weights: weights[name].__setitem__(index, value)
 
 
 def no_setting(stage: str, setting: str) -> Change:
-    return off(f"{stage}.knots", slice(None), Settings._fields.index(setting))
+    return set_to(OFF, f"{stage}.opening.knots", slice(None), Settings._fields.index(setting))
 
 
 def no_exaggeration(stage: str) -> Change:
-    """Its anchor term holds every row at its start."""
-    return lambda weights: weights[f"{stage}.early"].__setitem__(exaggeration.ROW_OUTPUTS.index("anchor"), -OFF)
+    """Its anchor term, the rows' first output, holds every row at its start."""
+    return set_to(-OFF, f"{stage}.early.rows.bias", 0)
 
 
 def no_refinement(weights: dict[str, np.ndarray]) -> None:
@@ -46,20 +47,19 @@ def no_refinement(weights: dict[str, np.ndarray]) -> None:
 
 
 SMALL = {
-    "Untrained": untrained(""),
-    "Without the edge network": untrained("edges"),
-    "Without the same-class probability": untrained("edges.same_class"),
-    "Without the regimes": untrained("edges.regimes"),
-    "Without learned edge weights": untrained("landmarks.from_features", "landmarks.from_edge_states"),
-    "Without learned row weights": untrained("landmarks.from_row", "landmarks.from_regimes", "landmarks.row_bias"),
-    "Without a learned schedule": untrained("landmarks.early", "landmarks.knots", "landmarks.slopes"),
+    "Untrained": untrained("*"),
+    "Without the edge network": untrained("edges.*"),
+    "Without the same-class probability": untrained("edges.same_class*"),
+    "Without the regimes": untrained("edges.regimes*"),
+    "Without learned edge weights": untrained("landmarks.*.edges.*"),
+    "Without learned row weights": untrained("landmarks.*.rows.*"),
+    "Without a learned schedule": untrained("*.knots", "*.slopes"),
     "Without early exaggeration": no_exaggeration("landmarks"),
     "Without the class springs": no_setting("landmarks", "class_attraction"),
     "Without the anchor term": no_setting("landmarks", "anchor"),
-    "Without the contraction": off("landmarks.row_bias", landmarks.ROW_OUTPUTS.index("contraction")),
+    "Without the contraction": set_to(OFF, "landmarks.contraction.rows.bias", 0),
 }
 LARGE = {
-    "Untrained refinement": untrained("refinement"),
     "Without early exaggeration": no_exaggeration("refinement"),
     "Without the class springs": no_setting("refinement", "class_attraction"),
     "Without the anchor term": no_setting("refinement", "anchor"),
@@ -86,7 +86,7 @@ def run(data: Path | None) -> pd.DataFrame:
 def _compare(changes: dict[str, Change], cases: list[Case]) -> pd.DataFrame:
     networks = {"Trained": shipped()}
     for name, change in changes.items():
-        change(weights := {key: value.copy() for key, value in shipped().weights.items()})
+        change(weights := {key: value.copy() for key, value in (refinement.WEIGHTS | shipped().weights).items()})
         networks[name] = LayoutNetwork(weights)
     return validation.compare(networks, tqdm(cases, desc="Ablation", disable=None))
 

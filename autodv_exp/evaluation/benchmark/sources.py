@@ -14,7 +14,7 @@ from autodv_exp.runner.experiment import Experiment
 
 COUNTS = (0, 3, 12, None)  # of real sources, beside the prior; None is all
 SHORT = {
-    "model.epochs": {"edges": 10, "landmarks": 5, "refinement": 0},
+    "model.epochs": {"edges": 10, "landmarks": 5},
     "data.rows": {"edges": [100, 700], "landmarks": [120, 1000]},
     "trainer.max_epochs": 15,
 }

@@ -22,7 +22,6 @@ STAGES: dict[str, Callable[..., Any]] = {
     "Space": fit_space,
     "Nearest landmarks": weighted_neighbours,
     "Neighbour search": Backend.neighbours,
-    "Sorting the tree": Backend.sort_tree,
     "Repulsion": Backend.repulsion,
     "Attraction": Backend.attraction,
 }

@@ -15,12 +15,12 @@ def attraction(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each point i, the sums of w (z_j - z_i) and of w over its edges, both its own and those that run to it.
 
-    `targets` is points x edges, and `weights` 2 x points x edges. Each weight has a spring (strength, fade):
-    w = Σ weight * strength / (1 + fade |z_i - z_j|²) / 2.
+    `targets` is points x edges, and `weights` 2 x points x edges, or 1 x where both are the same. Each has a spring
+    (strength, fade): w = Σ weight * strength / (1 + fade |z_i - z_j|²) / 2.
     """
     (dims, n), k = Z.shape, targets.shape[1]
     points, parts = np.stack(list(Z), axis=1), min(PARTS, -(-n // FEWEST_ROWS))
-    edges = targets.ravel().view(np.uint32), weights.reshape(2, -1), springs
+    edges = targets.ravel().view(np.uint32), weights[0].ravel(), weights[-1].ravel(), springs
     sums = np.empty((parts, n, dims + 1), np.float32)
 
     def pull(part: int, _: int) -> None:
@@ -37,7 +37,8 @@ def _attract(
     axes: tuple[int, ...],
     points: np.ndarray,
     targets: np.ndarray,
-    weights: np.ndarray,
+    weights_a: np.ndarray,
+    weights_b: np.ndarray,
     springs: np.ndarray,
     work: np.ndarray,
     sums: np.ndarray,
@@ -60,7 +61,7 @@ def _attract(
             for d in range(dims):
                 square += work[d, edge] * work[d, edge]
             a, b = ONE + fade_a * square, ONE + fade_b * square
-            w = (strength_a * weights[0, at + edge] * b + strength_b * weights[1, at + edge] * a) / (a * b)
+            w = (strength_a * weights_a[at + edge] * b + strength_b * weights_b[at + edge] * a) / (a * b)
             work[dims, edge] = w
             for d in range(dims):
                 work[d, edge] *= w

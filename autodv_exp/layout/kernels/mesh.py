@@ -12,8 +12,8 @@ from scipy import fft
 
 from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel, in_parts
+from autodv_exp.layout.kernels.repulsion import EXACT_POINTS
 
-FEWEST_POINTS = 8192  # up to here, the tree is about as quick
 SPACINGS = 0.1, 0.8  # the kernel's width is 1. A finer mesh shows no more of it, and a coarser one loses neighbours
 CELLS_ACROSS = 96  # of a small map, as far as those spacings allow
 NODES_A_POINT = 24  # at most, where far islands leave the mesh nearly empty; the usual map has 5
@@ -23,7 +23,7 @@ ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
 def suits(dims: int, points: int) -> bool:
-    return dims == 2 and points > FEWEST_POINTS
+    return dims == 2 and points > EXACT_POINTS
 
 
 class Mesh(NamedTuple):

@@ -10,7 +10,7 @@ from autodv_exp._utils.jit import kernel
 from autodv_exp._utils.threads import in_parallel
 from autodv_exp.layout.kernels.tree import LEAF_POINTS, depth_of, summarise
 
-EXACT_POINTS = 1024  # up to here, all pairs take no longer than the tree
+EXACT_POINTS = 1024  # up to here, all pairs take no longer than the tree or the mesh
 OPENING = 0.6  # a node acts as one mass if its squared diagonal is under this share of its squared distance
 BEAM = 8  # outside two and three dimensions, so many nodes of each level are opened
 LISTED = 1024  # sources summed at a time

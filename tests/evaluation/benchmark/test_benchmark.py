@@ -77,7 +77,7 @@ def test_the_gaps_of_every_method_are_measured(run, monkeypatch):
 @pytest.mark.usefixtures("own_folders")
 def test_the_curve_of_sources_trains_a_model_for_each_count(run, monkeypatch):
     cases = Cases({"classes": 1, "sklearn_digits": 1}, {"sklearn_wine": 2, "continuum": 1}, {"validation": (90, 99)})
-    short = {"model.epochs": {"edges": 1, "landmarks": 1, "refinement": 0}, "trainer.max_epochs": 2}
+    short = {"model.epochs": {"edges": 1, "landmarks": 1}, "trainer.max_epochs": 2}
     monkeypatch.setattr(sources, "validation_data", lambda _: cases)
     monkeypatch.setattr(sources, "Experiment", lambda name, _, *rest: Experiment(name, "smoke", *rest))
     monkeypatch.setattr(sources, "SHORT", short)

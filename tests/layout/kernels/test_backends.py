@@ -92,7 +92,7 @@ def test_the_index_fills_lists_that_its_cells_cannot(backend, monkeypatch):
         (300, 3, 1e-5),
         (300, 50, 1e-5),
         (1500, 1, 0.05),
-        (1500, 2, 0.05),
+        (1500, 2, 0.1),
         (1500, 3, 0.05),
         (1500, 10, 0.2),
     ],
@@ -126,7 +126,7 @@ def sampled_sums(Z, count=300):
 )
 def test_the_mesh_comes_close_to_the_repulsion_of_all_pairs(backend, scale, error):
     """A wide map has the coarsest mesh, which smooths the force between close points."""
-    Z = np.float32(scale) * clusters(mesh.FEWEST_POINTS + 1, 2)
+    Z = np.float32(scale) * clusters(9000, 2)
     for found, exact in zip(repelled(backend, Z), sampled_sums(Z), strict=True):
         assert np.linalg.norm(found[..., :300] - exact) < error * np.linalg.norm(exact)
 
@@ -134,7 +134,7 @@ def test_the_mesh_comes_close_to_the_repulsion_of_all_pairs(backend, scale, erro
 @BOTH
 @pytest.mark.parametrize("scale", [0, 1e5])
 def test_the_mesh_stays_small_and_counts_each_point_itself(backend, scale):
-    Z = np.float32(scale) * clusters(mesh.FEWEST_POINTS + 1, 2)
+    Z = np.float32(scale) * clusters(9000, 2)
     assert np.prod(mesh.Mesh.over(Z.min(axis=0), Z.max(axis=0), len(Z)).periods) < 50 * len(Z)
     force, similarity = repelled(backend, Z)
     assert np.isfinite(force).all()
