@@ -135,9 +135,9 @@ def test_the_benchmarks_sets_can_be_had_without_a_data_folder():
     assert zoo.available(names) == names
 
 
-@pytest.mark.parametrize("split", ["train", "validation"])
-def test_each_set_of_pretraining_has_an_address_or_is_left_out_with_a_line(split, caplog):
-    names = layered(EXPERIMENTS / "pretrain.yaml", "cpu", local=False)["data"][split].keys() - set(KINDS)
-    kept = zoo.available(names)
-    assert {zoo.source(name).domain for name in kept} >= {"image", "gene", "tabular"}
-    assert {re.match(r"Leaving out (\w+): it has no download", line)[1] for line in caplog.messages} == names - {*kept}
+@pytest.mark.parametrize("file", ["pretrain.yaml", "shipped.yaml"])
+def test_each_source_of_the_shipped_model_has_an_address(file):
+    data = layered(EXPERIMENTS / file, "cpu", local=False)["data"]
+    names = sorted({*data["train"], *data["validation"]} - set(KINDS))
+    assert {zoo.source(name).domain for name in names} >= {"image", "gene", "tabular", "text"}
+    assert zoo.available(names) == names
