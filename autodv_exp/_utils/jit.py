@@ -9,7 +9,7 @@ from numba import njit
 from autodv_exp._utils.garbage import collection_paused
 
 OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy", "forceinline": True}
-OPTIONS |= {"no_cfunc_wrapper": True, "_nrt": False, "no_rewrites": True}
+OPTIONS |= {"no_cfunc_wrapper": True, "_nrt": False, "no_rewrites": True}  # each saves compile time
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -22,7 +22,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     Those that they call are inlined: a call would round differently when freshly compiled than when cached.
     """
     compiled = njit(function, **OPTIONS)
-    compiled.compile = collection_paused()(compiled.compile)
+    compiled.compile = collection_paused()(compiled.compile)  # type: ignore[method-assign]
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled

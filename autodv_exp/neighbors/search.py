@@ -15,7 +15,7 @@ Search: TypeAlias = Callable[[np.ndarray, np.ndarray, int], Found]  # of queries
 EXACT_ROWS = 16_384
 CANDIDATES = 1000  # rows that the index compares with each query, if LEAST_PROBES cells do not hold more
 LEAST_PROBES = 4
-TILE_CELLS = 2**17  # of the rows, that an exact search reads at a time, so that they stay in cache
+TILE_ROWS = 2048  # that an exact search reads at a time, so that they stay in cache
 STEP_PAIRS = 2**20  # of a query and a row, that a thread takes at a time
 
 
@@ -31,7 +31,7 @@ class ExactIndex:
     def search(self, queries: np.ndarray, k: int) -> Found:
         found, squares = np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32)
         queries, numbers = np.ascontiguousarray(queries, np.float32), np.arange(len(self.rows), dtype=np.uint32)
-        tiles = np.array_split(numbers, 1 + self.rows.size // TILE_CELLS)
+        tiles = np.array_split(numbers, 1 + len(numbers) // TILE_ROWS)
 
         def compare(start: int, stop: int) -> None:
             keys, askers = selection.empty_lists(stop - start, k), _one_cell(np.arange(stop - start, dtype=np.uint32))

@@ -78,7 +78,8 @@ def _scan(
                     block[column, lane] = queries[asking[lane], column]
 
             for at in range(member_starts[cell], member_starts[cell + 1], ROWS):
-                _compare(block, rows, members[at : member_starts[cell + 1]], bars, squares, passed)
+                rest = members[at : member_starts[cell + 1]]
+                _compare(block, rows, rest, bars, squares, passed)  # type: ignore[call-arg]
                 for word in range(WORDS):
                     bits = passed[word]
                     while bits:

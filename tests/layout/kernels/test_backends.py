@@ -54,7 +54,7 @@ def test_the_search_finds_the_neighbours_however_tight_the_clusters(backend, spr
     assert (found == true.argsort()[:, :13]).mean() > (0.995 if exact_rows > 5000 else 0.9)
 
 
-@pytest.mark.parametrize(("rows", "columns", "k"), [(1, 1, 1), (7, 3, 7), (203, 2, 8), (204, 17, 9), (700, 300, 33)])
+@pytest.mark.parametrize(("rows", "columns", "k"), [(1, 1, 1), (7, 3, 7), (203, 2, 8), (204, 17, 9), (2100, 70, 33)])
 def test_the_exact_search_breaks_ties_alike_for_any_batch_of_queries(rows, columns, k):
     X = np.random.default_rng(0).integers(3, size=(rows + 37, columns)).astype(np.float32)
     found, squares = search.search(X[:37], X[37:], k)
