@@ -1,7 +1,7 @@
 """Lets the command that measures a table write it into the docs, between `<!-- table NAME -->` and `<!-- end -->`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,12 +20,19 @@ def markdown(table: "pd.DataFrame") -> str:
     return cells.to_markdown(index=False, disable_numparse=True)
 
 
-def write_tables(tables: Mapping[str, str], root: Path = Path()) -> list[Path]:
-    """Puts each Markdown text wherever README.md or docs/ marks its name. Returns the pages that mark any."""
+def write_tables(
+    tables: Mapping[str, str], root: Path = Path(), row_key: Callable[[str], str] | None = None
+) -> list[Path]:
+    """Puts each Markdown text wherever README.md or docs/ marks its name. Returns the pages that mark any.
+
+    With `row_key`, which names a row by its first cell, the rows that a table does not bring stay as the page has them.
+    """
 
     def filled(marked: re.Match[str]) -> str:
-        name = marked[1]
-        return f"<!-- table {name} -->\n\n{tables[name].strip()}\n\n<!-- end -->" if name in tables else marked[0]
+        if (name := marked[1]) not in tables:
+            return marked[0]
+        table = _with_rows(marked[0], tables[name], row_key) if row_key else tables[name].strip()
+        return f"<!-- table {name} -->\n\n{table}\n\n<!-- end -->"
 
     written = []
     for page in sorted([*root.glob("README.md"), *root.glob("docs/*.md")]):
@@ -34,3 +41,16 @@ def write_tables(tables: Mapping[str, str], root: Path = Path()) -> list[Path]:
             write_text(page, MARKED.sub(filled, text))
             written.append(page)
     return written
+
+
+def _with_rows(old: str, new: str, row_key: Callable[[str], str]) -> str:
+    import pandas as pd
+
+    rows: dict[str, list[dict[str, str]]] = {}
+    for text in (old, new):
+        lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if line.startswith("|")]
+        own: dict[str, list[dict[str, str]]] = {}
+        for cells in lines[2:]:
+            own.setdefault(row_key(cells[0]), []).append(dict(zip(lines[0], cells, strict=True)))
+        rows |= own
+    return markdown(pd.DataFrame([row for named in rows.values() for row in named]))

@@ -39,6 +39,8 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: $AUTODV_DATA)")
     parser.add_argument("--online", action="store_true", help="log to your W&B account as the study runs")
     parser.add_argument("--docs", action="store_true", help="also write the tables into this checkout's docs")
+    parser.add_argument("--only", nargs="+", metavar="METHOD", help="score these alone, on the whole study's cases")
+    parser.add_argument("--parts", nargs="+", metavar="PART", help="run these parts alone, such as table3_raw")
     parser.add_argument("--side-by-side", action="store_true", help="train one network on each of --trainer.devices")
     parser.epilog = "Any setting of the experiments can be overridden, as in --trainer.devices=4."
     words, overrides = _parted(arguments)
@@ -71,9 +73,10 @@ def _study(args: argparse.Namespace, overrides: dict[str, Any]) -> int:
     if data and not data.is_dir():
         raise ValueError(f"The data folder {data} does not exist.")
     studies = {path: runner.load(path, args.profile, local=bool(data)) for path in map(runner.find, args.names)}
+    studies = {path: runner.narrowed(parts, args.parts, args.only) for path, parts in studies.items()}
     devices = _checked_devices(args.profile, overrides) if overrides or args.side_by_side else None
     overrides |= {"trainer.devices": 1} if args.side_by_side else {}
-    folder, failures = args.results / args.profile, []
+    folder, failures = args.results / args.profile / ("partial" if args.only or args.parts else ""), []
     where = {"profile": args.profile, "data": data, "folder": folder, "online": args.online}
     new_run = partial(Run, **where, overrides=overrides, side_by_side=args.side_by_side and devices)
     if text := describe_studies(chain(*studies.values()), new_run):
@@ -85,7 +88,8 @@ def _study(args: argparse.Namespace, overrides: dict[str, Any]) -> int:
         print(f"Wrote {folder / path.stem}.md, with its tables and pictures beside it.", flush=True)
         if args.docs and not any(run.failures for run in runs):
             tables = {f"{args.profile}/{name}": text for run in runs for name, text in run.markdown_tables().items()}
-            print("Docs:", ", ".join(map(str, write_tables(tables))) or f"no page marks {', '.join(tables)}")
+            pages = write_tables(tables, row_key=str if args.only else None)
+            print("Docs:", ", ".join(map(str, pages)) or f"no page marks {', '.join(tables)}")
         with runs[0].attempt("Logging to W&B"):
             if overrides.get("trainer.logger") is not False:
                 tracking.log_study(path.stem, runs)

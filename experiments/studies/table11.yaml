@@ -5,6 +5,7 @@ init_args:
   measures: [trust@1, trust@10, trust@50, continuity@1, continuity@10, continuity@50, rank_correlation, triplet,
              knn_accuracy@1, knn_accuracy@10, knn_accuracy@50, nmi, sc, overlap@1, overlap@10, overlap@50,
              jaccard@1, jaccard@10, jaccard@50]
+  headline: [trust@10, knn_accuracy@10, overlap@10, rank_correlation]
   published:
     trust@1: {t-SNE*: 93.18, UMAP*: 94.32, t-SNE: 93.11, UMAP: 95.06, AutoDV-tSNE: 87.34, AutoDV-UMAP: 88.62}
     trust@10: {t-SNE*: 92.32, UMAP*: 93.92, t-SNE: 91.95, UMAP: 94.46, AutoDV-tSNE: 87.62, AutoDV-UMAP: 88.78}

@@ -200,12 +200,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=VIEWERS, default=list(VIEWERS))
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--quiet", type=float, default=2.5, help="seconds with no new frame that end a step")
-    parser.add_argument("--docs", action="store_true", help="also write the table into this checkout's docs")
+    parser.add_argument("--docs", action="store_true", help="also write these rows into this checkout's docs")
     args = parser.parse_args()
     cases = [(name, 100_000) for name in args.only] + [("AutoDV", 1_000_000)] * ("AutoDV" in args.only)
     print(text := markdown(run(cases, args.repeats, args.quiet)))
     if args.docs:
-        write_tables({"benchmark/page": text})
+        write_tables({"benchmark/page": text}, row_key=lambda page: page.rpartition(" ")[0])  # whatever the version
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances
 
 import zoo
-from autodv_exp._utils.storage import cache_folder
-from autodv_exp.evaluation.studies.study import Run, digest
+from autodv_exp._utils.storage import cache_folder, digest
+from autodv_exp.evaluation.studies.study import Run
 from autodv_exp.metrics.sampling import sample_rows
 from autodv_exp.paper.data.module import Example, TaughtSubsets
 from autodv_exp.runner.experiment import Experiment

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -40,6 +40,7 @@ class Comparison(Study):
             `options`.
         cases: By title, either `split` with its own `experiment` if need be, or a zoo set's `name` and settings.
         rows: The most rows taken from a zoo set.
+        headline: The measures that the table with standard errors shows; by default all.
         gallery: How many of each title's cases are drawn.
         baselines: Changes to `baselines.Training`.
         projection: The width that rows are randomly projected to for the baselines, if the sets differ in it.
@@ -53,6 +54,7 @@ class Comparison(Study):
     cases: dict[str, dict[str, Any]] = field(default_factory=lambda: {"test": {"split": "test"}})
     rows: int | None = None
     measures: list[str] = field(default_factory=lambda: ["nmi", "sc"])
+    headline: list[str] | None = None
     gallery: int = 0
     baselines: dict[str, Any] = field(default_factory=dict)
     projection: int | None = None
@@ -61,14 +63,28 @@ class Comparison(Study):
 
     def __post_init__(self) -> None:
         scores.check(self.measures)
+        if not set(self.headline or ()) <= set(self.measures):
+            raise ValueError(f"The headline {self.headline} is not among the measures {self.measures}.")
         self.training = Training(**self.baselines, projection=self.projection)
         self.columns = [self._column(**({"method": one} if isinstance(one, str) else one)) for one in self.entries()]
-        self.names = [column.name for column in self.columns]
         if not self.names or len(set(self.names)) < len(self.names):
             raise ValueError("methods must list at least one method, each under a name of its own.")
         if not all(isinstance(seed, int) and self.seeds.count(seed) == 1 for seed in self.seeds):
             raise ValueError(f"seeds must list different whole numbers, not {self.seeds}.")
-        self.seeded = [seeded for column in self.columns for seeded in column.seeded(self.seeds)]
+        self.teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def seeded(self) -> list[Column]:
+        return [seeded for column in self.columns for seeded in column.seeded(self.seeds)]
+
+    def keep_only(self, methods: Sequence[str]) -> None:
+        for unknown in sorted(set(methods) - set(self.names)):
+            raise ValueError(f"The study has no method {unknown!r}. Choose from: {', '.join(self.names)}.")
+        self.columns = [column for column in self.columns if column.name in methods]
 
     def entries(self) -> list[str | dict[str, Any]]:
         return self.methods
@@ -97,7 +113,9 @@ class Comparison(Study):
         }
         shown = charts.side_by_side(summary, self.names, self.published, marks)
         run.table(summary if len(self.cases) > 1 else summary.drop(columns="cases"), shown=shown)
-        run.table(errors := standard_errors(records), "errors", charts.with_errors(errors, self.published, marks))
+        errors = standard_errors(records)
+        headline = errors[errors["metric"].isin(self.headline or self.measures)]
+        run.table(errors, "errors", charts.with_errors(headline, self.published, marks))
         run.records(records, "cases")
         run.records(differences(records), "differences")
         run.note("Figures are in percent: the mean ± the standard deviation over the cases, then its standard error.")
@@ -143,8 +161,7 @@ class Comparison(Study):
     ) -> Iterator[StudyCase]:
         if split is None:
             return from_zoo(run, self.rows, **entry)
-        teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
-        return subsets(run, self._setup(experiment, **{"overrides": None, **entry}), split, teachers)
+        return subsets(run, self._setup(experiment, **{"overrides": None, **entry}), split, self.teachers)
 
     def _plan_cases(
         self, run: Run, plan: Plan, split: str | None = None, experiment: str | None = None, **entry: Any
@@ -152,8 +169,7 @@ class Comparison(Study):
         if split is None:
             plan.add(most_rows=self.rows, **entry)
             return
-        teachers = [SEARCHED[column.method] for column in self.columns if column.method in SEARCHED]
-        for teacher in teachers or [""]:
+        for teacher in self.teachers or [""]:
             self._setup(experiment, entry.get("overrides")).plan(run, plan, teacher, split)
 
     def _score(
@@ -242,7 +258,7 @@ class Sweep(Comparison):
         super().run(run)
         if self.curve:
             errors = run.tables[f"{run.name}_errors"]
-            arms = errors[errors["method"].isin(self.names[: len(self.values)]) & (errors["metric"] == self.curve)]
+            arms = errors[errors["method"].isin(list(map(str, self.values))) & (errors["metric"] == self.curve)]
             run.figure(charts.curve(arms, self.axis or self.factor, f"{self.curve} of {self.method} (%)"), "curve")
 
 

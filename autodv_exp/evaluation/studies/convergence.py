@@ -9,13 +9,23 @@ import pandas as pd
 from scipy import stats
 
 import zoo
+from autodv_exp._utils.storage import digest
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies.convergence_plots import curves
 from autodv_exp.evaluation.studies.convergence_runs import HELD_OUT, METHODS, SAMPLINGS, Growth, summarise
 from autodv_exp.evaluation.studies.shipped import describe_shipped
-from autodv_exp.evaluation.studies.study import Run, Study, digest
+from autodv_exp.evaluation.studies.study import Run, Study
 from zoo.plan import Plan
 
 SHOWN = [("kn", 10), ("fn", 10), ("epsilon", 0.01), ("lda", 0), ("apd_full", 0), ("apd_previous", 0)]
+HEADLINE = {  # each measure, its k, and the place of its fraction
+    "Distance to the full map, from the least sample": ("apd_full", 0, 0),
+    "Distance to the full map, from the largest": ("apd_full", 0, -2),
+    "Distance between two seeds' full maps": ("apd_seeds", 0, -1),
+    "KN precision, k = 10": ("kn", 10, -1),
+    "FN precision, k = 10": ("fn", 10, -1),
+    "LDA score": ("lda", 0, -1),
+}
 LATE = 0.7
 """The fraction from which a stable LDA score is looked for."""
 
@@ -48,12 +58,14 @@ class Convergence(Study):
         for name, of_dataset in summary.groupby("dataset", sort=False):
             run.figure(curves(of_dataset, f"{name}: mean and standard deviation over {self.seeds} seeds"), name)
         run.table(summary, shown=self._overview(summary))
+        headline = _headline(summary, sorted(set(self.fractions)))
+        run.table(headline, "headline", self._by_method(headline, ["dataset", "quantity"]))
         claims = _claims(runs)
         run.table(claims, "claims", self._by_method(claims, ["quantity", "dataset"]))
         if "AutoDV" in self.methods:
             for line in describe_shipped(self.datasets):
                 run.note(line)
-        run.note("Spreads are standard deviations over seeds; in the second table, over seeds and samplings.")
+        run.note("Spreads are standard deviations over seeds; in the last table, over seeds and samplings.")
 
     def _measure(self, run: Run, dataset: zoo.Dataset) -> Iterator[pd.DataFrame]:
         growth = Growth(dataset.X, dataset.labels, self.fractions, self.seeds, self.rows)
@@ -62,7 +74,7 @@ class Convergence(Study):
         data = digest(dataset.X if isinstance(dataset.X, np.ndarray) else [dataset.X.data, dataset.X.indices])
         for method, sampling in product(self.methods, SAMPLINGS):
             with run.attempt(f"{method} on {sampling} samples of {dataset.name}"):
-                frame = growth.measure(method, sampling, lambda key, compute: run.cached({**key, "of": data}, compute))
+                frame = growth.measure(method, sampling, lambda key, compute: cached({**key, "of": data}, compute))
                 yield frame.assign(dataset=dataset.name)
 
     def _overview(self, summary: pd.DataFrame) -> pd.DataFrame:
@@ -84,6 +96,15 @@ class Convergence(Study):
         table = cells.pivot_table("cell", keys, "method", aggfunc="first", sort=False)
         order = pd.MultiIndex.from_frame(frame[keys].drop_duplicates())
         return table.reindex(order, columns=self.methods).fillna("failed").reset_index()
+
+
+def _headline(summary: pd.DataFrame, fractions: list[float]) -> pd.DataFrame:
+    """The few figures that sum up each set's random samples."""
+    wanted = [(quantity, measure, at, fractions[place]) for quantity, (measure, at, place) in HEADLINE.items()]
+    random = summary[summary["sampling"] == "random"]
+    found = pd.DataFrame(wanted, columns=["quantity", "measure", "at", "fraction"]).astype({"at": float}).merge(random)
+    found = found.sort_values("dataset", key=_as_they_come, kind="stable")
+    return found[["dataset", "quantity", "method", "mean", "std"]]
 
 
 def _claims(runs: pd.DataFrame) -> pd.DataFrame:

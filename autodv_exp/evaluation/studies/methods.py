@@ -11,10 +11,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from autodv_exp import peers
+from autodv_exp._utils.storage import digest
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies import baselines
 from autodv_exp.evaluation.studies.cases import Setup, StudyCase
 from autodv_exp.evaluation.studies.shipped import SHIPPED, shipped_key, shipped_map
-from autodv_exp.evaluation.studies.study import Run, digest
+from autodv_exp.evaluation.studies.study import Run
 from autodv_exp.paper.networks.mapper import PaperMapper
 from autodv_exp.runner.devices import train
 from autodv_exp.runner.experiment import Experiment
@@ -55,7 +57,7 @@ class Mapper(NamedTuple):
                 raise ValueError(f"its map of {case.dataset} is not finite")
             return {"Z": Z}
 
-        return (checked() if self.key is None else Run.cached({"map": self.key, "of": case.key}, checked))["Z"]
+        return (checked() if self.key is None else cached({"map": self.key, "of": case.key}, checked))["Z"]
 
 
 @dataclass
@@ -115,7 +117,7 @@ class Column:
         key = {"baseline": self.method, **dataclasses.asdict(training), "data": digest([subsets, validation])}
         seed = self.seed(run)
         key |= {"seed": seed} if seed else {}
-        weights = run.cached(key, lambda: baselines.train(kind, training, subsets, validation, seed))
+        weights = cached(key, lambda: baselines.train(kind, training, subsets, validation, seed))
         run.note(
             f"{self.name}, seed {seed}: of {training.epochs} epochs at the rates {list(training.learning_rates)}, "
             f"validation chose epoch {weights['epoch']} at {weights['learning_rate']:g}, "

@@ -53,6 +53,17 @@ def load(path: Path, profile: str, local: bool) -> list[StudyPart]:
     return parts
 
 
+def narrowed(parts: list[StudyPart], names: list[str] | None, methods: list[str] | None) -> list[StudyPart]:
+    """The parts of those names, each with those methods alone. None stands for all."""
+    chosen = [part for part in parts if not names or part.name in names]
+    if not chosen:
+        raise ValueError(f"--parts names none of {', '.join(part.name for part in parts)}.")
+    if methods:
+        for part in chosen:
+            part.study.keep_only(methods)
+    return chosen
+
+
 def _checked(spec: Any, path: Path) -> dict[str, Any]:
     if not isinstance(spec, dict):
         raise ValueError(f"{path}: a study, and each of its parts, is a mapping with the keys {sorted(KEYS)}.")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies.cases import StudyCase
-from autodv_exp.evaluation.studies.study import Run
 from autodv_exp.metrics import clustering, distances, neighbours
 
 AGAINST_LABELS: dict[str, Callable[..., float]] = {
@@ -60,5 +60,5 @@ def _plain(case: StudyCase, Z: np.ndarray, measures: Sequence[str]) -> dict[str,
                 scores[measure] = AGAINST_LABELS[name](Z, case.labels, **size)
         return scores
 
-    kept = Run.cached({"measures": measures, "of": case.key, "map": Z}, compute)
+    kept = cached({"measures": measures, "of": case.key, "map": Z}, compute)
     return {name: 100 * float(value) for name, value in kept.items()}

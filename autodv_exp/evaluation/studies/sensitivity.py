@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from autodv_exp import peers
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies.cases import Setup, StudyCase, subsets
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.metrics.clustering import nmi
@@ -59,7 +60,7 @@ class Sensitivity(Study):
         base, _, default = TEACHERS[method]
         teachers = {setting: replace(base, setting=setting) for setting in sorted({*self.settings, default})}
         return [
-            (setting, float(Run.cached({"nmi": teacher.recipe(), "of": case.key}, partial(measure, teacher))["nmi"]))
+            (setting, float(cached({"nmi": teacher.recipe(), "of": case.key}, partial(measure, teacher))["nmi"]))
             for setting, teacher in teachers.items()
         ]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import zoo
-from autodv_exp.evaluation.studies.study import digest
+from autodv_exp._utils.storage import digest
 from autodv_exp.layout import network
 
 SHIPPED = "AutoDV"

@@ -13,6 +13,7 @@ from scipy.linalg import eigvalsh
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies.baselines import Training
 from autodv_exp.evaluation.studies.cases import Setup, StudyCase, subsets
 from autodv_exp.evaluation.studies.methods import PAPER, Column, fit
@@ -70,7 +71,7 @@ class Stability(Study):
             run.note(f"{method}: L, taken as the product of its weights' norms, is 1e{np.log10(norms).sum():.0f}.")
         encoding = setup.open(run).datamodule.encoding
         terms = [
-            run.cached({"bound": encoding, "of": [a.key, b.key]}, partial(bound_terms, a.X, b.X, encoding))
+            cached({"bound": encoding, "of": [a.key, b.key]}, partial(bound_terms, a.X, b.X, encoding))
             for _, a, b in pairs
         ]
         frame = pd.DataFrame(terms).astype(float).assign(level=[level for level, _, _ in pairs])

@@ -2,24 +2,19 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from autodv_exp._utils.doc_tables import markdown
-from autodv_exp._utils.storage import atomic, cache_folder, digest, write_text
+from autodv_exp._utils.storage import write_text
 from autodv_exp.plots.static import save
 from zoo.plan import Plan
-
-CACHE_VERSION = 1
-"""Raise it when a measure or a baseline changes, so that kept results are computed again."""
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +27,10 @@ class Study(ABC):
 
     def plan(self, run: "Run", plan: Plan) -> None:  # noqa: B027
         """Adds what `run` will download and compute to the plan that is shown first. A quick study need not."""
+
+    def keep_only(self, methods: Sequence[str]) -> None:
+        """Leaves out the other methods, and keeps the cases as they are."""
+        raise ValueError(f"--only is for comparisons of methods, which a {type(self).__name__} study is not.")
 
 
 @dataclass
@@ -86,20 +85,6 @@ class Run:
             cause = " ".join(str(error).split()) or type(error).__name__
             self.failures.append(f"{what}: {cause}")
             log.error("%s failed: %s", what, cause, exc_info=log.isEnabledFor(logging.DEBUG))
-
-    @staticmethod
-    def cached(key: Mapping[str, Any], compute: Callable[[], Mapping[str, Any]]) -> dict[str, np.ndarray]:
-        """The arrays that `compute` gives, kept for every later call with an equal key."""
-        path = cache_folder() / "studies" / f"{digest([CACHE_VERSION, key])}.npz"
-        if not path.exists():
-            arrays = compute()
-            with atomic(path) as temporary:
-                np.savez(temporary, allow_pickle=False, **arrays)
-        try:
-            with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
-                return dict(file)
-        except (BadZipFile, EOFError, ValueError) as error:
-            raise ValueError(f"{path} is damaged. Delete it, and it is computed again.") from error
 
     def markdown(self) -> str:
         lines = [*(f"- {note}" for note in self.notes), *(f"- **Failed:** {text}" for text in self.failures)]

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 import zoo
+from autodv_exp.evaluation.cache import cached
 from autodv_exp.evaluation.studies.shipped import SHIPPED, describe_shipped, shipped_key, shipped_map
 from autodv_exp.evaluation.studies.study import Run, Study
 from autodv_exp.paper.graphs.encodings import Encoding
@@ -75,7 +76,7 @@ class Timing(Study):
 
         model = shipped_key() if method == SHIPPED else [self.architecture, self.iterations]
         key = {"time": method, "model": model, "on": platform.node(), "data": [size, self.dims], "runs": self.repeats}
-        return Run.cached(key, measure)["seconds"]
+        return cached(key, measure)["seconds"]
 
     def _job(self, method: str, size: int, seed: int) -> Callable[[], Any]:
         X = zoo.load("clusters", rows=size, dims=self.dims, seed=seed).X

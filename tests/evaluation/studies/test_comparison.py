@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from autodv_exp import peers
 from autodv_exp.evaluation.studies import comparison, errors, methods, shipped
@@ -146,3 +147,29 @@ def test_a_damaged_kept_result_is_named(study, capsys, monkeypatch, tmp_path):
         path.write_bytes(path.read_bytes()[:50])
     assert study() == 1
     assert ".npz is damaged. Delete it" in capsys.readouterr().err
+
+
+def test_one_method_is_redrawn_on_the_same_cases_and_the_other_rows_of_the_docs_stay(
+    autodv, results, tmp_path, monkeypatch, capsys
+):
+    settings = {"methods": ["t-SNE*", SHIPPED, "PCA"], "measures": ["nmi", "sc"], "headline": ["nmi"]}
+    settings["overrides"] = {"data.teacher.trials": 0, "data.test.count": 4, "data.teacher.min_nmi": 0.85}
+    parts = {"first": {}, "second": {"init_args": {"experiment": "absent.yaml"}}}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump({"init_args": settings, "parts": parts}))
+    (page := tmp_path / "README.md").write_text("<!-- table smoke/mine_first_errors -->\n<!-- end -->")
+    monkeypatch.chdir(tmp_path)
+    command = ["study", "mine.yaml", "--docs", "--trainer.logger=false", "--parts", "mine_first"]
+    assert autodv(*command) == 0
+    before, cases = page.read_text().splitlines(), pd.read_csv(results / "partial/mine_first_cases.csv")
+    assert 0 < cases["case"].nunique() < 4 and "sc" not in before[2]
+
+    monkeypatch.setattr(methods, "shipped_key", lambda: "other weights")
+    monkeypatch.setattr(methods, "shipped_map", lambda X: X[:, 10:12])
+    monkeypatch.setattr(methods, "_default_map", None)
+    assert autodv(*command, "--only", SHIPPED) == 0
+    changed = [line for line, old in zip(page.read_text().splitlines(), before, strict=True) if line != old]
+    assert [line.split()[1] for line in changed] == [SHIPPED]
+    assert set(pd.read_csv(results / "partial/mine_first_cases.csv")["rows"]) == set(cases["rows"])
+
+    assert autodv(*command, "--only", "UMAP") == autodv("study", "table1", "--only", "UMAP") == 1
+    assert "has no method 'UMAP'" in capsys.readouterr().err
