@@ -132,6 +132,23 @@ def scanpy_leiden(counts: Any) -> np.ndarray:
     return cells.obs["leiden"].cat.codes.to_numpy()
 
 
+def harmony(X: np.ndarray, batches: np.ndarray) -> np.ndarray:
+    """The features as harmonypy corrects them."""
+    from harmonypy import run_harmony
+
+    return np.asarray(run_harmony(X, {"batch": batches.astype(str)}, "batch", verbose=False).Z_corr)
+
+
+def bertopic(texts: list[str], vectors: np.ndarray, reducer: Any = None) -> tuple[list[int], dict[int, list[str]]]:
+    """Each text's topic, and each topic's terms, without stop words as its manual advises. `reducer` replaces UMAP."""
+    from bertopic import BERTopic
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    model = BERTopic(umap_model=reducer, vectorizer_model=CountVectorizer(stop_words="english"))
+    topics, _ = model.fit_transform(texts, vectors)
+    return topics, {topic: [term for term, _ in terms if term] for topic, terms in model.get_topics().items()}
+
+
 def tsne_with_new_rows(X: Any, new: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The map of X, and where the library's `transform` places `new` on it."""
     Z = _fitted_tsne(X, 2, seed, n_jobs=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -77,3 +78,17 @@ class Lines(Texts):
         if len(table) < (self.draw or 1):
             raise ValueError(f"it has only {len(table):,} distinct texts with a label")
         return table.iloc[drawn(len(table), self.draw)].reset_index(drop=True)
+
+
+@dataclass(kw_only=True)
+class Intents(Texts):
+    """Published as JSON, with pairs of a text and its label under each split. It has none that are out of scope."""
+
+    def remotes(self) -> list[Remote]:
+        return [Remote(self.url, self.name)]
+
+    def read(self, store: Store) -> pd.DataFrame:
+        import pandas as pd
+
+        splits = json.loads(store.fetch(*self.remotes()).read_bytes())
+        return pd.DataFrame([*splits["train"], *splits["val"], *splits["test"]], columns=["text", "label"])

@@ -9,11 +9,16 @@ from autodv_exp._utils.storage import atomic
 
 PARTS = (
     *("quality", "gaps", "ablation", "gallery", "clusters", "stability", "raw", "novelty", "audit"),
-    *("contrast", "new_groups", "lasting", "scale", "latency", "stages"),
+    *("contrast", "new_groups", "lasting", "transfer", "batches", "topics", "scale", "latency", "stages"),
 )
 ON_REQUEST = ("sources", "speedup")  # one trains, and the other needs --against
 PEERS = ("umap", "pacmap", "openTSNE", "manifolds_rs")
-MORE_PEERS = {"clusters": ("igraph", "evoc"), "raw": ("igraph", "scanpy")}
+MORE_PEERS = {
+    "clusters": ("igraph", "evoc"),
+    "raw": ("igraph", "scanpy"),
+    "batches": ("harmonypy",),
+    "topics": ("bertopic",),
+}
 
 
 def main(argv: list[str]) -> int:
@@ -28,7 +33,6 @@ def main(argv: list[str]) -> int:
         "--cases", nargs="+", metavar="CASE", help="of the timed parts, such as million or first-map (default: all)"
     )
     parser.add_argument("--fast-peers", action="store_true", help="leave out the peers that are never the fastest")
-    parser.add_argument("--keep-peers", action="store_true", help="for raw: take the peers' rows from the last run")
     parser.add_argument("--against", type=Path, metavar="DIR", help="for speedup: another checkout of AutoDV")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a local data folder (default: downloads)")
     parser.add_argument(
@@ -52,6 +56,7 @@ def main(argv: list[str]) -> int:
     from autodv_exp.evaluation.benchmark import (
         ablation,
         audit,
+        batches,
         clusters,
         contrast,
         gallery,
@@ -67,6 +72,8 @@ def main(argv: list[str]) -> int:
         speedup,
         stability,
         stages,
+        topics,
+        transfer,
     )
     from autodv_exp.plots.static import save
 
@@ -81,12 +88,15 @@ def main(argv: list[str]) -> int:
         "ablation": (ablation, [args.data]),
         "clusters": (clusters, [args.data, args.labelled]),
         "stability": (stability, [args.data]),
-        "raw": (raw, [args.data, args.output / "raw.csv" if args.keep_peers else None]),
+        "raw": (raw, [args.data]),
         "novelty": (novelty, [args.data]),
         "audit": (audit, [args.data]),
         "contrast": (contrast, [args.data]),
         "new_groups": (new_groups, [args.data]),
         "lasting": (lasting, [args.data]),
+        "transfer": (transfer, [args.data]),
+        "batches": (batches, [args.data]),
+        "topics": (topics, [args.data]),
         "scale": (scale, [args.data, args.fashion_mnist, cases, args.fast_peers]),
         "latency": (latency, [cases, args.fast_peers]),
         "speedup": (speedup, [args.against, args.data, args.fashion_mnist, cases, args.output]),

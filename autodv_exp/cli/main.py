@@ -30,7 +30,7 @@ COMMANDS = {
     "converge": Command("converge", "measure how the map of a file settles as rows are added"),
     "demo": Command("demo", "map a table of wines that comes with scikit-learn, as a picture and a page"),
     "zoo": Command("zoo", "list, fetch and inspect data sets"),
-    "benchmark": Command("benchmark", "score and time the shipped model and its peers", "compare"),
+    "benchmark": Command("benchmark", "score and time the shipped model and its peers", "benchmark"),
     "gpu": Command("gpu", "check the CUDA paths against the CPU, and time them", "experiments"),
     "prepare": Command("experiment", "compute the subsets and teachers of an experiment", "experiments"),
     "fit": Command("experiment", "train a network", "experiments"),

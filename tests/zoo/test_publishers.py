@@ -261,6 +261,13 @@ def test_texts_of_both_files_are_encoded_but_their_model_is_not_fetched_unasked(
         zoo.load("text_banking77")
 
 
+def test_intents_come_from_the_three_splits_that_are_in_scope(web, monkeypatch):
+    monkeypatch.setattr("autodv_exp.prepare.texts.encode", lambda texts, _: [[len(text)] for text in texts])
+    splits = {"oos_val": [["why", "oos"]], "val": [["hi", "greet"]], "train": [["wake me", "alarm"]], "test": []}
+    dataset = published(web, "text_clinc150", json.dumps(splits))
+    assert (dataset.X.tolist(), classes(dataset)) == ([[7], [2]], ["alarm", "greet"])
+
+
 def test_gene_settings_choose_the_label_the_rare_types_and_the_preprocessing(web):
     assert published(web, "campbell", *campbell_files(), label="clust_all").class_names == ("a18",)
     reduced = zoo.load("campbell", min_share=0, preprocess="pca")

@@ -16,3 +16,10 @@ text_stackoverflow: # for the benchmark too
   credit: Stack Overflow's users, Kaggle, and Xu et al. 2017
   licence: not stated
   url: https://raw.githubusercontent.com/rashadulrakib/short-text-clustering-enhancement/master/data/stackoverflow/stackoverflow_true_text
+text_clinc150: # for the benchmark too
+  kind: zoo.texts:Intents
+  group: clinc150
+  about: Requests to an assistant, by 150 intents (CLINC150)
+  credit: Larson et al. 2019
+  licence: CC BY 3.0
+  url: https://raw.githubusercontent.com/clinc/oos-eval/master/data/data_full.json

@@ -1,6 +1,5 @@
 """The clusters of `explore` beside three other ways to cluster with nothing set, by their agreement with labels."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,6 +10,8 @@ from tqdm import tqdm
 
 from autodv_exp import peers
 from autodv_exp.atlas import explore
+from autodv_exp.evaluation.benchmark.differences import beside_ours
+from autodv_exp.evaluation.benchmark.methods import result
 
 
 def autodv(X: np.ndarray) -> np.ndarray:
@@ -48,9 +49,7 @@ def run(data: Path | None, folder: Path | None = None) -> pd.DataFrame:
     for name, X, labels in tqdm(list(cases(data, folder)), desc="Clusters", disable=None):
         about = {"case": name, "domain": name.partition("_")[0], "rows": len(X), "classes": len(np.unique(labels))}
         for method, cluster in METHODS.items():
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                found = cluster(X.astype(np.float32))
+            found = result(method, cluster, X.astype(np.float32))
             scores = {"ami": adjusted_mutual_info_score(labels, found), "ari": adjusted_rand_score(labels, found)}
             scores["unassigned"] = (found < 0).mean()
             rows.append(about | {"method": method, "clusters": len(np.unique(found[found >= 0])), **scores})
@@ -63,11 +62,5 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The means, with the standard error of each method's difference from the first."""
-    table = summary(runs)
-    for score in ("ami", "ari"):
-        by_case = runs.pivot(index="case", columns="method", values=score)
-        table[f"{score} error"] = by_case.sub(by_case[table.index[0]], axis=0).sem()[table.index[1:]]
-    titles = {"method": "Method", "ami": "AMI", "ami error": "SE of AMI change", "ari": "ARI"}
-    titles |= {"ari error": "SE of ARI change", "clusters": "Clusters"}
-    return {"clusters": table.reset_index().filter(titles).rename(columns=titles)}
+    table = beside_ours(runs, {"ami": "AMI", "ari": "ARI"})
+    return {"clusters": table.assign(Clusters=[f"{mean:.1f}" for mean in summary(runs)["clusters"]])}

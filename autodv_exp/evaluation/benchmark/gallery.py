@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 import zoo
-from autodv_exp.evaluation.benchmark.methods import METHODS, timed
+from autodv_exp.evaluation.benchmark.methods import METHODS, result
 from autodv_exp.plots.static import draw_map, grid
 
 SHAPES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -29,6 +29,8 @@ def draw(data: Path | None) -> Figure:
         dataset = zoo.load(name, data=data, download=True, **settings)
         colours = dataset.X[:, 1] if dataset.labels is None else dataset.labels
         for row, method in enumerate(SHOWN):
-            draw_map(axes[row, column], timed(METHODS[method], dataset.X)[0], colours, title=None if row else title)
+            draw_map(
+                axes[row, column], result(method, METHODS[method], dataset.X), colours, title=None if row else title
+            )
             axes[row, 0].set_ylabel(method)
     return figure

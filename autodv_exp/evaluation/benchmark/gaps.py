@@ -8,7 +8,8 @@ import pandas as pd
 from tqdm import tqdm
 
 import zoo
-from autodv_exp.evaluation.benchmark.methods import METHODS, timed
+from autodv_exp.evaluation.benchmark.differences import beside_ours
+from autodv_exp.evaluation.benchmark.methods import METHODS, result
 from autodv_exp.pretraining import validation
 from autodv_exp.pretraining.cases import Case, Mixture
 
@@ -27,15 +28,14 @@ def cases(data: Path | None) -> Iterator[Case]:
 
 def run(data: Path | None) -> pd.DataFrame:
     return pd.DataFrame(
-        {"case": number, "data": case.source, "method": name, **validation.measure(case, timed(method, case.X)[0])}
+        {"case": number, "data": case.source, "method": name, **validation.measure(case, result(name, method, case.X))}
         for number, case in enumerate(tqdm(list(cases(data)), desc="Gaps", disable=None))
         for name, method in METHODS.items()
     )
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    false = runs.pivot_table("false_gap", "method", "data", sort=False).add_prefix("False gap, ")
-    true = runs.groupby("method").true_gap.mean().rename("True gap, simulated")
-    simulated = runs[runs.data == "simulated"].pivot(index="case", columns="method", values="false_gap")
-    error = simulated.sub(simulated.pop("AutoDV"), axis=0).sem().rename("SE of its change")
-    return false.join([error, true]).rename_axis(index="Method", columns=None)
+    real = runs[runs.data != "simulated"].pivot(index="method", columns="data", values="false_gap")
+    titles = {"false_gap": "False gap, simulated", "true_gap": "True gap, simulated"}
+    simulated = beside_ours(runs[runs.data == "simulated"], titles).set_index("Method")
+    return simulated.join(real.add_prefix("False gap, "))

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from autodv_exp.atlas import explore
+from autodv_exp.evaluation.benchmark.differences import with_error
 from autodv_exp.evaluation.benchmark.new_groups import labelled_sets
 
 SETS = ("baron_human_2k", "cbmc", "text_googlenews", "text_agnews", "sklearn_digits", "mnist", "letter")
@@ -27,4 +28,5 @@ def run(data: Path | None) -> pd.DataFrame:
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     table = runs.set_index("data").astype(object)
     table.loc["Mean", runs.columns[-2:]] = runs[runs.columns[-2:]].mean()
+    table.loc["Mean", "gain"] = with_error(runs["kept with align"] - runs["kept without align"])
     return table

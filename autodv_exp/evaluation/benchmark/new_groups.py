@@ -52,7 +52,9 @@ def labelled_sets(names: tuple[str, ...], data: Path | None) -> Iterator[tuple[s
 
 def donors_of(data: Path | None, name: str = BY_DONOR[0]) -> tuple[Any, np.ndarray, np.ndarray]:
     """The counts, types and donors of pancreas cells."""
-    types, donors = (zoo.load(name, data=data, min_share=0, label=label) for label in ("cell_type", "donor"))
+    types, donors = (
+        zoo.load(name, data=data, download=True, min_share=0, label=label) for label in ("cell_type", "donor")
+    )
     return types.X, np.asarray(types.labels), np.asarray(donors.labels)
 
 
@@ -60,7 +62,7 @@ def _splits(data: Path | None) -> Iterator[tuple[str, Any, np.ndarray, np.ndarra
     for name, X, labels, options in labelled_sets(SETS + HELD_OUT, data):
         is_new = np.arange(len(labels)) >= FITTED_SHARE * len(labels)
         yield name + ", held out" * (name in HELD_OUT), X, labels, is_new, options
-    for name in (name for name in BY_DONOR if zoo.at_hand(name, data=data)):
+    for name in zoo.available(BY_DONOR, data=data):
         X, types, donors = donors_of(data, name)
         for donor in np.unique(donors):
             yield f"{name}, a new donor", X, types, donors == donor, {"kind": "counts"}

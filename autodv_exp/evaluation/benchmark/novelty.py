@@ -10,11 +10,12 @@ from sklearn.neighbors import LocalOutlierFactor
 
 import zoo
 from autodv_exp.atlas import explore
+from autodv_exp.evaluation.benchmark.differences import beside_ours
 
 SETS: dict[str, dict[str, Any]] = {
     "sklearn_digits": {},
     "baron_human_2k": {"min_share": 0},
-    "pbmc_facs": {"min_share": 0},
+    "mouse_bladder": {"min_share": 0},
 }
 FITTED_SHARE = 0.7
 LEAST_ROWS = 30  # a smaller class is never the one left out
@@ -47,3 +48,9 @@ def run(data: Path | None) -> pd.DataFrame:
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.drop(columns="left out").groupby(["data", "method"], sort=False).mean()
+
+
+def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    titles = {score: score[0].upper() + score[1:] for score in runs.columns[3:]}
+    sets = {name: beside_ours(own, titles, "left out") for name, own in runs.groupby("data", sort=False)}
+    return {"novelty": pd.concat(sets, names=["Data"]).reset_index("Data")}

@@ -9,7 +9,8 @@ import pandas as pd
 from tqdm import tqdm
 
 import zoo
-from autodv_exp.evaluation.benchmark.methods import METHODS, Method, timed
+from autodv_exp.evaluation.benchmark.differences import beside_ours
+from autodv_exp.evaluation.benchmark.methods import METHODS, Method, result
 from autodv_exp.metrics.clustering import nmi
 from autodv_exp.metrics.distances import rank_correlation
 from autodv_exp.metrics.gaps import false_clusters
@@ -20,6 +21,7 @@ IMAGE_CASES = ((2, 300), (3, 1000), (4, 500), (5, 1500), (6, 2000), (7, 800), (8
 GENES = ("human_kidney", "mouse_bladder", "paul15", "worm_neuron")
 TABLES = ("dermatology", "ecoli", "pendigits", "satimage", "segment", "splice", "vowel", "wdbc")
 TEXTS = ("text_banking77",)
+DOMAINS = {"image": "Images", "gene": "Cells", "tabular": "Tables", "text": "Text"}
 MOST_ROWS = 2000
 TUNED_OVER = (5, 40, 100)  # UMAP's n_neighbors, beside its default of 15
 NOISE = (("gaussian_noise", 1000, 40), ("gaussian_noise", 1500, 4), ("uniform_noise", 1500, 2))
@@ -47,33 +49,31 @@ def run(data: Path | None) -> pd.DataFrame:
     chosen = list(cases(data))
     umap: Callable[..., np.ndarray] = METHODS["UMAP"]
     methods: dict[str, Method] = METHODS | {f"UMAP {k}": partial(umap, n_neighbors=k) for k in TUNED_OVER}
-    for method in METHODS.values():
-        timed(method, chosen[0][0].X[:300])  # imports and compiling are not timed
     rows = []
     for case, (dataset, subset) in enumerate(tqdm(chosen, desc="Quality", disable=None)):
         X, labels = dataset.X[subset], np.asarray(dataset.labels)[subset]
         about = {"case": case, "domain": dataset.domain, "data": dataset.origin, "rows": len(X)}
         for name, method in methods.items():
-            Z, seconds = timed(method, X)
-            rows.append(about | {"method": name, **scores(X, labels, Z), "seconds": seconds})
+            rows.append(about | {"method": name, **scores(X, labels, result(name, method, X))})
     runs = pd.DataFrame(rows)
     umaps = runs[runs.method.str.fullmatch(r"UMAP( \d+)?")]
-    tuned = umaps.loc[umaps.groupby("case").nmi.idxmax()]
-    tuned = tuned.assign(method="UMAP*", seconds=umaps.groupby("case").seconds.sum().to_numpy())
+    tuned = umaps.loc[umaps.groupby("case").nmi.idxmax()].assign(method="UMAP*")
 
-    noise = [zoo.load(name, rows=count, dims=dims).X for name, count, dims in NOISE]
-    worst = {name: max(false_clusters(timed(method, X)[0]) for X in noise) for name, method in METHODS.items()}
-    runs = pd.concat([runs[runs.method.isin(METHODS)], tuned])
-    return runs.assign(false_clusters=runs.method.map(worst))
+    noise = []
+    for case, (kind, count, dims) in enumerate(NOISE, len(chosen)):
+        dataset = zoo.load(kind, rows=count, dims=dims)
+        about = {"case": case, "domain": dataset.domain, "data": dataset.origin, "rows": count}
+        for name, method in METHODS.items():
+            noise.append(about | {"method": name, "false_clusters": false_clusters(result(name, method, dataset.X))})
+    return pd.concat([runs[runs.method.isin(METHODS)], tuned, pd.DataFrame(noise)], ignore_index=True)
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    means = runs.groupby("method", sort=False)[["nmi", "recall", "seen", "rho", "false_clusters", "seconds"]].mean()
-    return means.join(runs.pivot_table("nmi", "method", "domain").add_prefix("nmi "))
+    return tables(runs)["quality"].set_index("Method")
 
 
 def tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    titles = {"method": "Method", "nmi": "NMI", "nmi image": "Images", "nmi gene": "Cells", "nmi tabular": "Tables"}
-    titles |= {"nmi text": "Text", "recall": "Recall", "seen": "Seen", "rho": "Rho", "false_clusters": "False clusters"}
-    table = summary(runs).reset_index().replace({"method": {"UMAP*": r"UMAP\*"}}).filter(titles).rename(columns=titles)
-    return {"quality": table}
+    titles = {"nmi": "NMI", "recall": "Recall", "seen": "Seen", "rho": "Rho", "false_clusters": "False clusters"}
+    domains = {domain: title for domain, title in DOMAINS.items() if domain in set(runs.domain)}
+    by_domain = runs.assign(**{domain: runs.nmi.where(runs.domain == domain) for domain in domains})
+    return {"quality": beside_ours(runs, titles), "quality_domains": beside_ours(by_domain, domains)}

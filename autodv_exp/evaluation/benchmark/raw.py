@@ -1,18 +1,20 @@
 """From raw tables and counts to clusters: `explore` beside the usual pipelines, by their agreement with labels."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from tqdm import tqdm
 
 import zoo
 from autodv_exp import peers
 from autodv_exp.atlas import explore
+from autodv_exp.evaluation.benchmark.differences import OURS
+from autodv_exp.evaluation.benchmark.methods import result
 from autodv_exp.evaluation.benchmark.quality import GENES
 from autodv_exp.prepare.tables import standardised
 from zoo.tables import Table, as_classes
@@ -22,14 +24,13 @@ TABLES = (
     *("pendigits", "satimage", "segment", "thyroid_cancer_recurrence", "wdbc", "wine"),
 )
 MOST_ROWS, MOST_CELLS = 1000, 2000
-OURS = "AutoDV"
 CLEAN, CLUTTERED, CELLS = "Tables", "Tables with unrelated columns", "Cells"
 
 
 class RawCase(NamedTuple):
     name: str
     kind: str
-    data: Any  # a DataFrame, or an AnnData of counts
+    data: Any  # a DataFrame, or a matrix of counts
     labels: np.ndarray
 
 
@@ -37,21 +38,17 @@ def autodv(data: Any) -> np.ndarray:
     return explore(data, device="cpu").table["cluster"].to_numpy()
 
 
-def of_standardised(cluster: Callable[[np.ndarray], np.ndarray]) -> Callable[[pd.DataFrame], np.ndarray]:
-    return lambda frame: cluster(standardised(frame)[0])
-
-
-OF_TABLES: dict[str, Callable[[Any], np.ndarray]] = {
+OF_TABLES: dict[str, Callable[[Any], np.ndarray]] = {  # all but the first get standardised columns
     OURS: autodv,
-    f"{OURS}, on standardised columns": of_standardised(autodv),
-    "UMAP + HDBSCAN": of_standardised(peers.umap_hdbscan),
-    "k-means, by silhouette": of_standardised(peers.k_means),
-    "Gaussian mixture, by BIC": of_standardised(peers.gaussian_mixture),
+    f"{OURS}, on standardised columns": autodv,
+    "UMAP + HDBSCAN": peers.umap_hdbscan,
+    "k-means, by silhouette": peers.k_means,
+    "Gaussian mixture, by BIC": peers.gaussian_mixture,
 }
 OF_CELLS: dict[str, Callable[[Any], np.ndarray]] = {
-    OURS: autodv,
-    "scanpy": peers.scanpy_leiden,
-    "UMAP + HDBSCAN": lambda cells: peers.umap_hdbscan(peers.scanpy_components(cells).obsm["X_pca"]),
+    OURS: lambda counts: autodv(AnnData(counts)),
+    "scanpy": lambda counts: peers.scanpy_leiden(AnnData(counts)),
+    "UMAP + HDBSCAN": lambda counts: peers.umap_hdbscan(peers.scanpy_components(AnnData(counts)).obsm["X_pca"]),
 }
 
 
@@ -69,8 +66,6 @@ def cluttered(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 
 def cases(data: Path | None) -> Iterator[RawCase]:
     """Each set draws its own rows, so a case is the same whichever others are at hand."""
-    from anndata import AnnData
-
     for name in zoo.available(TABLES, data=data):
         source, rng = zoo.source(name), np.random.default_rng(0)
         assert isinstance(source, Table)
@@ -82,25 +77,21 @@ def cases(data: Path | None) -> Iterator[RawCase]:
     for name in zoo.available(GENES, data=data):
         cells = zoo.load(name, data=data, download=True, min_share=0)
         rows = np.random.default_rng(0).permutation(cells.X.shape[0])[:MOST_CELLS]
-        yield RawCase(name, CELLS, AnnData(cells.X[rows]), np.asarray(cells.labels)[rows])
+        yield RawCase(name, CELLS, cells.X[rows], np.asarray(cells.labels)[rows])
 
 
-def run(data: Path | None, earlier: Path | None = None) -> pd.DataFrame:
-    """A row for each case and method. The peers' rows in the file `earlier` are kept, and not measured again."""
-    old = pd.read_csv(earlier).to_dict("records") if earlier else []
-    kept = {(row["case"], row["kind"], row["method"]): row for row in old if not row["method"].startswith(OURS)}
-    rows = []
-    for case in tqdm(list(cases(data)), desc="From raw data", disable=None):
-        for method, cluster in (OF_CELLS if case.kind == CELLS else OF_TABLES).items():
-            rows.append(kept.get((case.name, case.kind, method)) or _scored(case, method, cluster))
-    return pd.DataFrame(rows)
+def run(data: Path | None) -> pd.DataFrame:
+    """A row for each case and method."""
+    return pd.DataFrame(
+        _scored(case, method, cluster)
+        for case in tqdm(list(cases(data)), desc="From raw data", disable=None)
+        for method, cluster in (OF_CELLS if case.kind == CELLS else OF_TABLES).items()
+    )
 
 
 def _scored(case: RawCase, method: str, cluster: Callable[[Any], np.ndarray]) -> dict[str, Any]:
     """Unassigned rows count as one more cluster."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        found = cluster(case.data)
+    found = result(method, cluster, case.data if method == OURS or case.kind == CELLS else standardised(case.data)[0])
     about = {"case": case.name, "kind": case.kind, "method": method, "classes": len(np.unique(case.labels))}
     scores = {"ami": adjusted_mutual_info_score(case.labels, found), "ari": adjusted_rand_score(case.labels, found)}
     return about | scores | {"clusters": len(np.unique(found[found >= 0]))}

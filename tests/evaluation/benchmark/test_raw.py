@@ -16,13 +16,14 @@ def test_the_peers_rows_are_kept_and_a_peer_that_wins_is_named(tmp_path, monkeyp
         pd.DataFrame({"size": LABELS, "class": LABELS}).to_csv(tmp_path / f"tabular/paper/{name}.csv.gz", index=False)
     monkeypatch.setattr(raw, "TABLES", ("iris", "wine"))
     monkeypatch.setattr(raw, "GENES", ())
-    right, wrong = (lambda frame: frame["size"].to_numpy()), (lambda frame: np.zeros(len(frame), int))
+    order = np.random.default_rng(0).permutation(len(LABELS))
+    right, wrong = (lambda rows: LABELS[order]), (lambda rows: 0 * LABELS)
     command = ["benchmark", "--only", "raw", "--data", str(tmp_path), "-o", str(tmp_path)]
 
     monkeypatch.setattr(raw, "OF_TABLES", {"AutoDV": right, "peer": right})
     assert main(command) == 0
     monkeypatch.setattr(raw, "OF_TABLES", {"AutoDV": wrong, "peer": wrong})
-    assert main([*command, "--keep-peers"]) == 0
+    assert main(command) == 0
 
     table = raw.tables(pd.read_csv(tmp_path / "raw.csv"))["raw"]
     assert list(table["AMI"]) == ["0.00 ± 0.00", "1.00 ± 0.00"] * 2

@@ -12,7 +12,7 @@ def digits_alone(monkeypatch):
     monkeypatch.setattr(new_groups, "HELD_OUT", ())
     monkeypatch.setattr(new_groups, "MOST_ROWS", 900)
     monkeypatch.setattr(new_groups, "MOST_CLASSES", 2)
-    monkeypatch.setattr(new_groups.zoo, "at_hand", lambda *_, **__: False)
+    monkeypatch.setattr(new_groups, "BY_DONOR", ())
 
 
 def test_left_out_digits_come_back_and_numbers_last_with_align(digits_alone):
