@@ -18,6 +18,7 @@ from sklearn.decomposition import PCA
 import zoo
 from autodv_exp._utils.storage import write_text
 from autodv_exp.atlas import explore
+from autodv_exp.plots.static import save
 
 CODE_AND_OUTPUT = re.compile(r"(```python\n(.*?)```)(?:\n\n```text\n.*?```)?", re.DOTALL)
 
@@ -45,7 +46,8 @@ def fashion_map(path: Path, data: Path | None) -> None:
     """All of Fashion-MNIST, as its pixels at 50 principal components."""
     images = zoo.load("fashion_mnist_pixels", data=data, download=True, split="all")
     classes = np.array(images.class_names)[images.labels]
-    explore(PCA(50, random_state=0).fit_transform(images.X), classes, clusters=False).plot(path)
+    atlas = explore(PCA(50, random_state=0).fit_transform(images.X), classes, clusters=False)
+    save(atlas.plot(), path, dpi=110)
 
 
 def cells_page(path: Path) -> None:
