@@ -55,7 +55,7 @@ def exaggeration(layers: int, backend: Backend) -> Schedule:
     """
     spring = {"class_attraction": 1, "class_fade": 1, "detail_attraction": 0, "detail_fade": 1}
     now = Settings(**spring, radius=2, repulsion=0.25, anchor=0.02, step=1, damping=0.003, momentum=4, crowding=0.1)
-    return Schedule(backend.put(np.tile(np.float32(now), (layers, 1))), free=True)
+    return Schedule(backend.put(np.tile(np.array(now, np.float32), (layers, 1))), free=True)
 
 
 def opening(knots: Array, layers: int, backend: Backend) -> Schedule:

@@ -49,7 +49,7 @@ def _from_format_1(stored: Arrays) -> Arrays:
 def _layout_of_format_1(stored: Arrays) -> Arrays:
     """Its edge weights, schedule and contraction for data with classes. What it lacked was set on the validation cases.
 
-    A mild early exaggeration stands in for the first quarter of its schedule, an anchor term for its gravity, and a
+    An anchored early exaggeration stands in for the first quarter of its schedule, an anchor term for its gravity, and a
     weak class spring for its second schedule, which was for data with no classes.
     """
 
@@ -67,7 +67,7 @@ def _layout_of_format_1(stored: Arrays) -> Arrays:
             slopes[:, Settings._fields.index(name), list(map(CONTEXT.index, CONTEXT_1))] = values
     powers, classes, plain = (stored[f"sketch.{name}"] for name in ("classes.powers", "classes.gather", "plain.gather"))
     return {
-        "early.rows.bias": np.array([[1], [-0.3]]),
+        "early.rows.bias": np.array([[0.6], [0.2]]),
         "opening.edges.same_class": powers[:, :1],
         "opening.edges.features": np.pad(powers[:, 1:], ((0, 0), (0, len(EDGE_FEATURES) + 1 - powers.shape[1]))),
         "opening.rows.regimes": np.outer([0, -3, 0], IS_NOISE),

@@ -66,8 +66,8 @@ def initialise(
 ) -> Initialisation:
     """`smooth` is the landmarks' smooth view, Z their map and `regimes` their probabilities, each a row to a landmark.
 
-    A row starts among its nearest landmarks. In a class, it then goes to the median of its neighbours' places: a few
-    landmarks are easily of the wrong class, and a row that starts there would be left in a gap.
+    A row starts among its nearest landmarks. In a class, any but a landmark then goes to the median of its neighbours'
+    places: a few landmarks are easily of the wrong class, and a row that starts there is left in a gap.
     """
     chosen = landmarks_of(len(rows))
     smooth = views.carried_over(smooth, rows[chosen], rows)
@@ -77,9 +77,9 @@ def initialise(
     near, squares = backend.neighbours(gathered(rows, order), NEAR)
     targets, features = local_edges(near, squares, gathered(smooth, order))
 
-    no_classes = (regimes @ np.float32([name != "outlier" for name in REGIMES]))[landmark]
+    no_classes = (regimes @ np.array([name != "outlier" for name in REGIMES], np.float32))[landmark]
     voted = geometric_medians(start, targets, in_parts(lambda ranks: np.exp(-2 * ranks), features["smooth_rank"]))
-    start = np.where(no_classes[:, None] < 0.5, voted, start)
+    start = np.where(((no_classes < 0.5) & (chosen[landmark] != order))[:, None], voted, start)
     unit = np.float32(1 / (LONG_EDGE * Z.var(axis=0).sum() + 1e-30))
     features["initial_length"] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
     return Initialisation(order, start, targets, features, landmark, no_classes)

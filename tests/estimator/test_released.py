@@ -66,14 +66,16 @@ def test_earlier_weights_draw_nearly_the_maps_of_their_release(version, case):
     assert np.sqrt(procrustes(reference(f"maps-{version}.json", case), drawn)[2]) < 0.4  # unrelated maps have 1
 
 
-@pytest.mark.parametrize(("version", "classes", "detail"), [(1, 0.872, 0.583), (2, 0.889, 0.58)])
-def test_earlier_weights_draw_the_digits_as_well_as_in_their_release_and_find_clusters(version, classes, detail):
-    X, labels = load_digits(return_X_y=True)
-    atlas = explore(X, model=STORED / f"weights-{version}.safetensors")
-    Z = atlas.table[["x", "y"]].to_numpy()
-    assert nmi(Z, labels) > classes - 0.02
-    assert recall(X, Z) > detail - 0.02
-    assert adjusted_mutual_info_score(labels, atlas.table.cluster) > 0.8
+@pytest.mark.parametrize(("version", "in_release"), [(1, (0.860, 0.588)), (2, (0.890, 0.588))])
+def test_earlier_weights_draw_the_digits_as_well_as_in_their_release_and_find_clusters(version, in_release):
+    (X, labels), model = load_digits(return_X_y=True), STORED / f"weights-{version}.safetensors"
+    scores = []
+    for left_out in range(6):  # one map's NMI moves by 0.02
+        kept = np.arange(len(X)) % 12 != left_out
+        Z = AutoDV(model=model).fit_transform(X[kept])
+        scores.append((nmi(Z, labels[kept]), recall(X[kept], Z)))
+    assert (np.mean(scores, axis=0) > np.subtract(in_release, 0.02)).all()
+    assert adjusted_mutual_info_score(labels, explore(X, model=model).table.cluster) > 0.8
 
 
 @pytest.mark.parametrize("version", [1, 2])

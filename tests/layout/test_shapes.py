@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 
 import zoo
 from autodv_exp import AutoDV
@@ -76,6 +76,15 @@ def test_blobs_in_a_row_do_not_touch():
     labels = np.arange(900) % 6
     Z = AutoDV().fit_transform(np.random.default_rng(0).normal(size=(900, 8)) + 10 * labels[:, None] * np.eye(8)[0])
     assert min(true_gap(Z, labels != label, labels == label) for label in range(6)) > 0.04
+
+
+@pytest.mark.parametrize("rows", [1500, 9000])
+def test_twenty_blobs_six_standard_deviations_apart_do_not_touch(rows):
+    labels = np.arange(rows) % 20
+    Z = AutoDV().fit_transform(np.random.default_rng(0).normal(size=(rows, 50)) + 6 / 2**0.5 * np.eye(50)[labels])
+    centres = np.array([np.median(Z[labels == label], axis=0) for label in range(20)])
+    radii = np.array([np.quantile(cdist(Z[labels == label], centres[[label]]), 0.8) for label in range(20)])
+    assert (pdist(centres) > 1.5 * squareform(radii + radii[:, None], checks=False)).all()
 
 
 def test_a_class_of_two_in_a_thousand_rows_gets_an_island():

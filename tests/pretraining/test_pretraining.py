@@ -1,5 +1,8 @@
 """The stages of training, through Lightning and through the command."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +19,9 @@ from autodv_exp.layout import landmarks
 from autodv_exp.layout.network import LayoutNetwork, shipped
 from autodv_exp.pretraining import data, prior
 from autodv_exp.pretraining.data import Cases
+from autodv_exp.pretraining.evolution import ascent
 from autodv_exp.pretraining.module import LayoutModule
+from autodv_exp.runner import origin
 from autodv_exp.runner.config import find, layered
 
 SETTINGS = layered(find("shipped.yaml"), "cpu", local=False)
@@ -74,6 +79,30 @@ def test_a_setting_for_an_unknown_stage_is_refused():
         LayoutModule(model["epochs"] | {"sketch": 3}, model["learning_rates"], {})
 
 
+def test_evolution_strategies_find_the_slope_of_the_weights_that_they_are_given():
+    weights = {"a": np.zeros((2, 1), np.float32), "fixed": np.ones(1, np.float32)}
+
+    def reward(w):
+        return 0.01 * float(w["a"][0, 0] - 2 * w["a"][1, 0]) * float(w["fixed"][0])
+
+    (slope,) = ascent(reward, weights, ["a"], 2000, np.random.default_rng(0)).values()
+    np.testing.assert_allclose(slope, [[0.01], [-0.02]], atol=0.002)
+
+
+def test_a_run_that_goes_on_at_another_commit_lists_both_and_names_no_folder(tmp_path, monkeypatch):
+    for commit in ("abc", "abc", "def"):
+        monkeypatch.setattr(origin, "_commit", partial(str, commit))
+        origin.record_origin(tmp_path, tmp_path / "mine.yaml", "cpu", {"model.start": str(tmp_path / "w")}, False, 3)
+    command = "autodv fit --config mine.yaml --profile cpu --model.start=w"
+    assert origin.origin_of(tmp_path) == {"command": command, "seed": 3, "commits": ["abc", "def"]}
+
+
+def test_the_shipped_model_is_what_one_run_of_the_plain_command_wrote():
+    (commit,) = shipped().origin["commits"]
+    assert re.fullmatch("[0-9a-f]+", commit)
+    assert shipped().origin["command"].removesuffix(" --data DIR") == "autodv fit --config shipped.yaml --profile cpu"
+
+
 def write_sets(folder, count):
     folder.mkdir(parents=True)
     for number in range(count):
@@ -96,6 +125,7 @@ def test_fine_tuning_on_a_folder_ends_with_a_comparison_on_what_it_held_back(tmp
     assert set(scores.source) - set(prior.KINDS) == {"set0.npz"}
     assert set(trained.sources) - set(shipped().sources) == {"set1.npz", "set2.npz"}
     np.testing.assert_allclose(trained.weights["edges.0.edge"], shipped().weights["edges.0.edge"], atol=0.05)
+    assert trained.origin["command"] == "autodv fit --config finetune.yaml --profile smoke --data DIR"
     assert "set0.npz" in capsys.readouterr().out
 
 
