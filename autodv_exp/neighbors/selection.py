@@ -122,6 +122,8 @@ def _compare(_: Any, block: Any, rows: Any, numbers: Any, bars: Any, squares: An
                     difference = builder.fsub(queries, value)
                     square = builder.fmul(difference, difference)
                     builder.store(builder.fadd(builder.load(sums[row]), square), sums[row])
+                body = builder.block
+            _keep_rolled(body.terminator)
 
         bar, within = builder.load(_item(builder, bars, floats, whole(0)), align=4), bits(0)
         for row, total in enumerate(map(builder.load, sums)):
@@ -156,6 +158,15 @@ def _insert(_: Any, keys: Any, key: Any) -> Any:
         return builder.extract_element(builder.load(kept), cgutils.int32_t(SLOTS - 1))
 
     return types.int64(keys, types.int64), generate
+
+
+def _keep_rolled(back_edge: Any) -> None:
+    """Unrolled, a loop that fills the registers spills its sums, and takes a fifth longer."""
+    module = back_edge.module
+    setting = module.add_metadata(["llvm.loop.unroll.disable"])
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = loop, setting  # LLVM knows a loop's settings by their first naming themselves
+    back_edge.set_metadata("llvm.loop", loop)
 
 
 def _item(builder: Any, array: Any, kind: Any, index: Any) -> Any:
