@@ -49,8 +49,8 @@ def _from_format_1(stored: Arrays) -> Arrays:
 def _layout_of_format_1(stored: Arrays) -> Arrays:
     """Its edge weights, schedule and contraction for data with classes. What it lacked was set on the validation cases.
 
-    An anchored early exaggeration stands in for the first quarter of its schedule, an anchor term for its gravity, and a
-    weak class spring for its second schedule, which was for data with no classes.
+    An anchored early exaggeration stands in for the first quarter of its schedule, an anchor term for its gravity, and
+    a weak class spring for its second schedule, which was for data with no classes.
     """
 
     def later(old: np.ndarray, knots: int) -> dict[str, np.ndarray]:
