@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.cluster.hierarchy import single
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import zoo
@@ -23,9 +23,13 @@ def test_a_circle_stays_closed(rows):
     assert radii.min() > 0.6 * radii.max()
 
 
-def test_a_swiss_roll_stays_in_one_piece():
-    distances = pdist(AutoDV().fit_transform(zoo.load("swiss_roll").X))
-    assert minimum_spanning_tree(squareform(distances)).max() < 0.06 * distances.max()
+def test_a_swiss_roll_is_seldom_torn():
+    """About one draw in 25 is."""
+    torn = 0
+    for seed in range(8):
+        distances = pdist(AutoDV().fit_transform(zoo.load("swiss_roll", seed=seed).X))
+        torn += single(distances)[-1, 2] > 0.06 * distances.max()
+    assert torn <= 1
 
 
 @pytest.mark.parametrize(
@@ -105,6 +109,9 @@ def test_scattered_outliers_are_drawn_apart_and_do_not_shrink_the_rest():
 
 
 def test_very_tight_clusters_keep_their_neighbours():
-    noise = np.random.default_rng(0).normal(size=(300, 10))
-    loose, tight = (np.eye(10)[np.arange(300) % 3] + spread * noise for spread in (1e-2, 1e-4))
-    assert recall(tight, AutoDV().fit_transform(tight)) > recall(loose, AutoDV().fit_transform(loose)) - 0.03
+    draws = np.random.default_rng(0).normal(size=(6, 300, 10))  # one map's recall moves by 0.02
+    loose, tight = (
+        np.mean([recall(X, AutoDV().fit_transform(X)) for X in np.eye(10)[np.arange(300) % 3] + spread * draws])
+        for spread in (1e-2, 1e-4)
+    )
+    assert tight > loose - 0.03
