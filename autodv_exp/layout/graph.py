@@ -19,8 +19,9 @@ from autodv_exp.neighbors.search import Found
 
 COMPONENTS, ROWS_A_COMPONENT = (24, 112), 10  # at least and at most. With fewer rows to each, their scatter is noise
 POOL = 32  # neighbours searched in each of the two views, about t-SNE's perplexity
-NEAR = 10  # edges to a row's nearest as given: those that recall counts
-SMOOTH = POOL - NEAR  # further edges to its nearest in the smooth view, whose pool always has so many new ones
+ROWS_A_NEIGHBOUR = 3  # few rows get a smaller pool, or all would share their neighbours and pass for one class
+LEAST_POOL = 20  # with fewer, small validation cases lose NMI
+NEAR = 10  # edges to a row's nearest as given, which recall counts. Its nearest in the smooth view make up the pool
 MID_RANGE_SAMPLES = (2, 4, 6, 8, 12, 16, 24, 32)  # one mid-range edge each, to the nearest of so many random rows
 MID_RANGE = slice(-len(MID_RANGE_SAMPLES), None)  # their slots
 ABSENT = 2 * POOL  # the rank of a row that is not in a pool
@@ -85,14 +86,15 @@ class Graph(NamedTuple):
 
 def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
     """The graph of two or more distinct, centred rows."""
-    n, (pool, pool_squares) = len(rows), backend.neighbours(rows, POOL)
+    n = len(rows)
+    pool, pool_squares = backend.neighbours(rows, int(np.clip(n / ROWS_A_NEIGHBOUR, LEAST_POOL, POOL)))
     rows = views.outliers_clipped(rows)
     components, variance = principal_components(rows, int(np.clip(n / ROWS_A_COMPONENT, *COMPONENTS)))
     scatter = views.scatter(components, pool[:, : SURROUNDING[0]])
     half_smooth = views.smooth_view(components, scatter)
     surrounding = backend.neighbours(half_smooth, SURROUNDING[1])[0]
     smooth = views.smooth_view(components, views.scatter(components, surrounding))
-    smooth_pool, _ = backend.neighbours(smooth, POOL)
+    smooth_pool, _ = backend.neighbours(smooth, pool.shape[1])
     targets = _choose_edges(pool, smooth_pool, smooth)
     of_edges = _neighbour_features(pool, smooth_pool, targets)
 
@@ -148,7 +150,7 @@ def build(rows: np.ndarray, backend: Backend = CPU) -> Graph:
 def _choose_edges(pool: np.ndarray, smooth_pool: np.ndarray, smooth: np.ndarray) -> np.ndarray:
     n, near = len(pool), pool[:, :NEAR]
     taken = (smooth_pool.T[None] == near.T[:, None]).any(axis=0).T
-    fresh = np.argsort(taken, axis=1, kind="stable")[:, : min(SMOOTH, n - 1 - near.shape[1])]
+    fresh = np.argsort(taken, axis=1, kind="stable")[:, : pool.shape[1] - near.shape[1]]
     offsets = np.random.default_rng(0).integers(1, n, (n, sum(MID_RANGE_SAMPLES)), np.int32)
     drawn = (offsets + np.arange(n, dtype=np.int32)[:, None]) % np.int32(n)
     squares, ends = squared_distances(smooth, smooth, drawn), np.cumsum(MID_RANGE_SAMPLES)
