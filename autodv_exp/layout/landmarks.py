@@ -59,11 +59,11 @@ def initial_weights() -> dict[str, np.ndarray]:
     return {f"landmarks.{name}": np.array(value, np.float32) for name, value in weights.items()}
 
 
-class Plan(NamedTuple):
+class Opening(NamedTuple):
     """What the phases after early exaggeration are to do with one graph."""
 
     forces: layers.Forces
-    schedule: layers.Schedule
+    schedule: layers.LayerSchedule
     walk_weights: Array  # of the contraction's random walk, rows x edges
     contraction: Array  # the share of the way that each row moves
 
@@ -87,13 +87,13 @@ def gathered(weights: Weights, inputs: forces.Inputs, start: Array, backend: Bac
     return layers.run(start, early, layers.exaggeration(EARLY_LAYERS, backend), backend)
 
 
-def plan(weights: Weights, graph: Graph, inputs: forces.Inputs, dims: int, backend: Backend) -> Plan:
+def plan(weights: Weights, graph: Graph, inputs: forces.Inputs, dims: int, backend: Backend) -> Opening:
     xp = backend.xp
     given = np.array([graph.of_whole("log_rows"), graph.of_whole("flatness"), dims > 2], np.float32)
     mid_range = 4 * xp.exp(inputs.edges["same_class"][..., MID_RANGE]).mean() - 2.5  # about -2 to 1.5
     context = xp.concatenate([backend.put(given), mid_range[None], inputs.rows["regimes"].mean(1)])
     shifts = backend.put(layers.interpolation(SLOPE_KNOTS, KNOTS)) @ (weights["landmarks.opening.slopes"] @ context)
-    return Plan(
+    return Opening(
         forces.build(weights, "landmarks.opening", inputs, backend),
         layers.opening(weights["landmarks.opening.knots"] + shifts, LAYERS, backend),
         forces.edge_strengths(weights, "landmarks.contraction", inputs, backend)[0],
@@ -101,7 +101,7 @@ def plan(weights: Weights, graph: Graph, inputs: forces.Inputs, dims: int, backe
     )
 
 
-def opened(plan: Plan, start: Array, backend: Backend) -> Array:
+def opened(plan: Opening, start: Array, backend: Backend) -> Array:
     """The map from the gathered one, both dimensions x rows."""
     Z = layers.run(start, plan.forces, plan.schedule, backend)
     return layers.contracted(Z, plan.forces.targets, plan.walk_weights, plan.contraction, backend)

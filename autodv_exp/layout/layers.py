@@ -34,7 +34,7 @@ class Settings(NamedTuple):
     crowding: float  # further damping, in proportion to the repulsion that a point is under
 
 
-class Schedule(NamedTuple):
+class LayerSchedule(NamedTuple):
     settings: Array  # layers x Settings
     free: bool = False  # whether the map finds its own size, from the first layer's radius on
 
@@ -47,7 +47,7 @@ class Forces(NamedTuple):
     anchors: Array  # each point's factor on the anchor term
 
 
-def exaggeration(layers: int, backend: Backend) -> Schedule:
+def exaggeration(layers: int, backend: Backend) -> LayerSchedule:
     """Attraction at four times the repulsion, so that classes gather, as in t-SNE's early exaggeration.
 
     The size is free: held to a radius, the dense stretches of a continuum would shrink to clumps, and the rescaling
@@ -55,14 +55,14 @@ def exaggeration(layers: int, backend: Backend) -> Schedule:
     """
     spring = {"class_attraction": 1, "class_fade": 1, "detail_attraction": 0, "detail_fade": 1}
     now = Settings(**spring, radius=2, repulsion=0.25, anchor=0.02, step=1, damping=0.003, momentum=4, crowding=0.1)
-    return Schedule(backend.put(np.tile(np.array(now, np.float32), (layers, 1))), free=True)
+    return LayerSchedule(backend.put(np.tile(np.array(now, np.float32), (layers, 1))), free=True)
 
 
-def opening(knots: Array, layers: int, backend: Backend) -> Schedule:
+def opening(knots: Array, layers: int, backend: Backend) -> LayerSchedule:
     """From the settings' logarithms at evenly spaced knots, knots x settings."""
     settings = backend.xp.exp(backend.put(interpolation(len(knots), layers)) @ knots)
     most = [STABLE.get(name, np.inf) for name in Settings._fields]
-    return Schedule(backend.xp.minimum(settings, backend.put(np.array(most, np.float32))))
+    return LayerSchedule(backend.xp.minimum(settings, backend.put(np.array(most, np.float32))))
 
 
 def interpolation(knots: int, places: int) -> np.ndarray:
@@ -71,7 +71,7 @@ def interpolation(knots: int, places: int) -> np.ndarray:
 
 
 def run(
-    start: Array, forces: Forces, schedule: Schedule, backend: Backend, tick: Callable[[], object] = lambda: None
+    start: Array, forces: Forces, schedule: LayerSchedule, backend: Backend, tick: Callable[[], object] = lambda: None
 ) -> Array:
     """The map from the initial one, both dimensions x points. `tick` is called after each layer."""
     targets, (dims, n) = backend.put(np.ascontiguousarray(forces.targets)), start.shape

@@ -15,12 +15,14 @@ from autodv_exp.layout.edge_network import REGIMES, Weights
 from autodv_exp.layout.kernels.backend import Array, Backend
 from autodv_exp.layout.layers import Settings
 from autodv_exp.layout.local_edges import NEAR, local_edges
+from autodv_exp.neighbors.distances import squared_distances
 from autodv_exp.neighbors.medians import geometric_medians
 from autodv_exp.neighbors.placement import weighted_neighbours
 
 EARLY_LAYERS, LAYERS = 20, 24  # with more, the validation cases gain nothing; with fewer, they lose NMI and detail
 OPENING_EDGES = 10  # the nearest, which recall counts
 RADIUS_POWER = 0.4  # the radius grows with this power of the number of rows, as the landmarks' learned to
+LONG_EDGE = 0.1  # a squared length in the initial map, against its variance, past which an edge likely joins classes
 _CALM = {"class_fade": 1, "detail_fade": 1, "anchor": 2, "step": 1.15, "damping": 1e-3, "momentum": 4, "crowding": 0.03}
 _KNOTS = (
     Settings(class_attraction=0.8, detail_attraction=0.37, radius=16, repulsion=0.5, **_CALM),
@@ -28,7 +30,8 @@ _KNOTS = (
     Settings(class_attraction=0.09, detail_attraction=1, radius=53, repulsion=1.15, **_CALM),
 )
 _WEIGHTS = {
-    "early.edges.smooth_rank": [[-2]],  # classes gather along the edges that are short in the smooth view
+    "early.edges.smooth_rank": [[-2]],  # classes gather along the edges that are short in the smooth view,
+    "early.edges.initial_length": [[-0.5]],  # and that the landmarks' layout did not stretch, or haze fills the gaps
     "early.rows.bias": [[-0.2], [0.3]],
     "early.rows.no_classes": [[5], [0]],  # continua and noise keep to the landmarks' layout, and so get no false gaps
     "opening.edges.smooth_rank": [[-2], [0]],
@@ -75,6 +78,8 @@ def initialise(
     no_classes = (regimes @ np.array([name != "outlier" for name in REGIMES], np.float32))[landmark]
     voted = geometric_medians(start, targets, in_parts(lambda ranks: np.exp(-2 * ranks), features["smooth_rank"]))
     start = np.where(((no_classes < 0.5) & (chosen[landmark] != order))[:, None], voted, start)
+    unit = np.float32(1 / (LONG_EDGE * Z.var(axis=0).sum() + 1e-30))
+    features["initial_length"] = in_parts(lambda part: np.log1p(unit * part), squared_distances(start, start, targets))
     return Initialisation(order, start, targets, features, landmark, no_classes)
 
 
@@ -98,7 +103,7 @@ def draw(weights: Weights, initial: Initialisation, backend: Backend, tick: Call
     growth = [RADIUS_POWER * np.log(n / landmarks.MOST_ROWS) * (name == "radius") for name in Settings._fields]
     knots = weights["refinement.opening.knots"] + put(np.array(growth, np.float32))
 
-    def run(Z: Array, phase: str, targets: np.ndarray, hold: float, schedule: layers.Schedule) -> Array:
+    def run(Z: Array, phase: str, targets: np.ndarray, hold: float, schedule: layers.LayerSchedule) -> Array:
         built = forces.build(weights, f"refinement.{phase}", forces.Inputs(targets, edges, rows), backend, hold)
         return layers.run(Z, built, schedule, backend, after_layer)
 

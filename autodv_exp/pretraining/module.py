@@ -174,7 +174,12 @@ class LayoutModule(LightningModule):
         return EDGE_LOSS_WEIGHT * loss + self._layout_loss(inputs, plan, start, Scorer(case, rng), rng)
 
     def _layout_loss(
-        self, inputs: forces.Inputs, plan: landmarks.Plan, start: np.ndarray, scorer: Scorer, rng: np.random.Generator
+        self,
+        inputs: forces.Inputs,
+        plan: landmarks.Opening,
+        start: np.ndarray,
+        scorer: Scorer,
+        rng: np.random.Generator,
     ) -> Tensor:
         """The reward's negative, and a term whose gradient is the estimate for early exaggeration."""
         early = {name: value for name, value in self.tensors.items() if name.startswith(EARLY)}

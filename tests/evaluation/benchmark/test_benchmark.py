@@ -124,7 +124,7 @@ def test_speedup_runs_each_checkout_and_takes_the_peers_from_scale(run, monkeypa
 def test_every_stage_is_found_in_a_large_fit_and_only_split_work_counts_as_parallel():
     seconds, serial = stages.profile(scale.mixture(5000)[0], threads=1)
     assert set(seconds) == {*stages.STAGES, stages.REST}
-    assert serial["Repulsion"] < seconds["Repulsion"]
+    assert serial["Neighbour search"] < seconds["Neighbour search"]
     seconds, serial = stages.profile(scale.mixture(100)[0], threads=1)
     assert 0 < serial.pop(stages.REST) < seconds.pop(stages.REST)  # the graph's views are shared out at any size
     assert serial == seconds
