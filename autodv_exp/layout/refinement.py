@@ -19,7 +19,9 @@ from autodv_exp.neighbors.distances import squared_distances
 from autodv_exp.neighbors.medians import geometric_medians
 from autodv_exp.neighbors.placement import weighted_neighbours
 
-EARLY_LAYERS, LAYERS = 20, 24  # with more, the validation cases gain nothing; with fewer, they lose NMI and detail
+# By the number of rows. The longer phase joins more split classes, for 0.008 of NMI, but many rows would wait for it.
+EARLY_LAYERS = {25_000: 36, 60_000: 20}
+LAYERS = 24  # with more, the validation cases gain nothing; with fewer, they lose detail
 OPENING_EDGES = 10  # the nearest, which recall counts
 RADIUS_POWER = 0.4  # the radius grows with this power of the number of rows, as the landmarks' learned to
 LONG_EDGE = 0.1  # a squared length in the initial map, against its variance, past which an edge likely joins classes
@@ -99,7 +101,8 @@ def draw(weights: Weights, initial: Initialisation, backend: Backend, tick: Call
     n, put = len(initial.targets), backend.put
     edges = {name: put(value[None]) for name, value in initial.features.items()}
     rows = {"bias": put(np.ones((1, n), np.float32)), "no_classes": put(initial.no_classes[None])}
-    hold, after_layer = n / (n - landmarks.MOST_ROWS), partial(tick, 1 / (EARLY_LAYERS + LAYERS))
+    early = round(np.interp(n, list(EARLY_LAYERS), list(EARLY_LAYERS.values())))
+    hold, after_layer = n / (n - landmarks.MOST_ROWS), partial(tick, 1 / (early + LAYERS))
     growth = [RADIUS_POWER * np.log(n / landmarks.MOST_ROWS) * (name == "radius") for name in Settings._fields]
     knots = weights["refinement.opening.knots"] + put(np.array(growth, np.float32))
 
@@ -108,5 +111,5 @@ def draw(weights: Weights, initial: Initialisation, backend: Backend, tick: Call
         return layers.run(Z, built, schedule, backend, after_layer)
 
     start = put(np.ascontiguousarray(initial.start.T))
-    Z = run(start, "early", initial.targets, hold**2, layers.exaggeration(EARLY_LAYERS, backend))
+    Z = run(start, "early", initial.targets, hold**2, layers.exaggeration(early, backend))
     return run(Z, "opening", initial.targets[:, :OPENING_EDGES], hold, layers.opening(knots, LAYERS, backend))
